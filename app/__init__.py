@@ -1,0 +1,1 @@
+"""The loop, its ports, settings, the command line and the sandbox. Nothing here is public API."""

@@ -1,0 +1,25 @@
+"""The `stoker` command. A subcommand's module loads only when it runs, so offline ones start fast."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+import click
+
+from stoker.app import commands
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="stoker")
+def main() -> None:
+    """A Kubernetes operator for Apache Spark."""

@@ -1,0 +1,1 @@
+"""One module per subcommand, each with a `command`, imported only when it is used."""

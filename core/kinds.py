@@ -1,0 +1,31 @@
+"""The kinds of Kubernetes object that Stoker reads or writes."""
+
+from typing import Any
+
+from msgspec import Struct
+
+Json = dict[str, Any]
+"""A Kubernetes object, or part of one, as plain JSON."""
+
+
+class Kind(Struct, frozen=True):
+    """Enough to address an object of one kind."""
+
+    api_version: str
+    kind: str
+    plural: str
+
+
+APPLICATION = Kind("sparkoperator.k8s.io/v1beta2", "SparkApplication", "sparkapplications")
+SCHEDULE = Kind(
+    "sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication", "scheduledsparkapplications"
+)
+CONNECT = Kind("sparkoperator.k8s.io/v1alpha1", "SparkConnect", "sparkconnects")
+POD = Kind("v1", "Pod", "pods")
+SERVICE = Kind("v1", "Service", "services")
+CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
+CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+INGRESS = Kind("networking.k8s.io/v1", "Ingress", "ingresses")
+DISRUPTION_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
+VOLCANO_GROUP = Kind("scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups")
+COSCHEDULING_GROUP = Kind("scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups")
