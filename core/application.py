@@ -1,0 +1,114 @@
+"""A SparkApplication as decisions see it. The spec stays undecoded until it is submitted."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Raw, Struct, json
+from returns.result import Failure, Result, Success
+
+from stoker.core.decoding import Document, decode
+from stoker.core.fingerprint import fingerprint
+from stoker.core.kinds import Json
+from stoker.core.objects import Meta
+from stoker.core.problems import Invalid, invalid
+from stoker.core.status import State, Status
+from stoker.core.submission.plan import Manifest
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class RestartPolicy(Struct, frozen=True, kw_only=True, rename="camel"):
+    """`spec.restartPolicy`."""
+
+    type: Literal["Never", "OnFailure", "Always", ""] | None = None
+    on_failure_retries: int | None = None
+    on_failure_retry_interval: int | None = None
+    on_submission_failure_retries: int | None = None
+    on_submission_failure_retry_interval: int | None = None
+
+
+class Application(Struct, frozen=True, kw_only=True):
+    """One SparkApplication."""
+
+    meta: Meta
+    labels: Mapping[str, str]
+    annotations: Mapping[str, str]
+    spec: bytes
+    fingerprint: str
+    suspend: bool
+    time_to_live: int | None
+    restart: RestartPolicy
+    status: Status
+
+
+class _Lifetime(Struct, rename="camel"):
+    suspend: bool | None = None
+    time_to_live_seconds: int | None = None
+    restart_policy: RestartPolicy | None = None
+
+
+class _Texts(Struct):
+    labels: dict[str, str] | None = None
+    annotations: dict[str, str] | None = None
+
+
+class _Application(Struct):
+    metadata: Meta
+    spec: Raw = Raw(b"{}")
+    status: Status | None = None
+
+
+class _ApplicationTexts(Struct):
+    metadata: _Texts
+
+
+def decode_application(document: Document) -> Result[Application, Invalid]:
+    """An application from its JSON.
+
+    Only its metadata and status can fail this. A faulty spec is the application's own
+    failure, which submitting it reports.
+    """
+    return decode(document, _Application).bind(
+        lambda wire: decode(document, _ApplicationTexts).bind(
+            lambda texts: _application(wire, texts.metadata)
+        )
+    )
+
+
+def _application(wire: _Application, texts: _Texts) -> Result[Application, Invalid]:
+    spec = bytes(wire.spec)
+    lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
+    try:
+        digest = fingerprint(decode(spec, Json).value_or({}))
+    except RecursionError:
+        return Failure(invalid("spec", "nested too deeply"))
+    return Success(
+        Application(
+            meta=wire.metadata,
+            labels=texts.labels or {},
+            annotations={k: v for k, v in (texts.annotations or {}).items() if k != _LAST_APPLIED},
+            spec=spec,
+            fingerprint=digest,
+            suspend=bool(lifetime.suspend),
+            time_to_live=lifetime.time_to_live_seconds,
+            restart=lifetime.restart_policy or RestartPolicy(),
+            status=wire.status or Status(),
+        )
+    )
+
+
+def state_of(app: Application) -> State:
+    """The state that the status records."""
+    return app.status.application_state.state
+
+
+def manifest_of(app: Application) -> Manifest:
+    """What rendering needs of the application."""
+    meta = app.meta
+    return Manifest(meta.name, meta.namespace, meta.uid, app.labels, app.annotations, app.spec)
+
+
+def spec_of(app: Application) -> Json:
+    """The spec as plain JSON."""
+    spec: Json = json.decode(app.spec)
+    return spec
