@@ -37,6 +37,8 @@ class Platform(Struct, frozen=True, kw_only=True):
     master: str = "k8s://https://kubernetes.default.svc:443"
     conf_files: Mapping[str, str] = {}
     """The text of each file in `--spark-conf-dir`, by name."""
+    pod_templates: Mapping[str, Json] = {}
+    """Those of the files that hold a pod template, parsed."""
     conf_dir: str = ""
     ui_service: bool = True
     ingress_url_format: str = ""

@@ -1,0 +1,1 @@
+"""What `spark-submit` does in cluster mode, as pure functions: from a `Launch` to objects."""
