@@ -1,0 +1,110 @@
+"""Where the API server is and how to prove who we are: a kubeconfig, or the pod's account."""
+
+import os
+import ssl
+from pathlib import Path
+
+import anyio
+from msgspec import Struct
+
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+_PLUGIN_TIMEOUT = 60
+
+
+class CredentialsError(Exception):
+    """No usable configuration. The message is meant for the user and names the cure."""
+
+
+class Credentials(Struct, frozen=True, kw_only=True):
+    """What one load of the configuration gave. Tokens expire, so load it again now and then."""
+
+    server: str
+    namespace: str
+    """The context's namespace, or the pod's."""
+    authorization: str
+    tls: ssl.SSLContext
+    client_certificate: bytes = b""
+    server_name: str | None = None
+    proxy: str | None = None
+
+
+async def load_credentials(kubeconfig: str | None, context: str | None) -> Credentials:
+    """From the given file, `KUBECONFIG`, the pod's service account or `~/.kube/config`."""
+    paths = kubeconfig or os.environ.get("KUBECONFIG")
+    if not paths and not context and os.environ.get("KUBERNETES_SERVICE_HOST"):
+        return _in_cluster()
+    paths = paths or str(Path.home() / ".kube" / "config")
+    _require_a_file(paths)
+    try:
+        with anyio.fail_after(_PLUGIN_TIMEOUT):
+            return await _from_kubeconfig(paths, context)
+    except Exception as error:
+        # The loader raises whatever a malformed file makes it raise. A YAML error goes on
+        # to quote the file, which holds secrets, so only the first line is passed on.
+        detail = str(error).partition("\n")[0] or type(error).__name__
+        raise CredentialsError(
+            f"cannot use the kubeconfig {paths}: {detail}. Check it with `kubectl config view`."
+        ) from error
+
+
+def _require_a_file(paths: str) -> None:
+    if not any(Path(path).expanduser().is_file() for path in paths.split(os.pathsep)):
+        raise CredentialsError(
+            f"no cluster is configured: {paths} does not exist. Set KUBECONFIG or pass "
+            "--kubeconfig, or start a local cluster with `stoker sandbox`."
+        )
+
+
+def _in_cluster() -> Credentials:
+    # Done by hand because importing kubernetes_asyncio would double an idle operator's memory.
+    host = os.environ["KUBERNETES_SERVICE_HOST"]
+    port = os.environ.get("KUBERNETES_SERVICE_PORT", "443")
+    try:
+        return Credentials(
+            server=f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}",
+            namespace=(SERVICE_ACCOUNT / "namespace").read_text().strip(),
+            authorization="Bearer " + (SERVICE_ACCOUNT / "token").read_text().strip(),
+            tls=_trusting(str(SERVICE_ACCOUNT / "ca.crt")),
+        )
+    except OSError as error:
+        raise CredentialsError(
+            f"cannot read the pod's service account: {error}. "
+            "Set automountServiceAccountToken: true, or pass --kubeconfig."
+        ) from error
+
+
+async def _from_kubeconfig(paths: str, context: str | None) -> Credentials:
+    from kubernetes_asyncio.client import Configuration
+    from kubernetes_asyncio.config.kube_config import KubeConfigLoader, KubeConfigMerger
+
+    merged = KubeConfigMerger(paths)
+    # The library lets the last file choose the context; kubectl lets the first.
+    chosen = (file.get("current-context") for file in merged.config_files.values())
+    context = context or next(filter(None, chosen), None)
+    loader = KubeConfigLoader(merged.config, active_context=context, config_base_path=None)
+    loaded = Configuration()
+    await loader.load_and_set(loaded)
+    tls = _trusting(loaded.ssl_ca_cert)
+    if not loaded.verify_ssl:
+        tls.check_hostname = False
+        tls.verify_mode = ssl.CERT_NONE
+    if loaded.cert_file:
+        tls.load_cert_chain(loaded.cert_file, loaded.key_file)
+    return Credentials(
+        server=loaded.host,
+        namespace=(loader.current_context or {})["context"].get("namespace") or "default",
+        authorization=loaded.api_key.get("BearerToken", "").strip(),
+        tls=tls,
+        client_certificate=await anyio.Path(loaded.cert_file).read_bytes()
+        if loaded.cert_file
+        else b"",
+        server_name=loaded.tls_server_name,
+        proxy=loaded.proxy,
+    )
+
+
+def _trusting(authority: str | None) -> ssl.SSLContext:
+    tls = ssl.create_default_context(cafile=authority)
+    # Python 3.13 turned this on, and the authorities of many older clusters fail it.
+    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return tls

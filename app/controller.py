@@ -1,0 +1,42 @@
+"""What a resource kind brings to the one loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, Protocol, TypeVar
+
+from returns.result import Result
+
+from stoker.core.decoding import Document
+from stoker.core.kinds import Kind
+from stoker.core.objects import Meta
+from stoker.core.observed import Observed
+from stoker.core.policy import Policy
+from stoker.core.problems import Invalid
+from stoker.core.steps import Decision
+
+
+class Object(Protocol):
+    """Any decoded Kubernetes object."""
+
+    @property
+    def meta(self) -> Meta: ...
+
+
+S = TypeVar("S", bound=Object)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Controller(Generic[S]):
+    """One kind of subject: how to read it, what it looks at, and how it decides."""
+
+    kind: Kind
+    decode: Callable[[Document], Result[S, Invalid]]
+    label: str
+    """The label by which the objects it observes name their subject."""
+    observes: tuple[Kind, ...]
+    """Pods must also carry `labels.LAUNCHED`, since all kinds share one watch of them."""
+    decide: Callable[[S, Observed, Policy, datetime], Decision]
+    """It is given the operator's flags as a Policy, before any annotation."""
+    is_backlog: Callable[[S], bool] = lambda subject: False
+    """Whether deciding on this subject may wait behind fresher changes."""
