@@ -1,0 +1,64 @@
+groups:
+  - name: stoker
+    rules:
+      - alert: StokerDown
+        expr: absent(stoker_leader)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No Stoker replica is being scraped.
+          description: Running jobs go on, but none is submitted, retried or cleaned up. Look at the operator's pods.
+      - alert: StokerHasNoLeader
+        expr: sum by (job) (stoker_leader) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No Stoker replica holds the Lease.
+          description: Another operator holds it, or the API server cannot be reached. Look at the Lease's holder and the logs.
+      - alert: StokerApplicationWaitsTooLong
+        # Each of these states waits only for the operator or for a deletion.
+        expr: max by (job, state) (stoker_oldest_wait_seconds{state=~"SUCCEEDING|INVALIDATING|SUSPENDING|RESUMING|UNKNOWN"}) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An application has been {{ $labels.state }} for {{ $value | humanizeDuration }}.
+          description: "`stoker explain NAME` says what it waits for, often a finalizer or a pod on a dead node."
+      - alert: StokerRerunIsOverdue
+        # The longest requeue backoff is an hour.
+        expr: max by (job, state) (stoker_oldest_wait_seconds{state=~"PENDING_RERUN|FAILING|SUBMISSION_FAILED"}) > 4500
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An application has been {{ $labels.state }} for {{ $value | humanizeDuration }}.
+          description: "`stoker explain NAME` says what it waits for. Raise the threshold if retry intervals exceed an hour."
+      - alert: StokerIsBehind
+        expr: histogram_quantile(0.9, sum by (job, le) (rate(stoker_queue_wait_seconds_bucket{lane="fresh"}[5m]))) > 5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Changes wait {{ $value | humanizeDuration }} for a decision.
+          description: Look for CPU throttling, a low --kube-api-qps, or a slow API server.
+      - alert: StokerApiRequestsFail
+        # 404 and 409 are ordinary answers. Code 0 is no answer.
+        expr: >-
+          sum by (job) (rate(stoker_api_requests_total{code=~"0|401|429|5.."}[5m]))
+          / sum by (job) (rate(stoker_api_requests_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of Stoker's API requests fail."
+          description: The API server is down, overloaded or refusing Stoker's token. Stoker retries with backoff.
+      - alert: StokerPassesFail
+        expr: sum by (job, kind, result) (rate(stoker_passes_total{result=~"error|refused"}[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Decisions on a {{ $labels.kind }} keep ending as "{{ $labels.result }}".
+          description: The logs name the object. "refused" is usually a missing permission or an admission policy; "error" is a bug.
+      - alert: StokerWatchesFail
+        expr: sum by (job, kind) (increase(stoker_watch_restarts_total{reason=~"error|silent"}[10m])) > 5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Stoker's watch on {{ $labels.kind }} keeps breaking.
+          description: Statuses may lag. Look at proxies and load balancers in front of the API server.

@@ -1,0 +1,66 @@
+{{/*
+The flags of `stoker run`, as a YAML list. Each is built as a string and quoted once, so no value
+can break the YAML, and `$` is doubled, so the kubelet expands nothing in it.
+*/}}
+{{- define "stoker.args" -}}
+{{- $c := .Values.controller }}
+{{- $flags := dict
+  "controller-threads" (int $c.workers)
+  "zap-log-level" $c.logLevel
+  "zap-encoder" $c.logEncoder
+  "max-tracked-executor-per-app" (int $c.maxTrackedExecutorPerApp)
+  "default-time-to-live-seconds" (int $c.defaultTimeToLiveSeconds)
+  "kube-api-qps" $c.kubeAPIQPS
+  "kube-api-burst" (int $c.kubeAPIBurst)
+  "scheduled-spark-application-timestamp-precision" $c.scheduledSparkApplicationTimestampPrecision
+  "enable-ui-service" $c.uiService.enable
+  "enable-driver-pdb" $c.driverPodDisruptionBudget.enable
+  "enable-batch-scheduler" $c.batchScheduler.enable
+  "leader-election" $c.leaderElection.enable
+  "enable-metrics" .Values.prometheus.metrics.enable
+  "health-probe-bind-address" ":8081"
+}}
+{{- if not (include "stoker.allNamespaces" .) }}
+  {{- $_ := set $flags "namespaces" (.Values.spark.jobNamespaces | uniq | join ",") }}
+  {{- $_ := set $flags "namespace-selector" .Values.spark.jobNamespaceSelector }}
+{{- end }}
+{{- if $c.leaderElection.enable }}
+  {{- $_ := set $flags "leader-election-lock-name" (include "stoker.lockName" .) }}
+  {{- $_ := set $flags "leader-election-lock-namespace" (include "stoker.lockNamespace" .) }}
+  {{- $_ := set $flags "leader-election-lease-duration" $c.leaderElection.leaseDuration }}
+  {{- $_ := set $flags "leader-election-renew-deadline" $c.leaderElection.renewDeadline }}
+  {{- $_ := set $flags "leader-election-retry-period" $c.leaderElection.retryPeriod }}
+{{- end }}
+{{- if $c.uiIngress.enable }}
+  {{- $_ := set $flags "ingress-url-format" $c.uiIngress.urlFormat }}
+  {{- $_ := set $flags "ingress-class-name" $c.uiIngress.ingressClassName }}
+  {{- with $c.uiIngress.tls }}{{ $_ := set $flags "ingress-tls" (toJson .) }}{{ end }}
+  {{- with $c.uiIngress.annotations }}{{ $_ := set $flags "ingress-annotations" (toJson .) }}{{ end }}
+{{- end }}
+{{- if $c.batchScheduler.enable }}
+  {{- $_ := set $flags "kube-scheduler-names" (join "," $c.batchScheduler.kubeSchedulerNames) }}
+  {{- $_ := set $flags "default-batch-scheduler" $c.batchScheduler.default }}
+{{- end }}
+{{- if include "stoker.sparkConfMap" . }}
+  {{- $_ := set $flags "spark-conf-dir" "/etc/stoker/spark-conf" }}
+{{- end }}
+{{- with .Values.prometheus.metrics }}
+{{- if .enable }}
+  {{- $_ := set $flags "metrics-bind-address" (print ":" (int .port)) }}
+  {{- $_ := set $flags "metrics-endpoint" .endpoint }}
+  {{- $_ := set $flags "metrics-prefix" .prefix }}
+  {{- $_ := set $flags "metrics-labels" (.labels | default "app_type") }}
+  {{- $_ := set $flags "metrics-job-submit-latency-buckets" .jobSubmitLatencyBuckets }}
+  {{- $_ := set $flags "metrics-job-start-latency-buckets" .jobStartLatencyBuckets }}
+{{- end }}
+{{- end -}}
+- run
+{{- range $flag, $value := $flags }}
+{{- if toString $value }}
+- {{ printf "--%s=%v" $flag $value | replace "$" "$$" | quote }}
+{{- end }}
+{{- end }}
+{{- range $c.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,99 @@
+{{/* What the operator may do in a namespace that it serves. It can read no Secret. */}}
+{{- define "stoker.namespaceRules" -}}
+# It creates applications for schedules, deletes expired ones, and stores sizes for Kueue.
+- apiGroups: [sparkoperator.k8s.io]
+  resources: [sparkapplications]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [sparkoperator.k8s.io]
+  resources: [scheduledsparkapplications, sparkconnects]
+  verbs: [get, list, watch]
+# Clusters that enforce owner references ask for the finalizers.
+- apiGroups: [sparkoperator.k8s.io]
+  resources:
+    - sparkapplications/status
+    - sparkapplications/finalizers
+    - scheduledsparkapplications/status
+    - scheduledsparkapplications/finalizers
+    - sparkconnects/status
+    - sparkconnects/finalizers
+  verbs: [update]
+- apiGroups: [""]
+  resources: [pods, services]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [pods/resize]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [configmaps, persistentvolumeclaims]
+  verbs: [get, create, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [ingresses]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+{{- /* With a feature off, the objects of runs from when it was on must still be cleaned up. */}}
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, delete{{ if .Values.controller.driverPodDisruptionBudget.enable }}, create{{ end }}]
+- apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
+  resources: [podgroups]
+  verbs: [get, delete{{ if .Values.controller.batchScheduler.enable }}, create{{ end }}]
+{{- end }}
+
+{{/*
+A role and its binding. Takes root, name, rules (YAML text), account, accountNamespace,
+annotations and namespace, without which they are cluster-wide.
+*/}}
+{{- define "stoker.grant" -}}
+{{- $kind := .namespace | empty | ternary "ClusterRole" "Role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+{{ include "stoker.metadata" . }}
+rules:
+  {{- .rules | trim | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+{{ include "stoker.metadata" . }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ .name | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .account | quote }}
+    namespace: {{ .accountNamespace | quote }}
+{{- end }}
+
+{{- define "stoker.clusterRules" -}}
+{{ include "stoker.namespaceRules" . }}
+# Only to warn at start-up if Kubeflow's webhook would change Stoker's pods.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  verbs: [list]
+{{- if not (include "stoker.allNamespaces" .) }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
+{{- end }}
+
+{{- define "stoker.leaseRules" -}}
+# Kubernetes cannot limit `create` to a name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "stoker.lockName" . | quote }}]
+  verbs: [get, update]
+{{- end }}
+
+{{/* What a Spark driver does: it makes its executors, and removes what it made as it stops. */}}
+{{- define "stoker.driverRules" -}}
+- apiGroups: [""]
+  resources: [pods, configmaps, services, persistentvolumeclaims]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+{{- end }}
