@@ -38,7 +38,7 @@ class DriverObjects(Struct, frozen=True, kw_only=True):
     """
 
     pod: Json
-    """The Spark container is the first one."""
+    """The Spark container is the last one, where Spark puts it."""
     config_map: Json
     service: Json
     claims: tuple[Json, ...]

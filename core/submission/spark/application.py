@@ -1,0 +1,85 @@
+"""The application itself: its main file, its dependencies, and the driver's command."""
+
+import re
+from collections.abc import Iterator
+
+from stoker.core.problems import Problem
+from stoker.core.submission.spark.conf_files import TRIMMED
+from stoker.core.submission.spark.launch import NO_RESOURCE, Conf, Launch, resource_type
+from stoker.core.submission.spark.settings import listed
+
+CONF_DIR = "/opt/spark/conf"
+PROPERTIES_FILE = "spark.properties"
+
+_JARS = "spark.jars"
+_PY_FILES = "spark.submit.pyFiles"
+_DEPENDENCIES = (_JARS, "spark.files", "spark.archives", _PY_FILES)
+_RUNNERS = {
+    "python": "org.apache.spark.deploy.PythonRunner",
+    "r": "org.apache.spark.deploy.RRunner",
+}
+_SCHEME = re.compile(r"(?!file:)[A-Za-z][A-Za-z0-9+.-]*:.")
+_NOT_IN_URI = re.compile(r'[\s\x00-\x1f\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
+_LEADING_BLANK = tuple(TRIMMED)
+
+
+def application_problems(launch: Launch, conf: Conf) -> Iterator[Problem]:
+    """Files that only the submitter could read, and a main class that cannot be found."""
+    main, kind = launch.main_resource, resource_type(launch.main_resource)
+    # Spark uploads no R file: the driver looks for it under the same path.
+    if main != NO_RESOURCE and not (kind == "r" and main.startswith(("/", "file:/"))):
+        yield from _unreachable("main_resource", main)
+    # The driver reads the main class from the manifest of a jar only if it downloads the jar.
+    if kind == "java" and not launch.main_class and main.startswith((NO_RESOURCE, "local:")):
+        yield Problem("main_class", "is required for a JVM application, such as com.example.Main")
+    for key in _DEPENDENCIES:
+        for uri in listed(conf, key):
+            yield from _unreachable(key, uri)
+
+
+def dependency_properties(launch: Launch, conf: Conf) -> Conf:
+    """The lists of files, which the driver resolves. A JVM application's own jar is one of them."""
+    lists = {key: listed(conf, key) for key in _DEPENDENCIES if key in conf or key == _PY_FILES}
+    if resource_type(launch.main_resource) == "java":
+        jars = lists.setdefault(_JARS, [])
+        if launch.main_resource != NO_RESOURCE:
+            jars.append(launch.main_resource)
+    return {key: ",".join(uris) for key, uris in lists.items()}
+
+
+def driver_arguments(launch: Launch, properties: Conf) -> list[str]:
+    """The arguments for the entrypoint of a Spark image."""
+    main = launch.main_resource
+    main_class = _RUNNERS.get(resource_type(main), launch.main_class)
+    return [
+        "driver",
+        *(("--proxy-user", launch.proxy_user) if launch.proxy_user else ()),
+        "--properties-file",
+        f"{CONF_DIR}/{PROPERTIES_FILE}",
+        *_untrimmed(properties),
+        *(("--class", main_class) if main_class else ()),
+        f"file:{main}" if main.startswith("/") else main,
+        *launch.arguments,
+    ]
+
+
+def _untrimmed(properties: Conf) -> Iterator[str]:
+    """Spark trims what it reads from the file, so a value with a leading blank is repeated here."""
+    for key, value in properties.items():
+        if value.startswith(_LEADING_BLANK) and "=" not in key:
+            yield "--conf"
+            # The kubelet expands `$(NAME)` in arguments, and reads `$$` as `$`.
+            yield f"{key}={value}".replace("$", "$$")
+
+
+def _unreachable(path: str, uri: str) -> Iterator[Problem]:
+    if not _SCHEME.match(uri):
+        yield Problem(
+            path,
+            f"{uri!r} would be uploaded from the operator's own files; use local:///path for a "
+            "file in the image, or a URL such as s3a://bucket/path that the driver can fetch",
+        )
+    elif stray := _NOT_IN_URI.search(uri):
+        yield Problem(
+            path, f"{uri!r} is not a URI; percent-encode {stray[0]!r}, as %20 stands for a space"
+        )

@@ -1,0 +1,265 @@
+"""From a launch to the driver's objects, as `spark-submit` makes them in cluster mode.
+
+The reference is Spark 4.0. The same objects serve 3.5 and later 4.x images.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+from returns.result import Failure, Result, Success
+
+from stoker.core import labels
+from stoker.core.kinds import Json
+from stoker.core.problems import Invalid, Problem, invalid
+from stoker.core.submission.plan import Run
+from stoker.core.submission.spark import features, identity, network
+from stoker.core.submission.spark.application import (
+    PROPERTIES_FILE,
+    application_problems,
+    dependency_properties,
+    driver_arguments,
+)
+from stoker.core.submission.spark.conf_files import CONFIG_MAP_LIMIT, files_to_send, spark_defaults
+from stoker.core.submission.spark.launch import Conf, DriverObjects, Launch, resource_type
+from stoker.core.submission.spark.memory import OVERHEAD_FACTOR, respelled, shared_overhead_factor
+from stoker.core.submission.spark.properties import write_properties
+from stoker.core.submission.spark.refusals import KEYTAB, PRINCIPAL, refusals
+from stoker.core.submission.spark.resources import container_resources, device_problems
+from stoker.core.submission.spark.settings import (
+    DRIVER,
+    EXECUTOR,
+    FORMS,
+    K8S,
+    SECRET_KEY,
+    Families,
+    expanded,
+    families,
+    listed,
+    malformed,
+    mismatch,
+)
+from stoker.core.submission.spark.template import split_containers, template_problems, template_text
+from stoker.core.submission.spark.volumes import (
+    Volume,
+    claim_problems,
+    claims,
+    described_volumes,
+    volume_problems,
+    with_claim_names,
+)
+
+_NAMESPACE = K8S + "namespace"
+_OLD_KEYS = {"spark.yarn.keytab": KEYTAB, "spark.yarn.principal": PRINCIPAL}
+
+
+class _Driver(Struct, frozen=True):
+    """A launch as the feature steps see it."""
+
+    launch: Launch
+    run: Run
+    conf: Conf
+    found: Families
+    volumes: list[Volume]
+    namespace: str
+    labels: Conf
+    pod_name: str
+    service_name: str
+    config_map_name: str
+
+
+def build(launch: Launch, run: Run) -> Result[DriverObjects, Invalid]:
+    """The objects of this run, or every problem with the launch, each under its conf key."""
+    given = _given(launch)
+    driver = _driver(launch, run, expanded(given))
+    if problems := tuple(_problems(driver)):
+        return Failure(Invalid(problems))
+
+    properties = _properties(given, driver)
+    files = files_to_send(launch.conf_files, driver.conf)
+    files[PROPERTIES_FILE] = write_properties(properties)
+    data = {**files, _NAMESPACE: driver.namespace}
+    if launch.executor_template is not None:
+        data[features.TEMPLATE_KEY] = template_text(launch.executor_template)
+    if (size := _size(data)) > CONFIG_MAP_LIMIT:
+        return Failure(
+            invalid(
+                "",
+                f"the Spark properties, conf files and executor template take {size} bytes, and a "
+                f"ConfigMap holds {CONFIG_MAP_LIMIT}; move large values to a mounted file",
+            )
+        )
+    return Success(
+        DriverObjects(
+            pod=_pod(driver, properties, list(files)),
+            config_map={
+                "apiVersion": "v1",
+                "kind": "ConfigMap",
+                "metadata": {"name": driver.config_map_name, "namespace": driver.namespace},
+                "immutable": True,
+                "data": data,
+            },
+            service=network.service(
+                driver.conf, driver.found, driver.service_name, driver.namespace, driver.labels
+            ),
+            claims=claims(driver.volumes, driver.conf, driver.namespace, run),
+            properties=properties,
+        )
+    )
+
+
+def _given(launch: Launch) -> Conf:
+    """The launch's conf over the defaults. Like Spark, this ignores keys outside `spark.`."""
+    merged = {**spark_defaults(launch.conf_files), **launch.conf}
+    conf = {
+        key: value
+        for key, value in merged.items()
+        if key.startswith("spark.") and key not in identity.IDENTIFYING_KEYS
+    }
+    for old, new in _OLD_KEYS.items():
+        if old in conf:
+            conf.setdefault(new, conf[old])
+    conf.setdefault("spark.app.name", launch.main_class or launch.main_resource.split("/")[-1])
+    return conf
+
+
+def _driver(launch: Launch, run: Run, conf: Conf) -> _Driver:
+    found = families(conf)
+    prefix = identity.resource_prefix(conf["spark.app.name"], run)
+    volumes = described_volumes(DRIVER + "volumes.", found[DRIVER + "volumes."])
+    return _Driver(
+        launch=launch,
+        run=run,
+        conf=conf,
+        found=found,
+        volumes=with_claim_names(volumes, prefix),
+        namespace=conf.get(_NAMESPACE, "default"),
+        labels=identity.driver_labels(conf["spark.app.name"], found, run),
+        pod_name=conf.get(DRIVER + "pod.name", f"{prefix}-driver"),
+        service_name=identity.service_name(prefix, run),
+        config_map_name=f"spark-drv-{run.token}-conf-map",
+    )
+
+
+def _problems(driver: _Driver) -> Iterator[Problem]:
+    launch, conf, found = driver.launch, driver.conf, driver.found
+    yield from malformed(conf, FORMS)
+    yield from refusals(launch, conf)
+    yield from application_problems(launch, conf)
+    yield from identity.label_problems(found, driver.run)
+    yield from network.port_problems(conf)
+    yield from device_problems(found)
+    for name, reference in found[DRIVER + "secretKeyRef."].items():
+        yield from mismatch(f"{DRIVER}secretKeyRef.{name}", reference, SECRET_KEY)
+    yield from volume_problems(driver.volumes)
+    yield from claim_problems(driver.volumes)
+    yield from volume_problems(
+        described_volumes(EXECUTOR + "volumes.", found[EXECUTOR + "volumes."])
+    )
+    yield from template_problems("driver_template", launch.driver_template)
+    yield from template_problems("executor_template", launch.executor_template)
+
+
+def _properties(given: Conf, driver: _Driver) -> Conf:
+    launch, conf = driver.launch, driver.conf
+    kind = resource_type(launch.main_resource)
+    properties = {
+        **given,
+        **{key: "<present_but_redacted>" for key in given if key.endswith("oauthToken")},
+        **respelled(conf),
+        **dependency_properties(launch, conf),
+        **network.network_properties(conf, driver.service_name, driver.namespace),
+        "spark.app.id": driver.run.application_id,
+        "spark.submit.deployMode": "cluster",
+        DRIVER + "pod.name": driver.pod_name,
+        K8S + "resource.type": kind,
+        K8S + "submitInDriver": "true",
+        OVERHEAD_FACTOR: repr(shared_overhead_factor(conf, kind)),
+    }
+    if name := conf.get(features.HADOOP_CONFIG_MAP):
+        properties[EXECUTOR + "hadoopConfigMapName"] = name
+    if launch.executor_template is not None:
+        path = f"{features.TEMPLATE_DIR}/{features.TEMPLATE_FILE}"
+        properties[EXECUTOR + "podTemplateFile"] = path
+    return properties
+
+
+def _size(data: Mapping[str, str]) -> int:
+    return sum(len(text.encode(errors="replace")) for text in data.values())
+
+
+def _pod(driver: _Driver, properties: Conf, files: list[str]) -> Json:
+    conf, found = driver.conf, driver.found
+    template = driver.launch.driver_template or {}
+    metadata = {
+        **(template.get("metadata") or {}),
+        "name": driver.pod_name,
+        "namespace": driver.namespace,
+    }
+    _merge(metadata, "labels", driver.labels)
+    _merge(metadata, "annotations", identity.with_ids(found[DRIVER + "annotation."], driver.run))
+
+    spec = {**(template.get("spec") or {}), "restartPolicy": "Never"}
+    base, others = split_containers(spec, conf.get(DRIVER + "podTemplateContainerName"))
+    additions = _additions(driver, base, files)
+    spec["containers"] = [*others, _container(driver, base, properties, additions)]
+    _append(spec, "volumes", [volume for step in additions for volume in step.volumes])
+    pull_secrets = listed(conf, K8S + "container.image.pullSecrets")
+    _append(spec, "imagePullSecrets", [{"name": name} for name in pull_secrets])
+    _merge(spec, "nodeSelector", found[K8S + "node.selector."])
+    _merge(spec, "nodeSelector", found[DRIVER + "node.selector."])
+    scheduler = conf.get(DRIVER + "scheduler.name", conf.get(K8S + "scheduler.name"))
+    if scheduler is not None:
+        spec["schedulerName"] = scheduler
+    account = conf.get(K8S + "authenticate.driver.serviceAccountName")
+    if account is not None:
+        spec["serviceAccount"] = spec["serviceAccountName"] = account
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+
+
+def _additions(driver: _Driver, base: Json, files: list[str]) -> list[features.Addition]:
+    launch, conf = driver.launch, driver.conf
+    steps = [
+        features.environment(driver.found, driver.run),
+        *features.secrets(driver.found),
+        features.conf_volumes(driver.volumes),
+    ]
+    if resource_type(launch.main_resource) == "python":
+        steps.append(features.python(conf))
+    steps += features.hadoop(conf)
+    if launch.executor_template is not None:
+        steps.append(features.executor_template(driver.config_map_name))
+    mounts = [*(base.get("volumeMounts") or ()), *(one for step in steps for one in step.mounts)]
+    steps += features.local_dirs(conf, mounts, driver.run)
+    steps += features.conf_dir(driver.config_map_name, files)
+    return steps
+
+
+def _container(
+    driver: _Driver, base: Json, properties: Conf, additions: list[features.Addition]
+) -> Json:
+    conf, kind = driver.conf, resource_type(driver.launch.main_resource)
+    container = {
+        **base,
+        "name": base.get("name") or labels.DRIVER_CONTAINER,
+        "image": conf.get(DRIVER + "container.image") or conf[K8S + "container.image"],
+        "imagePullPolicy": conf.get(K8S + "container.image.pullPolicy", "IfNotPresent"),
+        "resources": container_resources(base.get("resources") or {}, conf, driver.found, kind),
+    }
+    _append(container, "args", driver_arguments(driver.launch, properties))
+    _append(container, "ports", network.container_ports(conf))
+    _append(container, "env", [variable for step in additions for variable in step.env])
+    _append(container, "volumeMounts", [mount for step in additions for mount in step.mounts])
+    return container
+
+
+# These two replace a field of a fresh copy, and never change the template's own list or map.
+
+
+def _append(copy: Json, field: str, items: list[Json] | list[str]) -> None:
+    if items:
+        copy[field] = [*(copy.get(field) or ()), *items]
+
+
+def _merge(copy: Json, field: str, entries: Conf) -> None:
+    if entries:
+        copy[field] = {**(copy.get(field) or {}), **entries}

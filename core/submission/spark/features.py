@@ -1,0 +1,121 @@
+"""The feature steps that add variables, volumes and mounts to the driver, in Spark's order."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from stoker.core.kinds import Json
+from stoker.core.submission.plan import Run
+from stoker.core.submission.spark.application import CONF_DIR
+from stoker.core.submission.spark.launch import Conf
+from stoker.core.submission.spark.refusals import TOKEN_KEY, TOKEN_SECRET
+from stoker.core.submission.spark.settings import DRIVER, K8S, Families, is_on, listed
+from stoker.core.submission.spark.volumes import Volume, pod_volume, volume_mount
+
+HADOOP_CONFIG_MAP = K8S + "hadoop.configMapName"
+TEMPLATE_KEY = "podspec-configmap-key"
+TEMPLATE_DIR = "/opt/spark/pod-template"
+TEMPLATE_FILE = "pod-spec-template.yml"
+
+_LOCAL_DIR = "spark-local-dir-"
+_TOKEN_DIR = "/mnt/secrets/hadoop-credentials"
+_HADOOP_DIR = "/opt/hadoop/conf"
+
+
+class Addition(Struct, frozen=True):
+    """What one step appends to the pod's volumes and the Spark container's mounts and variables."""
+
+    volumes: Sequence[Json] = ()
+    mounts: Sequence[Json] = ()
+    env: Sequence[Json] = ()
+
+
+def environment(found: Families, run: Run) -> Addition:
+    """Spark's own variables, `driverEnv.*` and `secretKeyRef.*`."""
+    pod_ip = {"fieldRef": {"apiVersion": "v1", "fieldPath": "status.podIP"}}
+    return Addition(
+        env=[
+            _variable("SPARK_USER", "spark"),
+            _variable("SPARK_APPLICATION_ID", run.application_id),
+            *(_variable(name, value) for name, value in found[K8S + "driverEnv."].items()),
+            {"name": "SPARK_DRIVER_BIND_ADDRESS", "valueFrom": pod_ip},
+            *(_from_secret(name, ref) for name, ref in found[DRIVER + "secretKeyRef."].items()),
+        ]
+    )
+
+
+def secrets(found: Families) -> Iterator[Addition]:
+    """`secrets.<name>` is where to mount that Secret."""
+    for name, path in found[DRIVER + "secrets."].items():
+        yield _mounted(f"{name}-volume", {"secret": {"secretName": name}}, path)
+
+
+def conf_volumes(volumes: list[Volume]) -> Addition:
+    """The volumes under `volumes.*`."""
+    return Addition(list(map(pod_volume, volumes)), list(map(volume_mount, volumes)))
+
+
+def python(conf: Conf) -> Addition:
+    """The interpreters of a Python application."""
+    everywhere = conf.get("spark.pyspark.python")
+    chosen = {
+        "PYSPARK_PYTHON": everywhere,
+        "PYSPARK_DRIVER_PYTHON": conf.get("spark.pyspark.driver.python", everywhere),
+    }
+    return Addition(env=[_variable(name, path) for name, path in chosen.items() if path])
+
+
+def hadoop(conf: Conf) -> Iterator[Addition]:
+    """Hadoop's and Kerberos' settings and delegation tokens, from objects in the cluster."""
+    if name := conf.get(HADOOP_CONFIG_MAP):
+        yield _mounted("hadoop-properties", {"configMap": {"name": name}}, _HADOOP_DIR)
+        yield Addition(env=[_variable("HADOOP_CONF_DIR", _HADOOP_DIR)])
+    if name := conf.get(K8S + "kerberos.krb5.configMapName"):
+        yield Addition(
+            [{"name": "krb5-file", "configMap": {"name": name}}],
+            [{"name": "krb5-file", "mountPath": "/etc/krb5.conf", "subPath": "krb5.conf"}],
+        )
+    if name := conf.get(TOKEN_SECRET):
+        yield _mounted("hadoop-secret", {"secret": {"secretName": name}}, _TOKEN_DIR)
+        location = f"{_TOKEN_DIR}/{conf[TOKEN_KEY]}"
+        yield Addition(env=[_variable("HADOOP_TOKEN_FILE_LOCATION", location)])
+
+
+def executor_template(config_map: str) -> Addition:
+    """The executors' template, kept out of the conf dir because the driver sends that to them."""
+    items = [{"key": TEMPLATE_KEY, "path": TEMPLATE_FILE}]
+    source = {"configMap": {"name": config_map, "items": items}}
+    return _mounted("pod-template-volume", source, TEMPLATE_DIR)
+
+
+def local_dirs(conf: Conf, mounts: list[Json], run: Run) -> Iterator[Addition]:
+    """Scratch space: the mounts that are named for it, or else new empty folders."""
+    paths = [mount["mountPath"] for mount in mounts if mount["name"].startswith(_LOCAL_DIR)]
+    if not paths:
+        paths = listed(conf, "spark.local.dir") or [f"/var/data/spark-{run.submission_id}"]
+        in_memory = is_on(conf, K8S + "local.dirs.tmpfs")
+        for number, path in enumerate(paths, 1):
+            source = {"emptyDir": {"medium": "Memory"} if in_memory else {}}
+            yield _mounted(f"{_LOCAL_DIR}{number}", source, path)
+    yield Addition(env=[_variable("SPARK_LOCAL_DIRS", ",".join(paths))])
+
+
+def conf_dir(config_map: str, files: list[str]) -> Iterator[Addition]:
+    """`spark.properties` and the platform's files."""
+    items = [{"key": name, "path": name, "mode": 0o644} for name in sorted(files)]
+    source = {"configMap": {"name": config_map, "items": items}}
+    yield _mounted("spark-conf-volume-driver", source, CONF_DIR)
+    yield Addition(env=[_variable("SPARK_CONF_DIR", CONF_DIR)])
+
+
+def _mounted(name: str, source: Json, path: str) -> Addition:
+    return Addition([{"name": name, **source}], [{"name": name, "mountPath": path}])
+
+
+def _variable(name: str, value: str) -> Json:
+    return {"name": name, "value": value}
+
+
+def _from_secret(name: str, reference: str) -> Json:
+    secret, key = reference.split(":")
+    return {"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}

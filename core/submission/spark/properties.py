@@ -1,0 +1,63 @@
+"""The format of `java.util.Properties`, which Spark reads as UTF-8."""
+
+import re
+from collections.abc import Iterator
+
+from stoker.core.submission.spark.launch import Conf
+
+_SPECIAL_IN_KEY = re.compile(r"[\\\t\n\r\f=:#! ]")
+_SPECIAL_IN_VALUE = re.compile(r"[\\\t\n\r\f=:#!]")
+_LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
+_CONTROLS = {letter: control for control, letter in _LETTERS.items()}
+_BLANKS = " \t\f"
+_BACKSLASH = "\\"
+_LINE_END = re.compile(r"\r\n|[\r\n]")
+_ENTRY = re.compile(r"((?:\\.|[^\\=: \t\f])*+)[ \t\f]*+[=:]?[ \t\f]*+(.*)", re.DOTALL)
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.DOTALL)
+_CODE_UNITS = ("utf-16-be", "replace")
+
+
+def write_properties(conf: Conf) -> str:
+    """The text from which Java reads back exactly these keys and values."""
+    return "".join(
+        [
+            f"{_SPECIAL_IN_KEY.sub(_escaped, key)}={_value(value)}\n"
+            for key, value in sorted(conf.items())
+        ]
+    )
+
+
+def read_properties(text: str) -> dict[str, str]:
+    """What Java reads from the text. A malformed `\\u` escape, which Java refuses, reads as `u`."""
+    entries = filter(None, map(_ENTRY.match, _logical_lines(text)))
+    return {_ESCAPE.sub(_plain, entry[1]): _ESCAPE.sub(_plain, entry[2]) for entry in entries}
+
+
+def _value(value: str) -> str:
+    text = _SPECIAL_IN_VALUE.sub(_escaped, value)
+    return _BACKSLASH + text if text.startswith(" ") else text
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return _BACKSLASH + _LETTERS.get(match[0], match[0])
+
+
+def _plain(match: re.Match[str]) -> str:
+    if match[1] is None:
+        # A run of escapes is decoded as one, since a character may take two of them.
+        return bytes.fromhex(match[0].replace("\\u", "")).decode(*_CODE_UNITS)
+    return _CONTROLS.get(match[1], match[1])
+
+
+def _logical_lines(text: str) -> Iterator[str]:
+    """Lines less comments and blank ones. An odd number of final backslashes continues a line."""
+    begun = ""
+    for indented in [*_LINE_END.split(text), ""]:
+        line = indented.lstrip(_BLANKS)
+        if not begun and line.startswith(("#", "!")):
+            continue
+        if (len(line) - len(line.rstrip(_BACKSLASH))) % 2:
+            begun += line[:-1]
+        elif begun or line:
+            yield begun + line
+            begun = ""

@@ -1,0 +1,204 @@
+"""The conf keys that the submitting side reads, and the form that each value must have.
+
+Everything is checked first, so that the feature steps can read values without failing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct
+
+from stoker.core.problems import Problem
+from stoker.core.submission.spark.launch import Conf
+from stoker.core.submission.spark.sizes import mebibytes, size_in_bytes, spark_spelling
+
+K8S = "spark.kubernetes."
+DRIVER = "spark.kubernetes.driver."
+EXECUTOR = "spark.kubernetes.executor."
+
+Families = Mapping[str, Conf]
+"""Settings whose keys end in a name of the user's choice: by prefix, then by that name."""
+
+
+class Form(Struct, frozen=True):
+    """A test for a value, and the words for what passes it."""
+
+    accepts: Callable[[str], object]
+    expected: str
+
+
+def _matching(pattern: str, expected: str) -> Form:
+    return Form(re.compile(pattern).fullmatch, expected)
+
+
+def _one_of(*choices: str) -> Form:
+    return Form(choices.__contains__, "one of " + ", ".join(map(repr, choices)))
+
+
+def _whole(least: int, most: int, expected: str) -> Form:
+    return Form(lambda text: _INTEGER.fullmatch(text) and least <= int(text) <= most, expected)
+
+
+def _is_heap(text: str) -> bool:
+    return bool(mebibytes(spark_spelling(text)))
+
+
+def _is_mebibytes(text: str) -> bool:
+    return mebibytes(spark_spelling(text)) is not None
+
+
+def _is_positive(text: str) -> bool:
+    return bool(FACTOR.accepts(text) and float(text))
+
+
+_INTEGER = re.compile(r" *[+-]?[0-9]{1,10} *")
+_INT_MAX = (1 << 31) - 1
+_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_LABEL_NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+_DECIMAL = r"([0-9]{1,19}(\.[0-9]*)?|\.[0-9]+)"
+
+FLAG = _matching(r"(?ai) *(true|false) *", "true or false")
+COUNT = _whole(1, _INT_MAX, "a whole number above 0, such as 2")
+AMOUNT = _whole(0, _INT_MAX, "a whole number, such as 1")
+PORT = _whole(1, 65535, "a port from 1 to 65535")
+HEAP = Form(_is_heap, "a size of at least 1m, such as 512m or 2g")
+MEMORY = Form(_is_mebibytes, "a size such as 512m or 2g")
+BYTES = Form(lambda text: size_in_bytes(spark_spelling(text)) is not None, MEMORY.expected)
+FACTOR = _matching(rf" *\+?{_DECIMAL}([eE][+-]?[0-9]{{1,2}})? *", "a number such as 0.2")
+POSITIVE_FACTOR = Form(_is_positive, "a number above 0, such as 0.2")
+_QUANTITY = rf"\+?{_DECIMAL}([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?"
+CORES = _matching(_QUANTITY, "a Kubernetes quantity such as 2 or 500m")
+# Spark takes a bare number below 1024 for a forgotten unit.
+STORAGE = _matching(
+    rf"(?!0*([0-9]{{1,3}}|10[01][0-9]|102[0-3])\Z){_QUANTITY}", "a Kubernetes quantity such as 10Gi"
+)
+OBJECT_NAME = _matching(
+    rf"(?=.{{1,253}}\Z){_DNS_LABEL}(\.{_DNS_LABEL})*",
+    "a name of at most 253 lower-case letters, digits, '-' and '.', such as my-name",
+)
+LABEL_KEY = _matching(
+    rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?{_LABEL_NAME}",
+    "a key such as team or example.com/team",
+)
+LABEL_VALUE = _matching(
+    f"({_LABEL_NAME})?",
+    "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
+)
+SECRET_KEY = _matching(r"[^:]+:[^:]+", "a Secret's name and key, such as tokens:api")
+
+MEMORY_FORMS: Mapping[str, Form] = {
+    "spark.driver.memory": HEAP,
+    "spark.driver.memoryOverhead": MEMORY,
+    "spark.driver.minMemoryOverhead": MEMORY,
+    "spark.driver.memoryOverheadFactor": POSITIVE_FACTOR,
+    "spark.executor.memory": HEAP,
+    "spark.executor.memoryOverhead": MEMORY,
+    "spark.executor.minMemoryOverhead": MEMORY,
+    "spark.executor.memoryOverheadFactor": POSITIVE_FACTOR,
+    "spark.executor.pyspark.memory": MEMORY,
+    "spark.yarn.driver.memoryOverhead": MEMORY,
+    "spark.yarn.executor.memoryOverhead": MEMORY,
+    "spark.memory.offHeap.enabled": FLAG,
+    "spark.memory.offHeap.size": BYTES,
+    K8S + "memoryOverheadFactor": FACTOR,
+}
+
+FORMS: Mapping[str, Form] = {
+    **MEMORY_FORMS,
+    "spark.driver.cores": COUNT,
+    "spark.executor.cores": COUNT,
+    "spark.cores.max": COUNT,
+    "spark.driver.port": PORT,
+    "spark.driver.blockManager.port": PORT,
+    "spark.ui.port": PORT,
+    K8S + "container.image.pullPolicy": _one_of("Always", "Never", "IfNotPresent"),
+    K8S + "configMap.maxSize": _whole(0, 1 << 20, "a number of bytes up to 1048576"),
+    K8S + "legacy.useReadWriteOnceAccessMode": FLAG,
+    K8S + "local.dirs.tmpfs": FLAG,
+    K8S + "pyspark.pythonVersion": _one_of("3"),
+    DRIVER + "pod.name": OBJECT_NAME,
+    DRIVER + "request.cores": CORES,
+    DRIVER + "limit.cores": CORES,
+    DRIVER + "service.ipFamilies": _one_of("IPv4", "IPv6", "IPv4,IPv6", "IPv6,IPv4"),
+    DRIVER + "service.ipFamilyPolicy": _one_of(
+        "SingleStack", "PreferDualStack", "RequireDualStack"
+    ),
+}
+
+_EXPANDED = frozenset(
+    {
+        "spark.pyspark.python",
+        "spark.pyspark.driver.python",
+        K8S + "authenticate.driver.serviceAccountName",
+        K8S + "container.image",
+        K8S + "container.image.pullPolicy",
+        K8S + "container.image.pullSecrets",
+        K8S + "hadoop.configMapName",
+        K8S + "kerberos.krb5.configMapName",
+        K8S + "kerberos.tokenSecret.itemKey",
+        K8S + "kerberos.tokenSecret.name",
+        K8S + "scheduler.name",
+        DRIVER + "container.image",
+        DRIVER + "limit.cores",
+        DRIVER + "pod.name",
+        DRIVER + "request.cores",
+        DRIVER + "scheduler.name",
+    }
+)
+_REFERENCE = re.compile(r"\$\{(spark\.[^\s{}]+)\}")
+_MOST_REFERENCES = 16
+_FAMILY = re.compile(
+    r"spark\.driver\.resource\.|spark\.kubernetes\.(?:driverEnv|node\.selector"
+    r"|executor\.(?:label|volumes)"
+    r"|driver\.(?:(?:service\.)?(?:label|annotation)|node\.selector|secrets|secretKeyRef|volumes)"
+    r")\."
+)
+_QUOTED_LENGTH = 80
+
+
+def mismatch(key: str, text: str, form: Form) -> Iterator[Problem]:
+    """The problem with this value, if it has one."""
+    if not form.accepts(text):
+        yield Problem(key, f"must be {form.expected}, not {text[:_QUOTED_LENGTH]!r}")
+
+
+def malformed(conf: Conf, forms: Mapping[str, Form]) -> Iterator[Problem]:
+    """A problem for each of these settings that is present in the wrong form."""
+    for key in sorted(conf.keys() & forms.keys()):
+        yield from mismatch(key, conf[key], forms[key])
+
+
+def is_on(conf: Conf, key: str) -> bool:
+    """Whether a flag that is off by default is set."""
+    return key in conf and conf[key].strip().lower() == "true"
+
+
+def listed(conf: Conf, key: str) -> list[str]:
+    """The items of a comma-separated setting."""
+    return list(filter(None, map(str.strip, conf[key].split(",")))) if key in conf else []
+
+
+def families(conf: Conf) -> Families:
+    """Every family of settings, each in order of name. One that is not used is empty."""
+    found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for key in sorted(conf):
+        if prefix := _FAMILY.match(key):
+            found[prefix[0]][key[prefix.end() :]] = conf[key]
+    return found
+
+
+def expanded(conf: Conf) -> Conf:
+    """The conf with `${spark.other.key}` replaced in the names that end up in the pod."""
+    changed = {key: _expand(conf[key], conf) for key in _EXPANDED & conf.keys()}
+    return {**conf, **changed}
+
+
+def _expand(text: str, conf: Conf) -> str:
+    # One reference at a time and only so many, so that a cycle or a bomb stays small.
+    for _ in range(_MOST_REFERENCES):
+        known = next((found for found in _REFERENCE.finditer(text) if found[1] in conf), None)
+        if known is None:
+            return text
+        text = text[: known.start()] + conf[known[1]] + text[known.end() :]
+    return text
