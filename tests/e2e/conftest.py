@@ -15,7 +15,7 @@ _numbers = itertools.count(1)
 
 @pytest.fixture(scope="session")
 def cluster():
-    with Cluster(crds(), audit=True, kubelet=False) as cluster:
+    with Cluster(crds(), audit=True) as cluster:
         yield cluster
 
 

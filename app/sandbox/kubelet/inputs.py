@@ -1,0 +1,114 @@
+"""What a container is given: the files of its volumes, and its environment."""
+
+import re
+from base64 import b64decode
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from stoker.app.sandbox.api import SECRET
+from stoker.app.sandbox.kubelet.node import Pod
+from stoker.core.kinds import CONFIG_MAP, Json, Kind
+
+
+class Inputs(Struct, frozen=True):
+    volumes: dict[str, dict[str, bytes]]
+    """Each volume's files."""
+    env: dict[str, str]
+
+
+class Missing(Exception):
+    """The container cannot start until some object exists."""
+
+    reason = "CreateContainerConfigError"
+
+
+async def read_inputs(pod: Pod) -> Inputs:
+    try:
+        volumes = {
+            volume["name"]: await _files(pod, volume)
+            for volume in pod.manifest["spec"].get("volumes", ())
+            # The pod's token comes in a kubeconfig instead.
+            if not volume["name"].startswith("kube-api-access-")
+        }
+    except Missing as missing:
+        missing.reason = "ContainerCreating"
+        raise
+    return Inputs(volumes, await _environment(pod))
+
+
+def expand(text: str, env: Mapping[str, str]) -> str:
+    """Kubernetes' rule: `$(NAME)` is replaced if it is defined, and `$$` is `$`."""
+    return re.sub(
+        r"\$\$|\$\(([^)]*)\)", lambda m: "$" if m[1] is None else env.get(m[1], m[0]), text
+    )
+
+
+async def _files(pod: Pod, volume: Json) -> dict[str, bytes]:
+    files = {}
+    for source in volume.get("projected", {}).get("sources", [volume]):
+        for field, kind in (("configMap", CONFIG_MAP), ("secret", SECRET)):
+            if reference := source.get(field):
+                data = await _data(pod, kind, reference)
+                for item in reference.get("items") or ({"key": k, "path": k} for k in data):
+                    if (content := _entry(data, item["key"], reference)) is not None:
+                        files[item["path"]] = content
+        for item in source.get("downwardAPI", {}).get("items", ()):
+            files[item["path"]] = _downward(pod, item).encode()
+    return files
+
+
+async def _environment(pod: Pod) -> dict[str, str]:
+    env = {}
+    for source in pod.container.get("envFrom", ()):
+        for field, kind in (("configMapRef", CONFIG_MAP), ("secretRef", SECRET)):
+            if reference := source.get(field):
+                for key, content in (await _data(pod, kind, reference)).items():
+                    env[source.get("prefix", "") + key] = content.decode()
+    for variable in pod.container.get("env", ()):
+        source = variable.get("valueFrom")
+        value = await _value(pod, source) if source else expand(variable.get("value", ""), env)
+        if value is not None:
+            env[variable["name"]] = value
+    return env
+
+
+async def _value(pod: Pod, source: Json) -> str | None:
+    for field, kind in (("configMapKeyRef", CONFIG_MAP), ("secretKeyRef", SECRET)):
+        if reference := source.get(field):
+            content = _entry(await _data(pod, kind, reference), reference["key"], reference)
+            return None if content is None else content.decode()
+    return _downward(pod, source)
+
+
+def _downward(pod: Pod, source: Json) -> str:
+    if "fieldRef" not in source:
+        raise Missing(f"the sandbox cannot supply {', '.join(source.keys() - {'path'})}")
+    addresses = {"podIP": pod.address, "hostIP": "127.0.0.1"}
+    status = addresses | {f"{key}s": address for key, address in addresses.items()}
+    field, _, key = source["fieldRef"]["fieldPath"].removesuffix("']").partition("['")
+    part, name = field.split(".")
+    value = (pod.manifest | {"status": status})[part].get(name, {})
+    if isinstance(value, str):
+        return value
+    return str(value.get(key, "")) if key else "\n".join(f'{k}="{v}"' for k, v in value.items())
+
+
+async def _data(pod: Pod, kind: Kind, reference: Json) -> dict[str, bytes]:
+    name = reference.get("name") or reference["secretName"]
+    found = await pod.node.call(pod.node.api.get, kind, pod.namespace, name)
+    if found is None:
+        if reference.get("optional"):
+            return {}
+        raise Missing(f'{kind.kind.lower()} "{name}" not found')
+    encoded = found.get("data" if kind == SECRET else "binaryData", {})
+    plain = {} if kind == SECRET else found.get("data", {})
+    return {k: b64decode(v) for k, v in encoded.items()} | {k: v.encode() for k, v in plain.items()}
+
+
+def _entry(data: dict[str, bytes], key: str, reference: Json) -> bytes | None:
+    if key not in data and not reference.get("optional"):
+        raise Missing(
+            f"couldn't find key {key} in {reference.get('name') or reference['secretName']}"
+        )
+    return data.get(key)

@@ -1,0 +1,130 @@
+"""The one node, and what it knows of each pod that is bound to it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from stoker.app.sandbox.api import Api, ApiError
+from stoker.core import labels
+from stoker.core.kinds import Json
+
+NAME = "sandbox"
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Node:
+    def __init__(self, api: Api, folder: Path, port: int, spark_homes: dict[str, Path]) -> None:
+        self.api, self.folder, self.port, self.spark_homes = api, folder, port, spark_homes
+        self.pods: dict[str, Pod] = {}
+        # No other sandbox on this machine has this port, so none has these addresses.
+        self.network = f"127.{port >> 8}.{port & 255}"
+
+    def manifest(self) -> Json:
+        room = {
+            "cpu": "100000",
+            "memory": "1Pi",
+            "ephemeral-storage": "1Pi",
+            "pods": "100000",
+            "nvidia.com/gpu": "1000",
+        }
+        node_labels = {"kubernetes.io/hostname": NAME, "kubernetes.io/os": "linux", "pool": "spot"}
+        return {
+            "apiVersion": "v1",
+            "kind": "Node",
+            "metadata": {"name": NAME, "labels": node_labels},
+            "status": {
+                "capacity": room,
+                "allocatable": room,
+                "conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": now()}],
+                "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+                "daemonEndpoints": {"kubeletEndpoint": {"Port": self.port}},
+            },
+        }
+
+    def notice(self, manifest: Json, gone: bool) -> None:
+        metadata = manifest["metadata"]
+        for owner in metadata.get("ownerReferences", ()):
+            if owner["uid"] in self.pods:
+                self.pods[owner["uid"]].on_dependent(manifest, gone)
+        if pod := self.pods.get(metadata["uid"]):
+            pod.manifest, pod.gone = manifest, gone
+            pod.wake()
+            if gone:
+                del self.pods[pod.uid]
+
+    def free_address(self) -> str | None:
+        taken = {pod.address for pod in self.pods.values() if not pod.finished}
+        addresses = (f"{self.network}.{host}" for host in range(2, 255))
+        return next((address for address in addresses if address not in taken), None)
+
+    async def call(self, request: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Make a request, repeating it while the API server is away."""
+        while True:
+            try:
+                return await asyncio.to_thread(request, *args, **kwargs)
+            except ApiError as error:
+                if 0 < error.status < 500 and error.status != 429:
+                    raise
+            await asyncio.sleep(0.5)
+
+
+class Pod:
+    def __init__(self, node: Node, manifest: Json) -> None:
+        self.node, self.manifest = node, manifest
+        metadata = manifest["metadata"]
+        self.uid: str = metadata["uid"]
+        self.name: str = metadata["name"]
+        self.namespace: str = metadata["namespace"]
+        self.folder = node.folder / "pods" / self.uid
+        self.log = self.folder / "log"
+        self.address = f"{node.network}.1"
+        """Scripted pods listen on nothing, and share this one."""
+        self.gone = self.finished = False
+        self.state: Json = {"waiting": {"reason": "ContainerCreating"}}
+        self.on_dependent: Callable[[Json, bool], None] = lambda manifest, gone: None
+        self._changed = asyncio.Event()
+
+    @property
+    def container(self) -> Json:
+        """The main container, which is the only one that runs."""
+        containers: list[Json] = self.manifest["spec"]["containers"]
+        default = self.annotations.get("kubectl.kubernetes.io/default-container")
+        names = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER, default)
+        return next((c for c in containers if c["name"] in names), containers[0])
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return dict(self.manifest["metadata"].get("annotations", {}))
+
+    def deleted(self) -> bool:
+        return self.gone or "deletionTimestamp" in self.manifest["metadata"]
+
+    def wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def until(self, condition: Callable[[], object], timeout: float | None = None) -> None:
+        """Wait for a change that makes the condition true, or for the timeout."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while not condition():
+                    await self._changed.wait()
+
+    def say(self, line: str) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a", encoding="utf-8") as log:
+            print(line, file=log)
+
+    async def client(self) -> Api:
+        """A client with the rights of the pod's own service account."""
+        account = self.manifest["spec"].get("serviceAccountName", "default")
+        return await self.node.call(self.node.api.as_service_account, self.namespace, account)

@@ -1,0 +1,89 @@
+"""Plays a container from a script, with no process behind it. docs/sandbox.md lists the steps."""
+
+import asyncio
+
+from stoker.app.sandbox import SandboxError
+from stoker.app.sandbox.kubelet.inputs import Inputs
+from stoker.app.sandbox.kubelet.node import Pod
+from stoker.app.sandbox.kubelet.scripted_driver import IMAGES, SCRIPT, ScriptedDriver
+from stoker.app.sandbox.kubelet.status import EVICTED, Exit, report_running, report_waiting
+from stoker.core import labels
+
+
+def script_of(pod: Pod) -> str | None:
+    """None for a pod that really runs."""
+    image: str = pod.container["image"]
+    if SCRIPT in pod.annotations or image not in IMAGES:
+        return pod.annotations.get(SCRIPT)
+    if image != "scripted":
+        return image
+    is_driver = pod.container.get("args", [""])[0] == labels.DRIVER
+    return "executors" if is_driver else ""
+
+
+def steps_of(script: str) -> list[tuple[str, str]]:
+    steps = (step.strip().partition(" ") for step in script.split(";"))
+    return [(verb, argument) for verb, _, argument in steps if verb]
+
+
+class Player:
+    def __init__(self, pod: Pod, inputs: Inputs) -> None:
+        self._pod, self._driver = pod, ScriptedDriver(pod, inputs)
+        self._script: str | None = None
+        self._linger = 0.0
+
+    async def play(self) -> Exit:
+        pod = self._pod
+        try:
+            while not pod.deleted():
+                self._script = script_of(pod) or ""
+                if (end := await self._follow(steps_of(self._script))) is not None:
+                    return end
+                await pod.until(self._interrupted)
+            if "running" not in pod.state:
+                return Exit(137, "ContainerStatusUnknown")
+            await asyncio.sleep(self._linger)
+            return Exit(143)
+        finally:
+            self._driver.halt()
+
+    def _interrupted(self) -> bool:
+        return self._pod.deleted() or (script_of(self._pod) or "") != self._script
+
+    async def _follow(self, steps: list[tuple[str, str]]) -> Exit | None:
+        pod = self._pod
+        self._linger = float(dict(steps).get("linger", self._linger))
+        if "running" not in pod.state:
+            if "unpullable" in dict(steps):
+                message = f'Back-off pulling image "{pod.container["image"]}": not found'
+                await report_waiting(pod, "ImagePullBackOff", message)
+                return None
+            await report_running(pod)
+        for step in steps:
+            if self._interrupted():
+                break
+            if (end := await self._take(*step)) is not None:
+                return end
+        return None
+
+    async def _take(self, verb: str, argument: str) -> Exit | None:
+        match verb:
+            case "exit":
+                return Exit(int(argument))
+            case "oom":
+                return Exit(137, "OOMKilled")
+            case "evict":
+                return EVICTED
+            case "sleep":
+                await self._pod.until(self._interrupted, float(argument))
+            case "log":
+                self._pod.say(argument)
+            case "executors":
+                return await self._driver.start(first_id=int(argument or 1))
+            case "stop":
+                await self._driver.stop()
+            case "linger":
+                pass
+            case _:
+                raise SandboxError(f"{SCRIPT} has an unknown step: {verb}")
+        return None
