@@ -24,6 +24,7 @@ class Labels(Struct, frozen=True, gc=False, kw_only=True):
     connect_name: str = field(default="", name=labels.CONNECT_NAME)
     schedule_name: str = field(default="", name=labels.SCHEDULE_NAME)
     submission_id: str = field(default="", name=labels.SUBMISSION_ID)
+    application_id: str = field(default="", name=labels.APP_SELECTOR)
     fingerprint: str = field(default="", name=labels.FINGERPRINT)
     role: str = field(default="", name=labels.ROLE)
     executor_id: str = field(default="", name=labels.EXECUTOR_ID)
@@ -40,6 +41,7 @@ class Meta(Struct, frozen=True, gc=False, kw_only=True, rename="camel"):
     creation_timestamp: Time | None = None
     deletion_timestamp: Time | None = None
     """Set once the object is being deleted. For a pod, the end of its grace period."""
+    deletion_grace_period_seconds: int | None = None
     finalizers: tuple[str, ...] = ()
     owner_references: tuple[Owner, ...] = ()
     labels: Labels = Labels()

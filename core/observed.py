@@ -34,10 +34,14 @@ class Observed(Struct, frozen=True, kw_only=True):
     """The steps of this pass by `step_key`, each with its refusal if it met one."""
 
 
+def was_tried(observed: Observed, step: Step) -> bool:
+    """Whether this pass has sent the step, whatever the reply."""
+    return step_key(step) in observed.performed
+
+
 def was_performed(observed: Observed, step: Step) -> bool:
     """Whether this pass has performed the step, and it was not refused."""
-    key = step_key(step)
-    return key in observed.performed and observed.performed[key] is None
+    return was_tried(observed, step) and refusal_of(observed, step) is None
 
 
 def refusal_of(observed: Observed, step: Step) -> Refusal | None:

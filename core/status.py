@@ -33,6 +33,7 @@ class State(StrEnum):
     RESUMING = "RESUMING"
 
 
+FORMAT = 1
 ACTIVE = (State.SUBMITTED, State.RUNNING, State.UNKNOWN)
 FINISHED = (State.COMPLETED, State.FAILED)
 

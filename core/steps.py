@@ -115,6 +115,12 @@ def wait(seconds: float, reason: str) -> Wait:
 Wake = AtRest | Wait
 
 
+def earliest(*wakes: Wake) -> Wake:
+    """The wait that ends first; at rest if there is none."""
+    waits = [wake for wake in wakes if isinstance(wake, Wait)]
+    return min(waits, key=lambda each: each.seconds, default=AtRest())
+
+
 class Decision(Struct, frozen=True):
     """Steps to perform in order. `wake` applies once a decision has no step left to perform."""
 

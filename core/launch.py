@@ -1,0 +1,184 @@
+"""Creating a run's objects: the driver first, then what it owns.
+
+Every step can be repeated. A pass that follows a crash finds the same names, recognises the
+objects by owner and submission ID, and creates only what is missing.
+"""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from stoker.core import labels
+from stoker.core.application import Application
+from stoker.core.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
+from stoker.core.objects import Meta, Resource, is_owned_by, is_terminating, with_controller
+from stoker.core.observed import (
+    Observed,
+    find_pod,
+    find_resource,
+    refusal_of,
+    was_performed,
+    was_tried,
+)
+from stoker.core.ownership import Belongings
+from stoker.core.pods import Pod
+from stoker.core.status import DriverInfo, Made
+from stoker.core.steps import Create, Decision, Delete, Read, Step, Wait, ask
+from stoker.core.submission.plan import Attachment, Plan, Run, WebUI
+from stoker.core.teardown import poll_delay, waiting_for
+from stoker.core.times import seconds_between
+
+# The driver exists by then, so its status cannot wait long for a leftover to free a name.
+NAME_PATIENCE = 10
+
+
+class Launched(Struct, frozen=True, kw_only=True):
+    """Everything exists that the run cannot do without."""
+
+    driver: Pod
+    info: DriverInfo
+    made: tuple[Made, ...]
+    warnings: tuple[str, ...]
+
+
+class Refused(Struct, frozen=True):
+    """The cluster will not have one of the run's objects."""
+
+    reason: str
+
+
+def unrecorded_driver(own: Belongings, run: Run) -> Pod | None:
+    """The driver of this very run and spec, if it was created but is not in the status yet."""
+    for pod in own.strays:
+        marks = pod.meta.labels
+        if (
+            marks.role == labels.DRIVER
+            and marks.submission_id == run.submission_id
+            and marks.fingerprint == run.fingerprint
+            and not is_terminating(pod.meta)
+        ):
+            return pod
+    return None
+
+
+def launch(
+    app: Application, observed: Observed, driver: Pod | None, plan: Plan, now: datetime
+) -> Decision | Launched | Refused:
+    """The next steps towards the plan, given its `unrecorded_driver`, or how it turned out."""
+    if driver is None:
+        return _create_driver(app, observed, plan, now)
+    steps: list[Step] = []
+    placed: list[tuple[Attachment, Resource]] = []
+    warnings = list(plan.warnings)
+    for attachment in plan.attachments:
+        match _attach(app, observed, driver.meta, attachment, now):
+            case Resource() as resource:
+                placed.append((attachment, resource))
+            case Refused(reason) if attachment.optional:
+                warnings.append(reason)
+            case Create() as create:
+                steps.append(create)
+            case Refused() | Decision() as answer:
+                return answer
+    if steps:
+        return ask(*steps, reason="creating the driver's objects")
+    return Launched(
+        driver=driver,
+        info=_driver_info(driver.meta.name, plan.ui, [resource for _, resource in placed]),
+        made=tuple(_made(*pair) for pair in placed if not _is_watched(pair[0])),
+        warnings=tuple(warnings),
+    )
+
+
+def _create_driver(
+    app: Application, observed: Observed, plan: Plan, now: datetime
+) -> Decision | Refused:
+    name = plan.driver["metadata"]["name"]
+    create = Create(POD, name, plan.driver, starts_run=True)
+    if not was_tried(observed, create):
+        return ask(create, reason="creating the driver")
+    refusal = refusal_of(observed, create)
+    if refusal is None:
+        return Refused(f"driver pod {name} lost Stoker's labels or owner to an admission webhook")
+    if refusal.reason != "AlreadyExists":
+        return Refused(f"driver pod {name} was refused: {refusal.message}")
+    if not was_performed(observed, Read(POD, name)):
+        return ask(Read(POD, name), reason="looking at the pod that has the driver's name")
+    holder = find_pod(observed, name)
+    if holder and not _is_leaving(holder.meta, APPLICATION, app.meta.name):
+        return Refused(_taken(POD, name))
+    since = app.status.ledger.stopped_at or app.meta.creation_timestamp
+    blocker = holder.meta if holder else Meta(name=name)
+    return Decision((), Wait(poll_delay(since, now), waiting_for("an earlier pod", [blocker])))
+
+
+def _attach(
+    app: Application, observed: Observed, driver: Meta, attachment: Attachment, now: datetime
+) -> Resource | Create | Refused | Decision:
+    kind, body = attachment.kind, attachment.body
+    name = body["metadata"]["name"]
+    owner_kind, owner = (POD, driver) if attachment.owned_by_driver else (APPLICATION, app.meta)
+    create = Create(kind, name, with_controller(body, POD, driver) if owner is driver else body)
+    if not was_tried(observed, create):
+        return create
+    refusal = refusal_of(observed, create)
+    if refusal and refusal.reason != "AlreadyExists":
+        return Refused(f"{kind.kind} {name} was refused: {refusal.message}")
+    if refusal and not was_performed(observed, Read(kind, name)):
+        return ask(Read(kind, name), reason="looking at an object that is already there")
+    found = find_resource(observed, kind, name)
+    meta = found.meta if found else Meta(name=name)
+    this_run = owner is driver or meta.labels.submission_id == driver.labels.submission_id
+    if found and this_run and is_owned_by(meta, owner.uid) and not is_terminating(meta):
+        return found
+    stale = is_owned_by(meta, app.meta.uid)
+    leaving = not found or stale or _is_leaving(meta, owner_kind, owner.name)
+    if not leaving or seconds_between(driver.creation_timestamp or now, now) >= NAME_PATIENCE:
+        return Refused(_taken(kind, name))
+    steps = (Delete(kind, name, meta.uid),) if stale else ()
+    return Decision(steps, Wait(1, waiting_for(f"an earlier {kind.kind}", [meta])))
+
+
+def _is_leaving(meta: Meta, owner_kind: Kind, owner_name: str) -> bool:
+    """Names are unique, so an earlier owner of this name is gone, and its objects will follow."""
+    return is_terminating(meta) or any(
+        owner.kind == owner_kind.kind and owner.name == owner_name
+        for owner in meta.owner_references
+    )
+
+
+def _taken(kind: Kind, name: str) -> str:
+    return f"{kind.kind} {name} already exists and is not this run's; delete it or use another name"
+
+
+def _is_watched(attachment: Attachment) -> bool:
+    return attachment.kind in (SERVICE, INGRESS) and not attachment.owned_by_driver
+
+
+def _made(attachment: Attachment, resource: Resource) -> Made:
+    kind = resource.kind
+    return Made(
+        api_version=kind.api_version,
+        kind=kind.kind,
+        plural=kind.plural,
+        name=resource.meta.name,
+        uid=resource.meta.uid,
+        transient=attachment.transient,
+    )
+
+
+def _driver_info(pod_name: str, ui: WebUI, resources: list[Resource]) -> DriverInfo:
+    by_name = {(resource.kind, resource.meta.name): resource for resource in resources}
+    service = by_name.get((SERVICE, ui.service_name))
+    if service is None:
+        return DriverInfo(pod_name=pod_name)
+    host = f"[{service.cluster_ip}]" if ":" in service.cluster_ip else service.cluster_ip
+    routed = (INGRESS, ui.ingress_name) in by_name
+    return DriverInfo(
+        pod_name=pod_name,
+        ui_service_name=ui.service_name,
+        ui_address=f"{host}:{ui.port}",
+        ui_port=ui.port,
+        ui_ingress_name=ui.ingress_name if routed else "",
+        ui_ingress_address=ui.ingress_address if routed else "",
+    )

@@ -1,0 +1,50 @@
+"""What the driver's pod says about how its run ended."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from stoker.core.pods import Phase, Pod, container_of, phase_of
+from stoker.core.status import Outcome
+
+
+class Ending(Struct, frozen=True):
+    """How a run ended, and when, if the kubelet said."""
+
+    outcome: Outcome
+    reason: str = ""
+    at: datetime | None = None
+
+
+def verdict_of(driver: Pod, container: str) -> Ending | None:
+    """The ending that the driver's exit amounts to, or None if it has not exited."""
+    exit = container_of(driver, container).exit
+    at = exit.finished_at if exit else None
+    match phase_of(driver, container):
+        case Phase.COMPLETED:
+            return Ending(Outcome.SUCCEEDED, at=at)
+        case Phase.FAILED if exit:
+            # Kubeflow's wording, which people's alerts match on.
+            reason = f"driver container failed with ExitCode: {exit.exit_code}"
+            reason += f", Reason: {exit.reason}" + (f" ({driver.cause})" if driver.cause else "")
+        case Phase.FAILED:
+            reason = f"driver pod failed: {driver.cause or 'no reason given'}"
+        case _:
+            return None
+    return _failure(reason, disruption_of(driver), at)
+
+
+def lost_driver(disruption: str) -> Ending:
+    """The ending of a run whose driver is gone with no exit seen."""
+    return _failure("driver pod not found", disruption, None)
+
+
+def disruption_of(driver: Pod) -> str:
+    """Why the cluster is taking the pod away, or nothing if it is not."""
+    return f"{driver.disruption}" or "DisruptionTarget" if driver.disruption else ""
+
+
+def _failure(reason: str, disruption: str, at: datetime | None) -> Ending:
+    if disruption:
+        return Ending(Outcome.DISRUPTED, f"{reason}; disrupted by {disruption}", at)
+    return Ending(Outcome.FAILED, reason, at)
