@@ -40,3 +40,5 @@ class Controller(Generic[S]):
     """It is given the operator's flags as a Policy, before any annotation."""
     is_backlog: Callable[[S], bool] = lambda subject: False
     """Whether deciding on this subject may wait behind fresher changes."""
+    state: Callable[[S], str] = lambda subject: ""
+    """One word for the subject's state. Each change of it is logged."""

@@ -6,8 +6,9 @@ import pytest
 
 from stoker.app.sandbox.cluster import Cluster
 from stoker.core.crds import crds
+from tests.e2e.installation import may_serve_all_namespaces
 from tests.e2e.namespace import Namespace
-from tests.e2e.operator_process import Operator, may_serve_all_namespaces
+from tests.e2e.operator_process import Operator
 from tests.e2e.proxy import Proxy
 
 _numbers = itertools.count(1)

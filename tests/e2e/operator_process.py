@@ -9,23 +9,10 @@ import urllib3
 
 from stoker.app.sandbox.api import Api
 from stoker.app.sandbox.processes import free_port
+from tests.e2e.installation import installation
 
 _numbers = itertools.count(1)
 _WRITES = ("create", "update", "patch", "delete", "deletecollection")
-
-
-def installation(cluster, namespaces):
-    """How the operator is installed: its arguments, its client, and its name in the audit log.
-
-    `namespaces` is empty to serve them all.
-    """
-    scope = [f"--namespaces={','.join(namespaces)}"] if namespaces else []
-    return ["run", *scope], cluster.client("operator"), "operator"
-
-
-def may_serve_all_namespaces():
-    """Whether that installation can be shared between tests."""
-    return True
 
 
 class Operator:
@@ -34,7 +21,7 @@ class Operator:
     def __init__(self, cluster, *flags, namespaces=(), proxy=None, env=None):
         self.cluster, self.flags, self.env = cluster, flags, env or {}
         self.name = f"operator-{next(_numbers)}"
-        self.arguments, api, self.user = installation(cluster, namespaces)
+        self.arguments, api, self.user = installation(cluster, namespaces, flags, self.env)
         if proxy:
             api = Api(proxy.url, api.token, api.authority)
         self.kubeconfig = api.write_kubeconfig(cluster.folder / f"{self.name}.kubeconfig")

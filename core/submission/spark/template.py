@@ -8,6 +8,10 @@ from msgspec import Struct, ValidationError, convert, json
 from stoker.core.kinds import Json
 from stoker.core.problems import Problem
 
+_TEXT_FIELDS = frozenset(
+    {"annotations", "args", "command", "labels", "matchLabels", "nodeSelector", "value", "values"}
+)
+
 
 class _Mount(Struct, rename="camel"):
     name: str
@@ -43,6 +47,31 @@ class _Metadata(Struct):
 class _Template(Struct):
     metadata: _Metadata | None = None
     spec: _Spec | None = None
+
+
+def pod_in(documents: list[Json]) -> Json | None:
+    """The pod in a template file, if that is all it holds.
+
+    Spark reads `version: 2` as text where a pod has text; the API server would refuse it.
+    """
+    match documents:
+        case [pod] if pod.get("kind", "Pod") == "Pod" and pod.keys() & {"metadata", "spec"}:
+            return {field: _with_text(value, field) for field, value in pod.items()}
+        case _:
+            return None
+
+
+def _with_text(value: Any, field: str) -> Any:
+    match value:
+        case dict():
+            textual = field in _TEXT_FIELDS
+            return {key: _with_text(item, field if textual else key) for key, item in value.items()}
+        case list():
+            return [_with_text(item, field) for item in value]
+        case int() | float() if field in _TEXT_FIELDS:
+            return json.encode(value).decode()
+        case _:
+            return value
 
 
 def template_problems(path: str, template: Json | None) -> Iterator[Problem]:

@@ -1,0 +1,1 @@
+"""SparkConnect: a long-lived Spark Connect server, its Service and its executors."""

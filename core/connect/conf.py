@@ -1,0 +1,92 @@
+"""The Spark properties that a SparkConnect's fields stand for."""
+
+from collections.abc import Mapping
+
+from stoker.core import labels
+from stoker.core.connect.resource import Connect, server_name
+from stoker.core.connect.spec import ConnectSpec
+from stoker.core.submission.plan import Platform
+from stoker.core.submission.spark.launch import Conf
+from stoker.core.submission.spark.settings import DRIVER, EXECUTOR, K8S
+from stoker.core.submission.spark.template import split_containers
+
+TEMPLATE_FILE = "executor-pod-template.yaml"
+TEMPLATE_PATH = f"/tmp/spark/{TEMPLATE_FILE}"
+RPC_PORT = 7078
+BLOCK_MANAGER_PORT = 7079
+CONNECT_PORT_KEY = "spark.connect.grpc.binding.port"
+
+_EXECUTOR_LABEL = EXECUTOR + "label."
+_HADOOP = "spark.hadoop."
+_NOT_THE_USERS = frozenset(
+    {
+        # These would pass a pod off as an application's.
+        labels.APP_NAME,
+        labels.SUBMISSION_ID,
+        # Spark refuses to make an executor that is given one of these.
+        labels.ROLE,
+        labels.APP_SELECTOR,
+        labels.EXECUTOR_ID,
+    }
+)
+# The address is the pod's own, which Spark learns from its environment.
+_DROPPED = frozenset({"spark.driver.host", *(_EXECUTOR_LABEL + key for key in _NOT_THE_USERS)})
+
+
+def pod_labels(connect: Connect, *layers: Mapping[str, str]) -> dict[str, str]:
+    """The user's labels, later over earlier, under those by which Stoker finds the pod."""
+    given = {k: v for layer in layers for k, v in layer.items() if k not in _NOT_THE_USERS}
+    return given | {
+        labels.LAUNCHED: "true",
+        labels.RENDERED: "true",
+        labels.CONNECT_NAME: connect.meta.name,
+    }
+
+
+def executor_image(spec: ConnectSpec) -> str:
+    """The image of the executor template's Spark container, or else the spec's."""
+    pod = (spec.executor.template or {}).get("spec", {})
+    container, _ = split_containers(pod, labels.EXECUTOR_CONTAINER)
+    return str(container.get("image") or spec.image)
+
+
+def asked_conf(spec: ConnectSpec) -> dict[str, str]:
+    """What the manifest asks of Spark. A field beats the same setting in `sparkConf`."""
+    fields = {
+        "spark.driver.cores": spec.server.cores,
+        "spark.driver.memory": spec.server.memory or None,
+        "spark.executor.cores": spec.executor.cores,
+        "spark.executor.memory": spec.executor.memory or None,
+        "spark.executor.instances": spec.executor.instances,
+    }
+    return {
+        "spark.app.name": "Spark Connect server",
+        **{key: value for key, value in spec.spark_conf.items() if key not in _DROPPED},
+        **{_HADOOP + key.removeprefix(_HADOOP): value for key, value in spec.hadoop_conf.items()},
+        **{key: str(value) for key, value in fields.items() if value is not None},
+        **allocation_conf(spec.dynamic_allocation),
+    }
+
+
+def operator_conf(connect: Connect, spec: ConnectSpec, platform: Platform) -> Conf:
+    """What makes the server a driver in this very pod, with executors that can be found."""
+    image = executor_image(spec)
+    # Spark numbers executors from 1, and the last server's may not have gone yet.
+    predecessor = connect.status.ledger.server_uid[:8]
+    conf = {
+        "spark.master": platform.master,
+        "spark.submit.deployMode": "client",
+        "spark.driver.port": str(RPC_PORT),
+        "spark.driver.blockManager.port": str(BLOCK_MANAGER_PORT),
+        K8S + "namespace": connect.meta.namespace,
+        K8S + "container.image": image,
+        DRIVER + "pod.name": server_name(connect),
+        EXECUTOR + "container.image": image,
+        EXECUTOR + "podNamePrefix": "-".join(filter(None, (connect.meta.name, predecessor))),
+    }
+    for key, value in pod_labels(connect, connect.labels).items():
+        conf[_EXECUTOR_LABEL + key] = value
+    if spec.executor.template is not None:
+        conf[EXECUTOR + "podTemplateFile"] = TEMPLATE_PATH
+        conf[EXECUTOR + "podTemplateContainerName"] = labels.EXECUTOR_CONTAINER
+    return conf

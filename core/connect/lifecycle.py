@@ -1,0 +1,247 @@
+"""What a SparkConnect does next: tend the server and the Service, then say how they stand."""
+
+from collections import Counter
+from datetime import datetime
+
+from msgspec import structs, to_builtins
+from returns.pipeline import is_successful
+
+from stoker.core import labels
+from stoker.core.conditions import Finding, find_condition, with_condition
+from stoker.core.connect.render import ConnectPlan, render_connect
+from stoker.core.connect.resource import (
+    FAILED,
+    NOT_READY,
+    READY,
+    Connect,
+    ConnectLedger,
+    ConnectStatus,
+    ServerInfo,
+    server_name,
+)
+from stoker.core.connect.server import (
+    Server,
+    Work,
+    executor_removals,
+    executors_of,
+    find_server,
+    ledger_for,
+    name_taken,
+    server_work,
+)
+from stoker.core.kinds import POD, SERVICE
+from stoker.core.objects import Meta, is_owned_by, is_terminating
+from stoker.core.observed import Observed, Refusal, find_resource, was_performed
+from stoker.core.passes import next_steps
+from stoker.core.pods import Phase, container_of
+from stoker.core.policy import Policy
+from stoker.core.steps import (
+    AtRest,
+    Create,
+    Decision,
+    Delete,
+    Patch,
+    Read,
+    RecordEvent,
+    Step,
+    Wait,
+    Wake,
+    WriteStatus,
+    ask,
+    wait,
+)
+from stoker.core.times import seconds_between, spell_time, stamp
+
+SERVER_POD_READY = "ServerPodReady"
+SPEC_APPLIED = "SpecApplied"
+
+_POLL_SECONDS = 10
+
+
+def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) -> Decision:
+    """The steps that this SparkConnect needs now, and when to look again."""
+    if is_terminating(connect.meta):
+        return Decision((), AtRest())
+    rendered = render_connect(connect, policy.platform)
+    plan = rendered.value_or(None)
+    server = find_server(connect, plan, observed)
+    look = Read(POD, server_name(connect))
+    if not _is_steady(connect, server) and not was_performed(observed, look):
+        return ask(look, reason="the server pod is being looked up")
+
+    ledger = ledger_for(connect.status.ledger, server, plan, policy, now)
+    current = plan is not None and ledger.fingerprint == plan.fingerprint
+    # These do not depend on one another, so a refusal of one holds up none of the others.
+    works = (
+        *((removal,) for removal in executor_removals(connect, server, observed)),
+        server_work(connect, server, plan, ledger, observed, policy, now),
+        _service_work(connect, plan, current, observed) if plan else (),
+    )
+    left = [_left_of(work, observed) for work in works]
+    steps = [step for work in left if not isinstance(work, Refusal) for step in work]
+    if steps:
+        return ask(*steps, reason="the server's objects are being changed")
+
+    refusal = next((work for work in left if isinstance(work, Refusal)), None)
+    if not is_successful(rendered):
+        applied = Finding(False, "Invalid", str(rendered.failure()))
+    else:
+        applied = _applied(connect, refusal, current)
+    status = _status(connect, server, plan, ledger, applied, observed, now)
+    return Decision(_record(connect, status, now), _wake(server, ledger, refusal, now))
+
+
+def _is_steady(connect: Connect, server: Server | None) -> bool:
+    """Whether the cache shows the recorded server running. Anything else is confirmed live."""
+    return server is not None and server.pod.meta.uid == connect.status.ledger.server_uid and _runs(server)
+
+
+def _runs(server: Server) -> bool:
+    return server.phase == Phase.RUNNING and not is_terminating(server.pod.meta)
+
+
+def _left_of(work: Work, observed: Observed) -> Work:
+    return work if isinstance(work, Refusal) else next_steps(Decision(work, AtRest()), observed)
+
+
+def _services_of(connect: Connect, observed: Observed) -> list[Meta]:
+    metas = (resource.meta for resource in observed.resources if resource.kind == SERVICE)
+    return [m for m in metas if is_owned_by(m, connect.meta.uid) and not is_terminating(m)]
+
+
+def _service_work(connect: Connect, plan: ConnectPlan, current: bool, observed: Observed) -> Work:
+    wanted = plan.service["metadata"]
+    name = wanted["name"]
+    found = find_resource(observed, SERVICE, name)
+    own = _services_of(connect, observed)
+    if found is None or found.meta not in own:
+        if not was_performed(observed, Read(SERVICE, name)):
+            return (Read(SERVICE, name),)
+        if found is None:
+            return (Create(SERVICE, name, plan.service),)
+        if is_owned_by(found.meta, connect.meta.uid):
+            return Refusal(409, "AlreadyExists", f"Service {name} is still being deleted")
+        return name_taken(SERVICE.kind, name)
+    renamed = tuple(Delete(SERVICE, old.name, old.uid) for old in own if old.name != name)
+    stated = found.meta.labels.fingerprint
+    # The spec may have moved a port that the running server still listens on.
+    if stated == wanted["labels"][labels.FINGERPRINT] or not current:
+        return renamed
+    metadata = {"uid": found.meta.uid, "labels": wanted["labels"]}
+    if not stated:
+        # Kubeflow never updates its Service, so people change it by hand. It stands until an edit.
+        return (*renamed, Patch(SERVICE, name, {"metadata": metadata}))
+    # In place, since a new Service would have a new address.
+    patch = {
+        "metadata": metadata | {"annotations": wanted["annotations"]},
+        "spec": plan.service["spec"] | {"$patch": "replace"},
+    }
+    return (*renamed, Patch(SERVICE, name, patch))
+
+
+def _applied(connect: Connect, refusal: Refusal | None, current: bool) -> Finding:
+    if refusal:
+        # 400 and 422 are about the object itself, so only an edit can cure them.
+        return Finding(False, "Invalid" if refusal.code in (400, 422) else "Refused", refusal.message)
+    if current:
+        return Finding(True, "Applied", "The server was made from this spec")
+    message = (
+        "The spec has changed since the server was made. To apply it, which ends every session, "
+        f"delete pod {server_name(connect)}"
+    )
+    return Finding(False, "RestartNeeded", message)
+
+
+def _status(
+    connect: Connect,
+    server: Server | None,
+    plan: ConnectPlan | None,
+    ledger: ConnectLedger,
+    applied: Finding,
+    observed: Observed,
+    now: datetime,
+) -> ConnectStatus:
+    old = connect.status
+    services = [meta.name for meta in _services_of(connect, observed)]
+    wanted = plan.service["metadata"]["name"] if plan else old.server.service_name
+    service = wanted if wanted in services else ""
+    trouble = _trouble(server, ledger) if server else applied.message
+    readiness = (
+        Finding(False, "ServerPodNotReady", f"Server pod is not ready: {trouble}")
+        if trouble
+        else Finding(True, "ServerPodReady", "Server pod is ready")
+    )
+    conditions = with_condition(old.conditions, SERVER_POD_READY, readiness, now)
+    executors = executors_of(server.pod.meta.uid, observed) if server else []
+    if readiness.holds and service:
+        state = READY
+    else:
+        state = FAILED if applied.reason == "Invalid" else NOT_READY
+    return structs.replace(
+        old,
+        state=state,
+        server=ServerInfo(
+            pod_name=server.pod.meta.name if server else "",
+            pod_ip=server.pod.ip if server else "",
+            service_name=service,
+        ),
+        executors=dict(Counter(pod.phase.lower() or "pending" for pod in executors)),
+        conditions=with_condition(conditions, SPEC_APPLIED, applied, now),
+        start_time=old.start_time or stamp(now),
+        observed_generation=connect.meta.generation,
+        ledger=ledger,
+    )
+
+
+def _trouble(server: Server, ledger: ConnectLedger) -> str:
+    """Why the server cannot serve, or nothing if it can."""
+    pod = server.pod
+    if is_terminating(pod.meta):
+        return "it is being deleted, and a new one starts once it has gone"
+    if ledger.replace_at:
+        end = container_of(pod, server.container).exit
+        how = f"it exited with code {end.exit_code} ({end.reason})" if end else "it ended"
+        return f"{pod.cause or how}; it is due for replacement at {spell_time(ledger.replace_at)}"
+    if pod.ready:
+        return ""
+    if pod.obstacle:
+        return str(pod.obstacle)
+    return "it is starting" if server.phase == Phase.PENDING else "it does not accept connections"
+
+
+def _record(connect: Connect, status: ConnectStatus, now: datetime) -> tuple[Step, ...]:
+    """Events follow the write that makes them true, so that none is repeated."""
+    if status == connect.status:
+        return ()
+    written = structs.replace(status, last_update_time=stamp(now))
+    return (WriteStatus(to_builtins(written)), *_events(connect.status, status))
+
+
+def _events(old: ConnectStatus, new: ConnectStatus) -> list[RecordEvent]:
+    events = []
+    pod = new.server.pod_name
+    said = {condition.type: condition for condition in new.conditions}
+    if new.ledger.server_uid != old.ledger.server_uid:
+        verb = "Replaced" if old.ledger.server_uid else "Started"
+        events.append(RecordEvent("Normal", f"SparkConnectServer{verb}", f"{verb} server {pod}"))
+    if new.state == READY and old.state != READY:
+        events.append(RecordEvent("Normal", "SparkConnectReady", f"Server {pod} is ready"))
+    if new.ledger.replace_at not in (None, old.ledger.replace_at):
+        message = said[SERVER_POD_READY].message
+        events.append(RecordEvent("Warning", "SparkConnectServerLost", message))
+    applied = said[SPEC_APPLIED]
+    if applied.reason != "Applied" and applied != find_condition(old.conditions, SPEC_APPLIED):
+        events.append(RecordEvent("Warning", f"SparkConnect{applied.reason}", applied.message))
+    return events
+
+
+def _wake(
+    server: Server | None, ledger: ConnectLedger, refusal: Refusal | None, now: datetime
+) -> Wake:
+    if refusal:
+        return Wait(_POLL_SECONDS, "a request was refused")
+    if server is None or _runs(server):
+        return AtRest()
+    if ledger.replace_at and ledger.replace_at > now:
+        return wait(seconds_between(now, ledger.replace_at), "the server has exited")
+    return Wait(_POLL_SECONDS, "the server pod is not running")

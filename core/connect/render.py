@@ -1,0 +1,176 @@
+"""From a SparkConnect to its server pod, its Service and the executors' template."""
+
+from msgspec import Struct
+from returns.result import Failure, Result, Success
+
+from stoker.core import labels
+from stoker.core.checked import decode_checked
+from stoker.core.connect.check import connect_problems
+from stoker.core.connect.conf import (
+    TEMPLATE_FILE,
+    TEMPLATE_PATH,
+    asked_conf,
+    operator_conf,
+    pod_labels,
+)
+from stoker.core.connect.resource import Connect, server_name
+from stoker.core.connect.service import SERVER_ROLE, connect_port, object_labels, service_for
+from stoker.core.connect.spec import ConnectSpec, Server
+from stoker.core.decoding import decode
+from stoker.core.fingerprint import fingerprint
+from stoker.core.kinds import CONNECT, Json
+from stoker.core.objects import with_controller
+from stoker.core.problems import Invalid, invalid
+from stoker.core.submission.plan import Platform
+from stoker.core.submission.spark.launch import NO_RESOURCE, Conf
+from stoker.core.submission.spark.memory import respelled, total_memory
+from stoker.core.submission.spark.template import split_containers, template_text
+
+# The shell is there to find SPARK_HOME. Its script is a constant: settings reach it only as
+# positional parameters. With `exec`, the JVM gets SIGTERM itself and needs no preStop hook.
+_COMMAND = ("bash", "-c", 'exec "${SPARK_HOME}/bin/spark-submit" "$@"', "spark-submit")
+_MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
+_VOLUME = "spark-conf"
+
+
+class ConnectPlan(Struct, frozen=True, kw_only=True):
+    """Every object of a SparkConnect, each with its owner."""
+
+    pod: Json
+    config_map: Json
+    service: Json
+    container: str
+    """The name of the server's Spark container."""
+    fingerprint: str
+    """It covers what a server is made from: the spec, less the Service."""
+
+
+def render_connect(connect: Connect, platform: Platform) -> Result[ConnectPlan, Invalid]:
+    """The objects of this SparkConnect, or everything that is wrong with it."""
+    try:
+        return decode_checked(connect.spec, ConnectSpec).bind(
+            lambda spec: _plan(connect, spec, platform)
+        )
+    except RecursionError:
+        return Failure(invalid("spec", "nested too deeply"))
+
+
+def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[ConnectPlan, Invalid]:
+    if problems := tuple(connect_problems(connect, spec)):
+        return Failure(Invalid(problems))
+    written = decode(connect.spec, Json).unwrap()
+    digest = fingerprint(written | {"server": (written.get("server") or {}) | {"service": None}})
+    asked = asked_conf(spec)
+    conf = {**asked, **respelled(asked), **operator_conf(connect, spec, platform)}
+    config_map = _config_map(connect, spec, digest)
+    template = spec.server.template or {}
+    given, others = split_containers(template.get("spec", {}), labels.DRIVER_CONTAINER)
+    container = _container(given, spec, conf)
+    pod = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": _pod_metadata(connect, spec, template.get("metadata", {}), digest),
+        "spec": _pod_spec(
+            template.get("spec", {}), [container, *others], config_map["metadata"]["name"]
+        ),
+    }
+    return Success(
+        ConnectPlan(
+            pod=with_controller(pod, CONNECT, connect.meta),
+            config_map=with_controller(config_map, CONNECT, connect.meta),
+            service=with_controller(service_for(connect, spec, conf), CONNECT, connect.meta),
+            container=container["name"],
+            fingerprint=digest,
+        )
+    )
+
+
+def _config_map(connect: Connect, spec: ConnectSpec, digest: str) -> Json:
+    template = spec.executor.template or {}
+    given = template.get("metadata", {})
+    metadata = {
+        "labels": pod_labels(connect, given.get("labels", {})),
+        "annotations": given.get("annotations", {}),
+    }
+    return {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {
+            "name": f"{connect.meta.name}-conf",
+            "namespace": connect.meta.namespace,
+            "labels": object_labels(connect, digest),
+        },
+        "data": {TEMPLATE_FILE: template_text(template | {"metadata": metadata})},
+    }
+
+
+def _pod_metadata(connect: Connect, spec: ConnectSpec, given: Json, digest: str) -> Json:
+    identity = {
+        labels.ROLE: SERVER_ROLE,
+        labels.FINGERPRINT: digest,
+        "spark-version": spec.spark_version,
+    }
+    return {
+        "name": server_name(connect),
+        "namespace": connect.meta.namespace,
+        "labels": pod_labels(connect, connect.labels, given.get("labels", {})) | identity,
+        "annotations": given.get("annotations", {}),
+    }
+
+
+def _pod_spec(given: Json, containers: list[Json], config_map: str) -> Json:
+    items = [{"key": TEMPLATE_FILE, "path": TEMPLATE_FILE}]
+    volume = {"name": _VOLUME, "configMap": {"name": config_map, "items": items}}
+    return given | {
+        "restartPolicy": "Never",
+        "containers": containers,
+        "volumes": [*given.get("volumes", ()), volume],
+    }
+
+
+def _container(given: Json, spec: ConnectSpec, conf: Conf) -> Json:
+    probe = {"tcpSocket": {"port": connect_port(conf)}, "periodSeconds": 10, "timeoutSeconds": 1}
+    defaults = {
+        "startupProbe": probe | {"initialDelaySeconds": 5, "failureThreshold": 30},
+        "readinessProbe": probe | {"failureThreshold": 3},
+    }
+    mount = {"name": _VOLUME, "mountPath": TEMPLATE_PATH, "subPath": TEMPLATE_FILE}
+    # The kubelet expands `$(NAME)` in arguments, and reads `$$` as `$`.
+    settings = (f"{key}={conf[key]}".replace("$", "$$") for key in sorted(conf))
+    arguments = [word for setting in settings for word in ("--conf", setting)]
+    return {
+        **defaults,
+        **given,
+        "name": given.get("name") or labels.DRIVER_CONTAINER,
+        "image": given.get("image") or spec.image,
+        "command": list(_COMMAND),
+        "args": ["--class", _MAIN_CLASS, *arguments, NO_RESOURCE],
+        "env": _environment(given.get("env", [])),
+        "resources": _resources(given.get("resources", {}), spec.server, conf),
+        "volumeMounts": [*given.get("volumeMounts", ()), mount | {"readOnly": True}],
+    }
+
+
+def _environment(given: list[Json]) -> list[Json]:
+    """Stoker's variables come first, so that the user's can refer to them."""
+    address = {"valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}
+    own = {
+        "POD_IP": address,
+        # Spark advertises this to executors, and brackets it if it is an IPv6 address.
+        "SPARK_LOCAL_HOSTNAME": address,
+        # Some distributions make `spark-submit` a Connect client by default.
+        "SPARK_CONNECT_MODE": {"value": "0"},
+    }
+    others = [variable for variable in given if variable["name"] not in own]
+    return [{"name": name, **source} for name, source in own.items()] + others
+
+
+def _resources(given: Json, server: Server, conf: Conf) -> Json:
+    """`cores` and `memory` become requests, where the template says nothing about them."""
+    sizes = {
+        "cpu": server.cores and str(server.cores),
+        "memory": server.memory and f"{total_memory(conf, 'driver', 'java')}Mi",
+    }
+    limits = given.get("limits", {})
+    implied = {name: size for name, size in sizes.items() if size and name not in limits}
+    return given | {"requests": implied | given.get("requests", {})}

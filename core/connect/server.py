@@ -1,0 +1,158 @@
+"""The life of the server pod: when one is made, and when it is replaced.
+
+A running server holds its clients' sessions, so an edit never stops it. One that exits is
+replaced as a new pod, not restarted in place: the executors that a pod owns then tell which
+server they served.
+"""
+
+from datetime import datetime
+
+from msgspec import Struct, structs
+
+from stoker.core import labels
+from stoker.core.connect.render import ConnectPlan
+from stoker.core.connect.resource import Connect, ConnectLedger, server_name
+from stoker.core.fingerprint import is_comparable
+from stoker.core.kinds import CONFIG_MAP, POD
+from stoker.core.objects import is_owned_by, is_terminating
+from stoker.core.observed import Observed, Refusal, find_pod, find_resource, was_performed
+from stoker.core.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.policy import Policy
+from stoker.core.steps import Create, Delete, Patch, Read, Step
+from stoker.core.times import after, seconds_between, stamp
+
+_RETRY_INTERVAL = 5
+_HEALTHY_AGE = 600
+
+Work = tuple[Step, ...] | Refusal
+"""Steps that depend on one another, or why there is no point in trying them."""
+
+
+class Server(Struct, frozen=True):
+    """The server pod that this SparkConnect owns."""
+
+    pod: Pod
+    container: str
+    phase: Phase
+
+
+def find_server(connect: Connect, plan: ConnectPlan | None, observed: Observed) -> Server | None:
+    """The server, in whatever state. A pod that merely has its name is not it."""
+    pod = find_pod(observed, server_name(connect))
+    if pod is None or not is_owned_by(pod.meta, connect.meta.uid):
+        return None
+    container = plan.container if plan else labels.DRIVER_CONTAINER
+    return Server(pod, container, phase_of(pod, container))
+
+
+def name_taken(kind: str, name: str) -> Refusal:
+    """What stands in for a request that would touch somebody else's object."""
+    message = f"{kind} {name} exists and does not belong to this SparkConnect"
+    return Refusal(409, "AlreadyExists", message)
+
+
+def ledger_for(
+    old: ConnectLedger,
+    server: Server | None,
+    plan: ConnectPlan | None,
+    policy: Policy,
+    now: datetime,
+) -> ConnectLedger:
+    """The ledger once it knows of this server, and of its exit."""
+    if server is None:
+        return structs.replace(old, replace_at=None)
+    meta = server.pod.meta
+    ledger = old
+    if meta.uid != old.server_uid:
+        # Kubeflow's server does not say what it was made from: take it to be the present spec.
+        present = plan.fingerprint if plan else ""
+        stated = meta.labels.fingerprint
+        fingerprint = stated if is_comparable(stated) else present
+        failures = old.failures if fingerprint == old.fingerprint else 0
+        ledger = ConnectLedger(server_uid=meta.uid, fingerprint=fingerprint, failures=failures)
+    if is_terminating(meta) or not has_exited(server.phase):
+        return structs.replace(ledger, replace_at=None)
+    if ledger.replace_at:
+        return ledger
+    young = seconds_between(meta.creation_timestamp or now, now) < _HEALTHY_AGE
+    failures = ledger.failures + 1 if young else 1
+    delay = min(_RETRY_INTERVAL * failures, max(_RETRY_INTERVAL, policy.max_retry_wait))
+    return structs.replace(ledger, failures=failures, replace_at=after(stamp(now), delay))
+
+
+def server_work(
+    connect: Connect,
+    server: Server | None,
+    plan: ConnectPlan | None,
+    ledger: ConnectLedger,
+    observed: Observed,
+    policy: Policy,
+    now: datetime,
+) -> Work:
+    """What brings the server pod closer to the plan. Without a plan, nothing is made or stopped."""
+    if server and (grace_ends := server.pod.meta.deletion_timestamp):
+        overdue = 0 < policy.force_delete_after <= seconds_between(grace_ends, now)
+        return (Delete(POD, server.pod.meta.name, server.pod.meta.uid, 0),) if overdue else ()
+    if plan is None:
+        return ()
+    if server is None:
+        name = server_name(connect)
+        if find_pod(observed, name):
+            return name_taken(POD.kind, name)
+        return _after_config_map(connect, plan, observed, Create(POD, name, plan.pod))
+    meta = server.pod.meta
+    outdated = ledger.fingerprint != plan.fingerprint
+    if ledger.replace_at:
+        # Until then the pod stays, with its logs.
+        return (Delete(POD, meta.name, meta.uid),) if outdated or ledger.replace_at <= now else ()
+    if server.phase != Phase.PENDING:
+        return ()
+    if outdated:
+        # It has no sessions to lose, unless it has started since it was cached.
+        return (Delete(POD, meta.name, meta.uid, resource_version=meta.resource_version),)
+    return _after_config_map(connect, plan, observed)
+
+
+def _after_config_map(connect: Connect, plan: ConnectPlan, observed: Observed, *then: Step) -> Work:
+    """A server cannot start without its ConfigMap, which no watch follows."""
+    wanted = plan.config_map
+    name = wanted["metadata"]["name"]
+    if not was_performed(observed, Read(CONFIG_MAP, name)):
+        return (Read(CONFIG_MAP, name),)
+    found = find_resource(observed, CONFIG_MAP, name)
+    if found is None:
+        return (Create(CONFIG_MAP, name, wanted), *then)
+    if not is_owned_by(found.meta, connect.meta.uid):
+        return name_taken(CONFIG_MAP.kind, name)
+    if found.meta.labels.fingerprint == plan.fingerprint:
+        return then
+    metadata = {"uid": found.meta.uid, "labels": wanted["metadata"]["labels"]}
+    return (Patch(CONFIG_MAP, name, {"metadata": metadata, "data": wanted["data"]}), *then)
+
+
+def executors_of(server_uid: str, observed: Observed) -> list[Pod]:
+    """The executors that this server pod made. Spark names it as their owner."""
+    return [
+        pod
+        for pod in observed.pods
+        if pod.meta.labels.role == labels.EXECUTOR
+        and not pod.gone
+        and is_owned_by(pod.meta, server_uid)
+    ]
+
+
+def executor_removals(connect: Connect, server: Server | None, observed: Observed) -> list[Delete]:
+    """The deletions of every executor whose server has exited, is going or has gone.
+
+    The garbage collector would wait until the server's pod had gone, which on a dead node is never.
+    """
+    servers = {pod.meta.uid for pod in observed.pods if is_owned_by(pod.meta, connect.meta.uid)}
+    servers.add(connect.status.ledger.server_uid)
+    if server and not is_terminating(server.pod.meta) and not has_exited(server.phase):
+        servers.remove(server.pod.meta.uid)
+    return [
+        Delete(POD, pod.meta.name, pod.meta.uid)
+        for uid in sorted(servers)
+        for pod in executors_of(uid, observed)
+        if not is_terminating(pod.meta)
+    ]

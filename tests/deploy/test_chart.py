@@ -1,0 +1,154 @@
+"""What the chart renders. tests/e2e/test_install.py installs it."""
+
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+
+from stoker.app.commands.run import command
+from stoker.core.crds import crds
+from tests.deploy.chart import CHART, HelmError, arguments, helm, only, pod_spec, render
+
+EVERYTHING = yaml.safe_load((CHART.parents[1] / "tests/deploy/everything.yaml").read_text())
+
+
+def flags(values):
+    return dict(word.removeprefix("--").split("=", 1) for word in arguments(render(values))[1:])
+
+
+def grants(values):
+    """Where the operator's account is given a role."""
+    return sorted(
+        o["metadata"].get("namespace", "*")
+        for o in render(values)
+        if o["kind"].endswith("Binding") and o["subjects"][0]["name"] == "stoker-controller"
+    )
+
+
+@pytest.mark.parametrize("values", [{}, EVERYTHING], ids=["defaults", "everything"])
+def test_the_chart_passes_helm_lint(values):
+    assert "0 chart(s) failed" in helm("lint", "--strict", CHART, values=values)
+
+
+def test_the_charts_crds_are_those_that_stoker_prints():
+    printed = subprocess.check_output([sys.executable, "-m", "stoker.app", "crds"], text=True)
+    current = (CHART / "crds/crds.yaml").read_text() == printed
+    assert current, "run: stoker crds > deploy/chart/crds/crds.yaml"
+    assert {crd["spec"]["names"]["kind"] for crd in crds()} == {
+        "SparkApplication",
+        "ScheduledSparkApplication",
+        "SparkConnect",
+    }
+
+
+def test_the_chart_has_the_packages_version():
+    version = tomllib.loads((CHART.parents[1] / "pyproject.toml").read_text())["project"]["version"]
+    chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
+    assert (chart["version"], chart["appVersion"]) == (version, version)
+
+
+def test_every_value_becomes_a_flag_that_the_operator_accepts():
+    words = arguments(render(EVERYTHING))[1:]
+    parsed = command.make_context("run", words).params
+    assert parsed["ingress_url_format"] == "{{$appName}}.example.com"
+    assert parsed["ingress_annotations"] == {"example.com/rewrite": '/$(1) "x": #y'}
+    assert parsed["ingress_tls"] == ({"hosts": ["*.example.com"], "secretName": "tls"},)
+    assert parsed["default_time_to_live_seconds"] == 31536000
+    assert parsed["pods_ready_timeout"] == 600
+
+
+def test_a_cap_of_zero_is_passed_on_and_not_taken_for_unset():
+    values = {"controller": {"maxTrackedExecutorPerApp": 0}}
+    assert flags(values)["max-tracked-executor-per-app"] == "0"
+
+
+@pytest.mark.parametrize(
+    ("names", "selector", "scope", "granted"),
+    [
+        (["a", "b", "a"], "", {"namespaces": "a,b"}, ["a", "b", "stoker"]),
+        (["a", ""], "", {}, ["*", "stoker"]),
+        ([], "", {}, ["*", "stoker"]),
+        ([], "x=y", {"namespace-selector": "x=y"}, ["*", "stoker"]),
+        (["a"], "x=y", {"namespaces": "a", "namespace-selector": "x=y"}, ["*", "stoker"]),
+    ],
+)
+def test_the_namespaces_decide_between_roles_and_a_cluster_role(names, selector, scope, granted):
+    values = {"spark": {"jobNamespaces": names, "jobNamespaceSelector": selector}}
+    assert {k: v for k, v in flags(values).items() if k.startswith("namespace")} == scope
+    assert grants(values) == granted
+
+
+def test_another_operators_lease_can_be_shared():
+    lock = {"lockName": "theirs", "lockNamespace": "there"}
+    values = {"controller": {"leaderElection": lock}}
+    assert flags(values)["leader-election-lock-name"] == "theirs"
+    assert flags(values)["leader-election-lock-namespace"] == "there"
+    assert grants(values) == ["default", "there"]
+
+
+def test_without_a_lease_two_operators_never_run_at_once():
+    objects = render({"controller": {"replicas": 1, "leaderElection": {"enable": False}}})
+    assert only(objects, "Deployment")["spec"]["strategy"] == {"type": "Recreate"}
+    assert "PodDisruptionBudget" not in {o["kind"] for o in objects}
+
+
+def test_spark_conf_files_are_mounted_unchanged_where_the_flag_points():
+    files = {"spark-defaults.conf": "  a=${b} {{ c }}\r\n# é: \\\n", "log4j2.properties": ""}
+    values = {"controller": {"sparkConfDir": {"files": files}}}
+    config_map, pod = only(render(values), "ConfigMap"), pod_spec(render(values))
+    assert config_map["data"] == files
+    assert pod["volumes"][0]["configMap"]["name"] == config_map["metadata"]["name"]
+    assert pod["containers"][0]["volumeMounts"] == [
+        {
+            "name": pod["volumes"][0]["name"],
+            "mountPath": flags(values)["spark-conf-dir"],
+            "readOnly": True,
+        }
+    ]
+
+
+def test_an_existing_config_map_can_hold_the_spark_conf():
+    objects = render({"controller": {"sparkConfDir": {"configMap": "ours"}}})
+    assert pod_spec(objects)["volumes"][0]["configMap"] == {"name": "ours"}
+
+
+def test_the_pod_monitor_finds_the_metrics_port_whatever_labels_are_added():
+    objects = render(EVERYTHING)
+    monitor, template = only(objects, "PodMonitor")["spec"], only(objects, "Deployment")["spec"]
+    pod_labels = template["template"]["metadata"]["labels"]
+    assert monitor["selector"]["matchLabels"].items() <= pod_labels.items()
+    assert monitor["selector"] == template["selector"]
+    ports = {p["name"]: p["containerPort"] for p in pod_spec(objects)["containers"][0]["ports"]}
+    (endpoint,) = monitor["podMetricsEndpoints"]
+    assert f":{ports[endpoint['port']]}" == flags(EVERYTHING)["metrics-bind-address"] == ":9090"
+    assert endpoint["path"] == flags(EVERYTHING)["metrics-endpoint"] == "/stats"
+
+
+def test_the_alerts_are_shipped_whole_and_the_dashboard_follows_the_prefix():
+    objects = render(EVERYTHING)
+    alerts = yaml.safe_load((CHART / "monitoring/alerts.yaml").read_text())
+    assert only(objects, "PrometheusRule")["spec"] == alerts
+    dashboard = only(objects, "ConfigMap")["data"]["stoker.json"]
+    assert json.loads(dashboard)["title"] == "Stoker"
+    assert set(re.findall(r"\w*spark_", dashboard)) == {"acme_spark_"}
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"controller": {"replica": 2}}, "replica"),
+        ({"controller": {"leaderElection": {"leaseDuration": "15"}}}, "leaseDuration"),
+        ({"spark": {"jobNamespaces": ["a,b"]}}, "jobNamespaces"),
+        ({"controller": {"leaderElection": {"enable": False}}}, "controller.replicas"),
+        ({"controller": {"uiIngress": {"enable": True}}}, "urlFormat"),
+        ({"controller": {"sparkConfDir": {"files": {"a": ""}, "configMap": "b"}}}, "not both"),
+        ({"prometheus": {"metrics": {"enable": False}, "podMonitor": {"create": True}}}, "enable"),
+    ],
+)
+def test_a_wrong_value_is_refused_by_name(values, named):
+    with pytest.raises(HelmError, match=named):
+        render(values)
