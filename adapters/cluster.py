@@ -10,7 +10,7 @@ from msgspec import Struct, json
 
 from stoker.adapters.api import JSON, MERGE_PATCH, STRATEGIC_PATCH, Api, Query, Response, path_of
 from stoker.adapters.pacing import Bucket
-from stoker.core.kinds import Json, Kind
+from stoker.core.kinds import EVENT, Json, Kind
 from stoker.core.objects import Meta
 from stoker.core.steps import (
     Create,
@@ -23,8 +23,6 @@ from stoker.core.steps import (
     WriteStatus,
 )
 from stoker.core.times import spell_time
-
-EVENT = Kind("v1", "Event", "events")
 
 Call = WriteStatus | PatchSelf | Create | Patch | Delete | Read | ReadAll
 """The steps that a pass waits for."""
@@ -111,7 +109,7 @@ class KubernetesCluster:
     async def record(self, kind: Kind, subject: Meta, event: RecordEvent, at: datetime) -> Response:
         """Create an event, using only as much of the rate limit as decisions leave."""
         if self._limit:
-            while delay := self._limit.delay(time.monotonic()):
+            while delay := self._limit.delay(time.monotonic()):  # noqa: ASYNC110
                 await anyio.sleep(delay)
             self._limit.reserve(time.monotonic())
         stamp = spell_time(at)

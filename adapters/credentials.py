@@ -91,7 +91,7 @@ async def _from_kubeconfig(paths: str, context: str | None) -> Credentials:
     if loaded.cert_file:
         tls.load_cert_chain(loaded.cert_file, loaded.key_file)
     return Credentials(
-        server=loaded.host,
+        server=str(loaded.host).rstrip("/"),
         namespace=(loader.current_context or {})["context"].get("namespace") or "default",
         authorization=loaded.api_key.get("BearerToken", "").strip(),
         tls=tls,

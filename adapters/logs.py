@@ -8,7 +8,12 @@ from typing import Any
 import structlog
 from msgspec import json
 
-LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "error": logging.ERROR}
+LEVELS = {
+    "debug": logging.DEBUG,
+    "info": logging.INFO,
+    "warn": logging.WARN,
+    "error": logging.ERROR,
+}
 
 
 def configure_logs(level: str, encoder: str) -> None:

@@ -40,8 +40,8 @@ class Change(NamedTuple):
     deleted: bool = False
 
 
-def _ignore(key: Key, change: Change) -> None:
-    pass
+def ignore_change(key: Key, change: Change) -> None:
+    """What a standby does about a change."""
 
 
 class Cache:
@@ -50,7 +50,7 @@ class Cache:
     def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock) -> None:
         self.controllers = {each.kind.kind: each for each in controllers}
         self.tables = {Feed(each.kind): Table(each.decode) for each in controllers}
-        self.on_change: Callable[[Key, Change], None] = _ignore
+        self.on_change: Callable[[Key, Change], None] = ignore_change
         self._clock = clock
         self._subjects = {feed.kind.kind: table for feed, table in self.tables.items()}
         self._around: dict[Key, dict[str, Object]] = {}

@@ -1,4 +1,4 @@
-"""The `stoker` command. A subcommand's module loads only when it runs, so offline ones start fast."""
+"""The `stoker` command. A subcommand's module loads only when needed, so that each starts fast."""
 
 from importlib import import_module
 from pkgutil import iter_modules

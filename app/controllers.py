@@ -1,22 +1,33 @@
 """The resource kinds that the operator serves."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
+from stoker.adapters.zones import find_zone
 from stoker.app.controller import Controller
 from stoker.app.settings import Settings
-from stoker.core import labels
-from stoker.core.application import Application, decode_application
-from stoker.core.kinds import APPLICATION, INGRESS, POD, SERVICE
-from stoker.core.lifecycle import decide
+from stoker.core import labels, lifecycle, schedule
+from stoker.core.application import Application, decode_application, state_of
+from stoker.core.connect import lifecycle as connect
+from stoker.core.connect.resource import decode_connect
+from stoker.core.kinds import APPLICATION, CONNECT, INGRESS, POD, SCHEDULE, SERVICE
 from stoker.core.observed import Observed
 from stoker.core.policy import Policy, policy_for
+from stoker.core.schedule_spec import (
+    Precision,
+    Schedule,
+    SchedulePolicy,
+    decode_schedule,
+    zone_name,
+)
 from stoker.core.steps import Decision
 from stoker.core.urgency import awaits_first_submission
 
 
 def controllers(settings: Settings) -> tuple[Controller[Any], ...]:
     """Every kind. Only the first is required: the others are served if they are installed."""
+    precision = settings.scheduled_spark_application_timestamp_precision
     return (
         Controller(
             kind=APPLICATION,
@@ -25,6 +36,23 @@ def controllers(settings: Settings) -> tuple[Controller[Any], ...]:
             observes=(POD, SERVICE, INGRESS),
             decide=_decide_application,
             is_backlog=awaits_first_submission,
+            state=lambda app: state_of(app).value,
+        ),
+        Controller(
+            kind=SCHEDULE,
+            decode=decode_schedule,
+            label=labels.SCHEDULE_NAME,
+            observes=(APPLICATION,),
+            decide=partial(_decide_schedule, precision),
+            state=lambda subject: subject.status.schedule_state,
+        ),
+        Controller(
+            kind=CONNECT,
+            decode=decode_connect,
+            label=labels.CONNECT_NAME,
+            observes=(POD, SERVICE),
+            decide=connect.decide,
+            state=lambda subject: subject.status.state,
         ),
     )
 
@@ -32,4 +60,12 @@ def controllers(settings: Settings) -> tuple[Controller[Any], ...]:
 def _decide_application(
     app: Application, observed: Observed, flags: Policy, now: datetime
 ) -> Decision:
-    return decide(app, observed, policy_for(app, flags), now)
+    return lifecycle.decide(app, observed, policy_for(app, flags), now)
+
+
+def _decide_schedule(
+    precision: Precision, subject: Schedule, observed: Observed, flags: Policy, now: datetime
+) -> Decision:
+    zone = find_zone(zone_name(subject))
+    policy = SchedulePolicy(zone=zone, precision=precision, platform=flags.platform)
+    return schedule.decide(subject, observed, policy, now)

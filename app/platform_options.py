@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
+from stoker.app.flag_types import items
 from stoker.core.kinds import Json
 from stoker.core.submission.plan import Platform
 
@@ -26,7 +27,7 @@ class SwitchesCommand(click.Command):
         return super().parse_args(ctx, [f"{a}=true" if a in switches else a for a in args])
 
 
-class _JsonValue(click.ParamType):
+class _JsonValue(click.ParamType[Any]):
     name = "json"
 
     def __init__(self, shape: Any, example: str) -> None:
@@ -94,6 +95,7 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     option(
         "--kube-scheduler-names",
         multiple=True,
+        callback=items,
         metavar="A,B",
         help="Schedulers that run the coscheduling plugin.",
     ),
@@ -105,7 +107,6 @@ def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def with_platform(**values: Any) -> Any:
-        lists = values.pop("kube_scheduler_names")
         platform = Platform(
             ui_service=values.pop("enable_ui_service"),
             ingress_url_format=values.pop("ingress_url_format"),
@@ -115,7 +116,7 @@ def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
             driver_pdb=values.pop("enable_driver_pdb"),
             batch_scheduler=values.pop("enable_batch_scheduler"),
             default_batch_scheduler=values.pop("default_batch_scheduler"),
-            kube_scheduler_names=tuple(",".join(lists).replace(",", " ").split()),
+            kube_scheduler_names=values.pop("kube_scheduler_names"),
         )
         return function(platform=_with_files(platform, values.pop("spark_conf_dir")), **values)
 

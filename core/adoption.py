@@ -24,7 +24,7 @@ from stoker.core.status import (
     State,
     Status,
 )
-from stoker.core.submission.render import demand_of
+from stoker.core.submission.sizing import demand_of
 from stoker.core.times import stamp
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stoker.core.conditions import find_condition
+from stoker.core.measures import ended_run
 from stoker.core.pods import Phase
 from stoker.core.readiness import DRIVER_BLOCKED, EXECUTORS_BLOCKED
 from stoker.core.records import (
@@ -18,7 +19,7 @@ from stoker.core.steps import RecordEvent
 
 def announce(old: Status, new: Status) -> tuple[RecordEvent, ...]:
     """The events that tell people about this change."""
-    run = new.runs[-1] if new.runs and new.runs[-1:] != old.runs[-1:] else None
+    run = ended_run(old, new)
     moved = new.application_state.state is not old.application_state.state
     events = (
         _of_run(run, old.driver_info.pod_name) if run else None,

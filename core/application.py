@@ -13,6 +13,7 @@ from stoker.core.objects import Meta
 from stoker.core.problems import Invalid, invalid
 from stoker.core.status import State, Status
 from stoker.core.submission.plan import Manifest
+from stoker.core.texts import MetaTexts, decode_texts
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -47,19 +48,10 @@ class _Lifetime(Struct, rename="camel"):
     restart_policy: RestartPolicy | None = None
 
 
-class _Texts(Struct):
-    labels: dict[str, str] | None = None
-    annotations: dict[str, str] | None = None
-
-
 class _Application(Struct):
     metadata: Meta
     spec: Raw = Raw(b"{}")
     status: Status | None = None
-
-
-class _ApplicationTexts(Struct):
-    metadata: _Texts
 
 
 def decode_application(document: Document) -> Result[Application, Invalid]:
@@ -69,13 +61,11 @@ def decode_application(document: Document) -> Result[Application, Invalid]:
     failure, which submitting it reports.
     """
     return decode(document, _Application).bind(
-        lambda wire: decode(document, _ApplicationTexts).bind(
-            lambda texts: _application(wire, texts.metadata)
-        )
+        lambda wire: decode_texts(document).bind(lambda texts: _application(wire, texts))
     )
 
 
-def _application(wire: _Application, texts: _Texts) -> Result[Application, Invalid]:
+def _application(wire: _Application, texts: MetaTexts) -> Result[Application, Invalid]:
     spec = bytes(wire.spec)
     lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
     try:

@@ -1,7 +1,10 @@
 """The custom resource definitions that Stoker serves."""
 
-from stoker.core.kinds import APPLICATION, Json
+from stoker.core.connect.resource import ConnectStatus
+from stoker.core.connect.spec import ConnectSpec
+from stoker.core.kinds import APPLICATION, CONNECT, SCHEDULE, Json
 from stoker.core.reserved_conf import RESERVED
+from stoker.core.schedule_spec import ScheduleSpec, ScheduleStatus
 from stoker.core.schema import column, definition, schema_of
 from stoker.core.spec import Spec
 from stoker.core.status import Status
@@ -9,7 +12,7 @@ from stoker.core.status import Status
 
 def crds() -> tuple[Json, ...]:
     """Every CRD, each a superset of Kubeflow's."""
-    return (_application(),)
+    return _application(), _schedule(), _connect()
 
 
 def application_spec_schema() -> Json:
@@ -23,16 +26,20 @@ def application_spec_schema() -> Json:
     return schema
 
 
-def _application() -> Json:
-    status = schema_of(Status)
+def _status_schema(shape: type) -> Json:
+    status = schema_of(shape)
     # Helm never upgrades a CRD, and a newer operator must not lose what it stores here.
     status["properties"]["stoker"]["x-kubernetes-preserve-unknown-fields"] = True
+    return status
+
+
+def _application() -> Json:
     return definition(
         APPLICATION,
         description="A Spark job: one driver pod and its executors.",
         short_names=("sparkapp",),
         spec=application_spec_schema(),
-        status=status,
+        status=_status_schema(Status),
         # Scripts cut Kubeflow's columns by position, so Stoker's own come after them.
         columns=(
             column("Suspend", "boolean", ".spec.suspend"),
@@ -45,5 +52,42 @@ def _application() -> Json:
             column("Pending", "integer", ".status.executors.pending"),
             column("Driver", "string", ".status.driverInfo.podName", wide=True),
             column("Message", "string", ".status.applicationState.errorMessage", wide=True),
+        ),
+    )
+
+
+def _schedule() -> Json:
+    spec = schema_of(ScheduleSpec)
+    spec["properties"]["template"] = application_spec_schema()
+    return definition(
+        SCHEDULE,
+        description="A SparkApplication that runs on a timetable.",
+        short_names=("scheduledsparkapp",),
+        spec=spec,
+        status=_status_schema(ScheduleStatus),
+        columns=(
+            column("Schedule", "string", ".spec.schedule"),
+            column("TimeZone", "string", ".spec.timeZone"),
+            column("Suspend", "string", ".spec.suspend"),
+            column("Last Run", "date", ".status.lastRun"),
+            column("Last Run Name", "string", ".status.lastRunName"),
+            column("Age", "date", ".metadata.creationTimestamp"),
+            column("Next Run", "string", ".status.nextRun"),
+            column("Message", "string", ".status.reason", wide=True),
+        ),
+    )
+
+
+def _connect() -> Json:
+    return definition(
+        CONNECT,
+        description="A Spark Connect server and its executors.",
+        short_names=("sparkconn",),
+        spec=schema_of(ConnectSpec),
+        status=_status_schema(ConnectStatus),
+        columns=(
+            column("Age", "date", ".metadata.creationTimestamp"),
+            column("Status", "string", ".status.state"),
+            column("PodName", "string", ".status.server.podName"),
         ),
     )

@@ -4,7 +4,7 @@ from stoker.core.application import Application, manifest_of, spec_of
 from stoker.core.fingerprint import fingerprint
 from stoker.core.policy import RERUN, Policy
 from stoker.core.steps import PatchSelf
-from stoker.core.submission.render import missing_sizes
+from stoker.core.submission.sizing import missing_sizes
 
 FILLED = "stoker.dev/filled"
 """The fingerprints before and after Stoker filled in sizes, written in the same patch."""

@@ -21,6 +21,8 @@ SCHEDULE = Kind(
     "sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication", "scheduledsparkapplications"
 )
 CONNECT = Kind("sparkoperator.k8s.io/v1alpha1", "SparkConnect", "sparkconnects")
+NAMESPACE = Kind("v1", "Namespace", "namespaces")
+EVENT = Kind("v1", "Event", "events")
 POD = Kind("v1", "Pod", "pods")
 SERVICE = Kind("v1", "Service", "services")
 CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")

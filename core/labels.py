@@ -3,6 +3,7 @@
 APP_NAME = "sparkoperator.k8s.io/app-name"
 SUBMISSION_ID = "sparkoperator.k8s.io/submission-id"
 LAUNCHED = "sparkoperator.k8s.io/launched-by-spark-operator"
+CREATED = "sparkoperator.k8s.io/created-by-spark-operator"
 CONNECT_NAME = "sparkoperator.k8s.io/connect-name"
 SCHEDULE_NAME = "sparkoperator.k8s.io/scheduled-app-name"
 ROLE = "spark-role"
@@ -14,7 +15,13 @@ RENDERED = "stoker.dev/rendered"
 """On every pod that Stoker rendered, so that Kubeflow's webhook can be told to leave it alone."""
 
 FINGERPRINT = "stoker.dev/fingerprint"
-"""On a driver: the fingerprint of the spec it was made from."""
+"""The fingerprint of the spec that an object was made from."""
+
+IDENTIFYING = frozenset(
+    {APP_NAME, SUBMISSION_ID, LAUNCHED, CONNECT_NAME, ROLE, APP_SELECTOR, EXECUTOR_ID}
+    | {RENDERED, FINGERPRINT}
+)
+"""No manifest may set these, or its pods could hide or pass for another's."""
 
 DRIVER = "driver"
 EXECUTOR = "executor"

@@ -1,4 +1,4 @@
-"""Creating a run's objects: the driver first, then what it owns.
+"""Creating a run's objects: its PodGroup if it has one, the driver, then the rest.
 
 Every step can be repeated. A pass that follows a crash finds the same names, recognises the
 objects by owner and submission ID, and creates only what is missing.
@@ -7,10 +7,11 @@ objects by owner and submission ID, and creates only what is missing.
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stoker.core import labels
 from stoker.core.application import Application
-from stoker.core.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
+from stoker.core.kinds import APPLICATION, INGRESS, POD, SERVICE, Json, Kind
 from stoker.core.objects import Meta, Resource, is_owned_by, is_terminating, with_controller
 from stoker.core.observed import (
     Observed,
@@ -42,9 +43,10 @@ class Launched(Struct, frozen=True, kw_only=True):
 
 
 class Refused(Struct, frozen=True):
-    """The cluster will not have one of the run's objects."""
+    """The cluster will not have one of the run's objects. `made` is what it did take."""
 
     reason: str
+    made: tuple[Made, ...] = ()
 
 
 def unrecorded_driver(own: Belongings, run: Run) -> Pod | None:
@@ -65,27 +67,32 @@ def launch(
     app: Application, observed: Observed, driver: Pod | None, plan: Plan, now: datetime
 ) -> Decision | Launched | Refused:
     """The next steps towards the plan, given its `unrecorded_driver`, or how it turned out."""
-    if driver is None:
-        return _create_driver(app, observed, plan, now)
     steps: list[Step] = []
     placed: list[tuple[Attachment, Resource]] = []
     warnings = list(plan.warnings)
     for attachment in plan.attachments:
-        match _attach(app, observed, driver.meta, attachment, now):
+        if driver is None and not attachment.first:
+            continue
+        match _attach(app, observed, driver, attachment, now):
             case Resource() as resource:
                 placed.append((attachment, resource))
             case Refused(reason) if attachment.optional:
                 warnings.append(reason)
+            case Refused(reason):
+                return Refused(reason, _unwatched(placed))
             case Create() as create:
                 steps.append(create)
-            case Refused() | Decision() as answer:
-                return answer
+            case Decision() as decision:
+                return decision
     if steps:
-        return ask(*steps, reason="creating the driver's objects")
+        return ask(*steps, reason="creating the run's objects")
+    if driver is None:
+        result = _create_driver(app, observed, plan, now)
+        return replace(result, made=_unwatched(placed)) if isinstance(result, Refused) else result
     return Launched(
         driver=driver,
         info=_driver_info(driver.meta.name, plan.ui, [resource for _, resource in placed]),
-        made=tuple(_made(*pair) for pair in placed if not _is_watched(pair[0])),
+        made=_unwatched(placed),
         warnings=tuple(warnings),
     )
 
@@ -113,12 +120,15 @@ def _create_driver(
 
 
 def _attach(
-    app: Application, observed: Observed, driver: Meta, attachment: Attachment, now: datetime
+    app: Application, observed: Observed, driver: Pod | None, attachment: Attachment, now: datetime
 ) -> Resource | Create | Refused | Decision:
     kind, body = attachment.kind, attachment.body
     name = body["metadata"]["name"]
-    owner_kind, owner = (POD, driver) if attachment.owned_by_driver else (APPLICATION, app.meta)
-    create = Create(kind, name, with_controller(body, POD, driver) if owner is driver else body)
+    owner_kind, owner = APPLICATION, app.meta
+    if driver and attachment.owned_by_driver:
+        owner_kind, owner = POD, driver.meta
+        body = with_controller(body, POD, owner)
+    create = Create(kind, name, body)
     if not was_tried(observed, create):
         return create
     refusal = refusal_of(observed, create)
@@ -128,15 +138,25 @@ def _attach(
         return ask(Read(kind, name), reason="looking at an object that is already there")
     found = find_resource(observed, kind, name)
     meta = found.meta if found else Meta(name=name)
-    this_run = owner is driver or meta.labels.submission_id == driver.labels.submission_id
-    if found and this_run and is_owned_by(meta, owner.uid) and not is_terminating(meta):
+    if found and _is_marked_as(meta, body) and is_owned_by(meta, owner.uid):
         return found
     stale = is_owned_by(meta, app.meta.uid)
     leaving = not found or stale or _is_leaving(meta, owner_kind, owner.name)
-    if not leaving or seconds_between(driver.creation_timestamp or now, now) >= NAME_PATIENCE:
+    waited = seconds_between(driver.meta.creation_timestamp or now, now) if driver else 0
+    if not leaving or waited >= NAME_PATIENCE:
         return Refused(_taken(kind, name))
     steps = (Delete(kind, name, meta.uid),) if stale else ()
     return Decision(steps, Wait(1, waiting_for(f"an earlier {kind.kind}", [meta])))
+
+
+def _is_marked_as(meta: Meta, body: Json) -> bool:
+    """Whether the object was made for the same run or spec as `body`, and is staying."""
+    wanted = body["metadata"].get("labels", {})
+    return (
+        meta.labels.submission_id == wanted.get(labels.SUBMISSION_ID, "")
+        and meta.labels.fingerprint == wanted.get(labels.FINGERPRINT, "")
+        and not is_terminating(meta)
+    )
 
 
 def _is_leaving(meta: Meta, owner_kind: Kind, owner_name: str) -> bool:
@@ -151,8 +171,14 @@ def _taken(kind: Kind, name: str) -> str:
     return f"{kind.kind} {name} already exists and is not this run's; delete it or use another name"
 
 
-def _is_watched(attachment: Attachment) -> bool:
-    return attachment.kind in (SERVICE, INGRESS) and not attachment.owned_by_driver
+def _unwatched(placed: list[tuple[Attachment, Resource]]) -> tuple[Made, ...]:
+    """The status lists what no label selector would find again."""
+    return tuple(
+        _made(attachment, resource)
+        for attachment, resource in placed
+        if not (resource.kind in (SERVICE, INGRESS) and resource.meta.labels.app_name)
+        or attachment.owned_by_driver
+    )
 
 
 def _made(attachment: Attachment, resource: Resource) -> Made:

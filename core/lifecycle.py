@@ -36,7 +36,16 @@ from stoker.core.ownership import existing_pods
 from stoker.core.pods import Phase, Pod, container_of, phase_of
 from stoker.core.policy import Policy
 from stoker.core.retry import NoRetry, next_attempt
-from stoker.core.status import ACTIVE, FINISHED, ApplicationState, Outcome, Spent, State, Status
+from stoker.core.status import (
+    ACTIVE,
+    FINISHED,
+    ApplicationState,
+    Made,
+    Outcome,
+    Spent,
+    State,
+    Status,
+)
 from stoker.core.steps import AtRest, Decision, Read, ask, wait
 from stoker.core.submission.plan import Plan, Run
 from stoker.core.submission.render import render
@@ -152,14 +161,14 @@ def _starting(case: Case) -> Move:
     match result := launch(app, case.observed, driver, plan.unwrap(), case.now):
         case Launched():
             return _submitted(case, run, plan.unwrap(), result)
-        case Refused(reason):
-            return _not_submitted(case, run, Ending(Outcome.REFUSED, reason))
+        case Refused(reason, made):
+            return _not_submitted(case, run, Ending(Outcome.REFUSED, reason), made)
         case _:
             return doing(case, result)
 
 
 def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
-    status = records.attempted(case.app, run, case.now)
+    status = records.attempted(case.app, run, launched.made, case.now)
     status = records.submitted(status, run, plan.demand, launched)
     # Recorded now as the next decision would record it, which saves a write.
     status = records.progressing(status, launched.driver, (), case.policy, case.now)
@@ -168,13 +177,12 @@ def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
     return doing(_enter(having(case, status), State.SUBMITTED), recording, blocked=False)
 
 
-def _not_submitted(case: Case, run: Run, ending: Ending) -> Move:
-    case = _end(having(case, records.attempted(case.app, run, case.now)), ending)
+def _not_submitted(case: Case, run: Run, ending: Ending, made: tuple[Made, ...] = ()) -> Move:
+    case = _end(having(case, records.attempted(case.app, run, made, case.now)), ending)
     status = _enter(case, case.policy.state_after_refusal).app.status
     due = next_attempt(status.runs[-1], status.ledger.spent, case.app.restart, case.policy)
     if isinstance(due, NoRetry):
         return _finish(case, due)
-    # Written before anything more is tried: the next attempt needs a pass of its own.
     return doing(having(case, status), _until(case, due))
 
 

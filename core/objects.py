@@ -5,7 +5,7 @@ from returns.result import Result
 
 from stoker.core import labels
 from stoker.core.decoding import Document, Time, decode
-from stoker.core.kinds import Json, Kind
+from stoker.core.kinds import POD, Json, Kind
 from stoker.core.problems import Invalid
 
 
@@ -90,4 +90,7 @@ def with_controller(body: Json, kind: Kind, owner: Meta) -> Json:
         "uid": owner.uid,
         "controller": True,
     }
+    if kind != POD:
+        # As in Kubeflow. Spark leaves it out of what a driver owns.
+        reference["blockOwnerDeletion"] = True
     return body | {"metadata": body["metadata"] | {"ownerReferences": [reference]}}

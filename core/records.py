@@ -20,6 +20,7 @@ from stoker.core.status import (
     DriverInfo,
     ExecutorCounts,
     Ledger,
+    Made,
     Outcome,
     PastRun,
     Status,
@@ -53,7 +54,7 @@ def noting(status: Status, type: str, finding: Finding | None, now: datetime) ->
     return replace(status, conditions=with_condition(status.conditions, type, finding, now))
 
 
-def attempted(app: Application, run: Run, now: datetime) -> Status:
+def attempted(app: Application, run: Run, made: tuple[Made, ...], now: datetime) -> Status:
     """A clean slate for a submission: only the budgets and the history carry over."""
     old = app.status
     per_run = (EXECUTORS_TRACKED, MEMORY_LIMIT_APPLIED, SPEC_VALID)
@@ -70,6 +71,7 @@ def attempted(app: Application, run: Run, now: datetime) -> Status:
             fingerprint=run.fingerprint,
             rerun_token=app.annotations.get(RERUN, old.ledger.rerun_token),
             spent=old.ledger.spent,
+            made=made,
         ),
     )
 
@@ -86,7 +88,6 @@ def submitted(status: Status, run: Run, demand: Demand, launched: Launched) -> S
             status.ledger,
             spent=replace(status.ledger.spent, refusals=0),
             demand=demand,
-            made=launched.made,
             driver_uid=launched.driver.meta.uid,
         ),
     )

@@ -160,7 +160,7 @@ def _missed(checked: Checked, due: datetime, tick: datetime) -> tuple[RecordEven
         return ()
     message = (
         f"Skipped every run from {spell_time(due)} until before {spell_time(tick)}: the operator "
-        "was down, the schedule was suspended or the run was refused, and only the latest is made up"
+        "was down, the schedule was suspended or the run was refused. Only the latest is made up"
     )
     return (_skipped(message),)
 

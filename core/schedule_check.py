@@ -12,6 +12,7 @@ from stoker.core.kinds import Json
 from stoker.core.problems import Invalid, Problem
 from stoker.core.schedule_runs import precision_for, run_for
 from stoker.core.schedule_spec import Precision, Schedule, SchedulePolicy, ScheduleSpec, zone_name
+from stoker.core.submission.check import name_problems
 from stoker.core.submission.plan import Manifest
 from stoker.core.submission.render import validate
 
@@ -41,7 +42,7 @@ def _checked(
     prefixed, expression = split_zone(spec.schedule)
     zone = zone_name(schedule)
     parsed = parse_timetable(expression, policy.zone or UTC)
-    problems = name_problems(schedule.meta.name)
+    problems = list(name_problems("metadata.name", schedule.meta.name))
     sample = run_for(schedule, spec.template, now, policy.precision)
     if not is_successful(parsed):
         problems.append(Problem("spec.schedule", parsed.failure()))

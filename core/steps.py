@@ -8,6 +8,7 @@ from typing import Literal, assert_never
 
 from msgspec import Struct, json
 
+from stoker.core import labels
 from stoker.core.kinds import Json, Kind
 
 LONGEST_WAIT = 3600.0
@@ -84,8 +85,11 @@ def step_key(step: Step) -> Hashable:
     match step:
         case WriteStatus(body) | PatchSelf(body):
             return type(step), json.encode(body)
-        case Create(kind, name) | Patch(kind, name):
-            return type(step), kind, name
+        case Create(kind, name, body):
+            # The next run's driver has the same name, and must not inherit this one's refusal.
+            return Create, kind, name, body["metadata"].get("labels", {}).get(labels.SUBMISSION_ID)
+        case Patch(kind, name):
+            return Patch, kind, name
         case Delete() | Read() | ReadAll() | RecordEvent():
             return step
         case _:

@@ -33,6 +33,7 @@ from stoker.core.steps import (
     ask,
     wait,
 )
+from stoker.core.submission.names import LONGEST
 from stoker.core.times import seconds_between
 
 DRIVER_HEAD_START = 5
@@ -53,7 +54,8 @@ def suspend_and_stop(app: Application, observed: Observed, now: datetime) -> Dec
 
 def live_list(app: Application, kind: Kind) -> ReadAll:
     """The step that lists the application's objects of one kind, past any cache."""
-    return ReadAll(kind, labels.APP_NAME, app.meta.name)
+    # A name that is too long for a label has no objects, and must not make the list fail.
+    return ReadAll(kind, labels.APP_NAME, app.meta.name[:LONGEST].rstrip("-."))
 
 
 def tear_down(

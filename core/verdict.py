@@ -41,7 +41,9 @@ def lost_driver(disruption: str) -> Ending:
 
 def disruption_of(driver: Pod) -> str:
     """Why the cluster is taking the pod away, or nothing if it is not."""
-    return f"{driver.disruption}" or "DisruptionTarget" if driver.disruption else ""
+    if driver.disruption is None:
+        return ""
+    return str(driver.disruption) or "DisruptionTarget"
 
 
 def _failure(reason: str, disruption: str, at: datetime | None) -> Ending:

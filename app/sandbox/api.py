@@ -12,7 +12,6 @@ import urllib3
 from stoker.app.sandbox import SandboxError
 from stoker.core.kinds import Json, Kind
 
-NAMESPACE = Kind("v1", "Namespace", "namespaces")
 NODE = Kind("v1", "Node", "nodes")
 SECRET = Kind("v1", "Secret", "secrets")
 SERVICE_ACCOUNT = Kind("v1", "ServiceAccount", "serviceaccounts")

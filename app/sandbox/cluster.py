@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from stoker.app.sandbox.api import CRD, NAMESPACE, NODE, Api, ApiError
+from stoker.app.sandbox.api import CRD, NODE, Api, ApiError
 from stoker.app.sandbox.certificates import AUTHORITY, CERTIFICATE, KEY, write_certificates
 from stoker.app.sandbox.job_access import job_access
 from stoker.app.sandbox.processes import Child, free_port
 from stoker.app.sandbox.tools import tool
-from stoker.core.kinds import Json
+from stoker.core.kinds import NAMESPACE, Json
 
 _USERS = ("admin", "operator", "peer", "sandbox")
 """All may do anything. They differ so that the audit log can tell them apart."""

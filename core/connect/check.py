@@ -1,19 +1,21 @@
 """Everything that can be wrong with a SparkConnect, each fault under its field."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from msgspec import Struct, json
-from returns.pipeline import is_successful
+from msgspec import Struct
 
 from stoker.core import labels
 from stoker.core.connect.conf import CONNECT_PORT_KEY, asked_conf, executor_image
 from stoker.core.connect.resource import Connect
 from stoker.core.connect.spec import ConnectSpec
-from stoker.core.decoding import decode
-from stoker.core.kinds import Json
 from stoker.core.problems import Problem
 from stoker.core.reserved_conf import RESERVED
+from stoker.core.submission.check import (
+    allocation_problems,
+    name_problems,
+    shape_problems,
+    template_problems,
+)
 from stoker.core.submission.spark.settings import (
     COUNT,
     K8S,
@@ -41,33 +43,6 @@ class _Metadata(Struct):
     annotations: dict[str, str] = {}
 
 
-class _Named(Struct):
-    name: str
-
-
-class _Resources(Struct):
-    requests: dict[str, Any] = {}
-    limits: dict[str, Any] = {}
-
-
-class _Container(Struct, rename="camel"):
-    name: str = ""
-    image: str = ""
-    env: list[_Named] = []
-    volume_mounts: list[_Named] = []
-    resources: _Resources | None = None
-
-
-class _PodSpec(Struct):
-    containers: list[_Container] = []
-    volumes: list[_Named] = []
-
-
-class _Template(Struct):
-    metadata: _Metadata | None = None
-    spec: _PodSpec | None = None
-
-
 class _Port(Struct):
     port: int
     name: str = ""
@@ -90,18 +65,11 @@ def connect_problems(connect: Connect, spec: ConnectSpec) -> Iterator[Problem]:
     yield from allocation_problems(spec.dynamic_allocation)
     yield from _conf_problems(connect, spec)
     misshapen = [
-        *_shape_problems("spec.server.template", spec.server.template, _Template),
-        *_shape_problems("spec.executor.template", spec.executor.template, _Template),
-        *_shape_problems("spec.server.service", spec.server.service, _Service),
+        *template_problems("spec.server.template", spec.server.template),
+        *template_problems("spec.executor.template", spec.executor.template),
+        *shape_problems("spec.server.service", spec.server.service, _Service | None),
     ]
     yield from misshapen or _embedded_problems(spec)
-
-
-def _shape_problems(path: str, value: Json | None, shape: type[Struct]) -> list[Problem]:
-    """Kubernetes' own types pass through, so only the parts that rendering reads are checked."""
-    decoded = decode(value or {}, shape)
-    problems = () if is_successful(decoded) else decoded.failure().problems
-    return [Problem(f"{path}.{problem.path}", problem.message) for problem in problems]
 
 
 def _embedded_problems(spec: ConnectSpec) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from stoker.core import labels
 from stoker.core.connect.resource import Connect, server_name
 from stoker.core.connect.spec import ConnectSpec
+from stoker.core.submission.conf import allocation_conf
 from stoker.core.submission.plan import Platform
 from stoker.core.submission.spark.launch import Conf
 from stoker.core.submission.spark.settings import DRIVER, EXECUTOR, K8S
@@ -18,24 +19,13 @@ CONNECT_PORT_KEY = "spark.connect.grpc.binding.port"
 
 _EXECUTOR_LABEL = EXECUTOR + "label."
 _HADOOP = "spark.hadoop."
-_NOT_THE_USERS = frozenset(
-    {
-        # These would pass a pod off as an application's.
-        labels.APP_NAME,
-        labels.SUBMISSION_ID,
-        # Spark refuses to make an executor that is given one of these.
-        labels.ROLE,
-        labels.APP_SELECTOR,
-        labels.EXECUTOR_ID,
-    }
-)
 # The address is the pod's own, which Spark learns from its environment.
-_DROPPED = frozenset({"spark.driver.host", *(_EXECUTOR_LABEL + key for key in _NOT_THE_USERS)})
+_DROPPED = frozenset({"spark.driver.host", *(_EXECUTOR_LABEL + key for key in labels.IDENTIFYING)})
 
 
 def pod_labels(connect: Connect, *layers: Mapping[str, str]) -> dict[str, str]:
     """The user's labels, later over earlier, under those by which Stoker finds the pod."""
-    given = {k: v for layer in layers for k, v in layer.items() if k not in _NOT_THE_USERS}
+    given = {k: v for layer in layers for k, v in layer.items() if k not in labels.IDENTIFYING}
     return given | {
         labels.LAUNCHED: "true",
         labels.RENDERED: "true",

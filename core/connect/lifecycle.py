@@ -93,7 +93,11 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
 
 def _is_steady(connect: Connect, server: Server | None) -> bool:
     """Whether the cache shows the recorded server running. Anything else is confirmed live."""
-    return server is not None and server.pod.meta.uid == connect.status.ledger.server_uid and _runs(server)
+    return (
+        server is not None
+        and server.pod.meta.uid == connect.status.ledger.server_uid
+        and _runs(server)
+    )
 
 
 def _runs(server: Server) -> bool:
@@ -142,7 +146,9 @@ def _service_work(connect: Connect, plan: ConnectPlan, current: bool, observed: 
 def _applied(connect: Connect, refusal: Refusal | None, current: bool) -> Finding:
     if refusal:
         # 400 and 422 are about the object itself, so only an edit can cure them.
-        return Finding(False, "Invalid" if refusal.code in (400, 422) else "Refused", refusal.message)
+        return Finding(
+            False, "Invalid" if refusal.code in (400, 422) else "Refused", refusal.message
+        )
     if current:
         return Finding(True, "Applied", "The server was made from this spec")
     message = (

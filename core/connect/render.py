@@ -154,7 +154,7 @@ def _container(given: Json, spec: ConnectSpec, conf: Conf) -> Json:
 def _environment(given: list[Json]) -> list[Json]:
     """Stoker's variables come first, so that the user's can refer to them."""
     address = {"valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}
-    own = {
+    own: dict[str, Json] = {
         "POD_IP": address,
         # Spark advertises this to executors, and brackets it if it is an IPv6 address.
         "SPARK_LOCAL_HOSTNAME": address,

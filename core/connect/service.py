@@ -9,7 +9,6 @@ from stoker.core.kinds import Json
 from stoker.core.submission.spark.launch import Conf
 
 SERVER_ROLE = "connect-server"
-CREATED = "sparkoperator.k8s.io/created-by-spark-operator"
 
 _CONNECT_PORT = 15002
 _UI_PORT = 4040
@@ -22,7 +21,11 @@ def connect_port(conf: Conf) -> int:
 
 def object_labels(connect: Connect, digest: str) -> dict[str, str]:
     """The labels of the Service and the ConfigMap. `digest` says what each was made from."""
-    return {CREATED: "true", labels.CONNECT_NAME: connect.meta.name, labels.FINGERPRINT: digest}
+    return {
+        labels.CREATED: "true",
+        labels.CONNECT_NAME: connect.meta.name,
+        labels.FINGERPRINT: digest,
+    }
 
 
 def service_for(connect: Connect, spec: ConnectSpec, conf: Conf) -> Json:
@@ -64,7 +67,13 @@ def _ports(given: list[Json], conf: Conf) -> list[Json]:
         ("spark-connect-server", _CONNECT_PORT, connect_port(conf), "grpc"),
     )
     ports = {
-        name: {"name": name, "port": port, "targetPort": target, "protocol": "TCP", "appProtocol": app}
+        name: {
+            "name": name,
+            "port": port,
+            "targetPort": target,
+            "protocol": "TCP",
+            "appProtocol": app,
+        }
         for name, port, target, app in standard
     }
     by_number = {port: name for name, port, _, _ in standard}

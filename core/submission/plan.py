@@ -69,10 +69,12 @@ class Demand(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=Tr
 
 
 class Attachment(Struct, frozen=True, kw_only=True):
-    """An object that is created after the driver pod."""
+    """An object that is created with the driver pod."""
 
     kind: Kind
     body: Json
+    first: bool = False
+    """It must exist before the pod does."""
     owned_by_driver: bool = False
     """Its owner reference is added once the pod has a UID. Otherwise `body` names the owner."""
     optional: bool = False

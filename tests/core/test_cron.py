@@ -139,7 +139,9 @@ FIELDS = (
     "expected 5 fields (minute, hour, day of month, month, day of week) "
     'such as "30 2 * * MON-FRI", found '
 )
-WORDS = "expected one of @yearly, @annually, @monthly, @weekly, @daily, @midnight, @hourly or @every"
+WORDS = (
+    "expected one of @yearly, @annually, @monthly, @weekly, @daily, @midnight, @hourly or @every"
+)
 
 
 @pytest.mark.parametrize(

@@ -11,16 +11,14 @@ from stoker.core.kinds import (
     APPLICATION,
     CONFIG_MAP,
     CONNECT,
+    EVENT,
     INGRESS,
     POD,
     SCHEDULE,
     SERVICE,
-    Kind,
 )
 from tests.e2e.manifests import SCRIPT
 from tests.e2e.waiting import until
-
-EVENT = Kind("v1", "Event", "events")
 
 
 def name_of(manifest):

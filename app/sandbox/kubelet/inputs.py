@@ -88,7 +88,7 @@ def _downward(pod: Pod, source: Json) -> str:
     status = addresses | {f"{key}s": address for key, address in addresses.items()}
     field, _, key = source["fieldRef"]["fieldPath"].removesuffix("']").partition("['")
     part, name = field.split(".")
-    value = (pod.manifest | {"status": status})[part].get(name, {})
+    value: str | Json = (pod.manifest | {"status": status})[part].get(name, {})
     if isinstance(value, str):
         return value
     return str(value.get(key, "")) if key else "\n".join(f'{k}="{v}"' for k, v in value.items())

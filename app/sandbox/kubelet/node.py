@@ -23,7 +23,8 @@ def now() -> str:
 
 class Node:
     def __init__(self, api: Api, folder: Path, port: int, spark_homes: dict[str, Path]) -> None:
-        self.api, self.folder, self.port, self.spark_homes = api, folder, port, spark_homes
+        self.api, self.port, self.spark_homes = api, port, spark_homes
+        self.folder: Path = folder
         self.pods: dict[str, Pod] = {}
         # No other sandbox on this machine has this port, so none has these addresses.
         self.network = f"127.{port >> 8}.{port & 255}"
@@ -79,13 +80,14 @@ class Node:
 
 class Pod:
     def __init__(self, node: Node, manifest: Json) -> None:
-        self.node, self.manifest = node, manifest
+        self.node: Node = node
+        self.manifest: Json = manifest
         metadata = manifest["metadata"]
         self.uid: str = metadata["uid"]
         self.name: str = metadata["name"]
         self.namespace: str = metadata["namespace"]
-        self.folder = node.folder / "pods" / self.uid
-        self.log = self.folder / "log"
+        self.folder: Path = node.folder / "pods" / self.uid
+        self.log: Path = self.folder / "log"
         self.address = f"{node.network}.1"
         """Scripted pods listen on nothing, and share this one."""
         self.gone = self.finished = False

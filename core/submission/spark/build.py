@@ -38,7 +38,7 @@ from stoker.core.submission.spark.settings import (
     malformed,
     mismatch,
 )
-from stoker.core.submission.spark.template import split_containers, template_problems, template_text
+from stoker.core.submission.spark.template import split_containers, template_text
 from stoker.core.submission.spark.volumes import (
     Volume,
     claim_problems,
@@ -155,8 +155,6 @@ def _problems(driver: _Driver) -> Iterator[Problem]:
     yield from volume_problems(
         described_volumes(EXECUTOR + "volumes.", found[EXECUTOR + "volumes."])
     )
-    yield from template_problems("driver_template", launch.driver_template)
-    yield from template_problems("executor_template", launch.executor_template)
 
 
 def _properties(given: Conf, driver: _Driver) -> Conf:

@@ -13,11 +13,11 @@ from stoker.core.submission.spark.settings import DRIVER, K8S, Families, is_on, 
 from stoker.core.submission.spark.volumes import Volume, pod_volume, volume_mount
 
 HADOOP_CONFIG_MAP = K8S + "hadoop.configMapName"
+LOCAL_DIR = "spark-local-dir-"
 TEMPLATE_KEY = "podspec-configmap-key"
 TEMPLATE_DIR = "/opt/spark/pod-template"
 TEMPLATE_FILE = "pod-spec-template.yml"
 
-_LOCAL_DIR = "spark-local-dir-"
 _TOKEN_DIR = "/mnt/secrets/hadoop-credentials"
 _HADOOP_DIR = "/opt/hadoop/conf"
 
@@ -90,13 +90,13 @@ def executor_template(config_map: str) -> Addition:
 
 def local_dirs(conf: Conf, mounts: list[Json], run: Run) -> Iterator[Addition]:
     """Scratch space: the mounts that are named for it, or else new empty folders."""
-    paths = [mount["mountPath"] for mount in mounts if mount["name"].startswith(_LOCAL_DIR)]
+    paths = [mount["mountPath"] for mount in mounts if mount["name"].startswith(LOCAL_DIR)]
     if not paths:
         paths = listed(conf, "spark.local.dir") or [f"/var/data/spark-{run.submission_id}"]
         in_memory = is_on(conf, K8S + "local.dirs.tmpfs")
         for number, path in enumerate(paths, 1):
             source = {"emptyDir": {"medium": "Memory"} if in_memory else {}}
-            yield _mounted(f"{_LOCAL_DIR}{number}", source, path)
+            yield _mounted(f"{LOCAL_DIR}{number}", source, path)
     yield Addition(env=[_variable("SPARK_LOCAL_DIRS", ",".join(paths))])
 
 

@@ -25,7 +25,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     arguments: tuple[str, ...] = ()
     proxy_user: str = ""
     driver_template: Json | None = None
-    """A pod, in place of the file that `spark.kubernetes.driver.podTemplateFile` names."""
+    """A pod, of a checked shape, in place of the driver's `podTemplateFile`."""
     executor_template: Json | None = None
     conf_files: Mapping[str, str] = {}
     """The text of each file in `SPARK_CONF_DIR`. `spark-defaults.conf` lies under `conf`."""

@@ -120,6 +120,8 @@ FORMS: Mapping[str, Form] = {
     DRIVER + "pod.name": OBJECT_NAME,
     DRIVER + "request.cores": CORES,
     DRIVER + "limit.cores": CORES,
+    EXECUTOR + "request.cores": CORES,
+    EXECUTOR + "limit.cores": CORES,
     DRIVER + "service.ipFamilies": _one_of("IPv4", "IPv6", "IPv4,IPv6", "IPv6,IPv4"),
     DRIVER + "service.ipFamilyPolicy": _one_of(
         "SingleStack", "PreferDualStack", "RequireDualStack"

@@ -1,52 +1,14 @@
 """Pod templates: the shape that the feature steps rely on, and which container is Spark's."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert, json
+from msgspec import json
 
 from stoker.core.kinds import Json
-from stoker.core.problems import Problem
 
 _TEXT_FIELDS = frozenset(
     {"annotations", "args", "command", "labels", "matchLabels", "nodeSelector", "value", "values"}
 )
-
-
-class _Mount(Struct, rename="camel"):
-    name: str
-    mount_path: str
-
-
-class _Resources(Struct):
-    requests: dict[str, Any] | None = None
-    limits: dict[str, Any] | None = None
-
-
-class _Container(Struct, rename="camel"):
-    name: str | None = None
-    args: list[Any] | None = None
-    env: list[Any] | None = None
-    ports: list[Any] | None = None
-    volume_mounts: list[_Mount] | None = None
-    resources: _Resources | None = None
-
-
-class _Spec(Struct, rename="camel"):
-    containers: list[_Container] | None = None
-    volumes: list[Any] | None = None
-    image_pull_secrets: list[Any] | None = None
-    node_selector: dict[str, Any] | None = None
-
-
-class _Metadata(Struct):
-    labels: dict[str, Any] | None = None
-    annotations: dict[str, Any] | None = None
-
-
-class _Template(Struct):
-    metadata: _Metadata | None = None
-    spec: _Spec | None = None
 
 
 def pod_in(documents: list[Json]) -> Json | None:
@@ -72,14 +34,6 @@ def _with_text(value: Any, field: str) -> Any:
             return json.encode(value).decode()
         case _:
             return value
-
-
-def template_problems(path: str, template: Json | None) -> Iterator[Problem]:
-    """A part of the template that is not of the type that a pod has there."""
-    try:
-        convert(template, _Template | None)
-    except ValidationError as error:
-        yield Problem(path, f"is not a pod: {error}")
 
 
 def split_containers(spec: Json, name: str | None) -> tuple[Json, list[Json]]:

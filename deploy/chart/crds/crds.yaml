@@ -1110,3 +1110,1189 @@ spec:
                 required:
                 - format
                 x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: scheduledsparkapplications.sparkoperator.k8s.io
+  annotations:
+    api-approved.kubernetes.io: https://github.com/kubeflow/spark-operator/pull/1298
+spec:
+  group: sparkoperator.k8s.io
+  scope: Namespaced
+  names:
+    kind: ScheduledSparkApplication
+    listKind: ScheduledSparkApplicationList
+    plural: scheduledsparkapplications
+    singular: scheduledsparkapplication
+    shortNames:
+    - scheduledsparkapp
+  versions:
+  - name: v1beta2
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Schedule
+      type: string
+      jsonPath: .spec.schedule
+      priority: 0
+    - name: TimeZone
+      type: string
+      jsonPath: .spec.timeZone
+      priority: 0
+    - name: Suspend
+      type: string
+      jsonPath: .spec.suspend
+      priority: 0
+    - name: Last Run
+      type: date
+      jsonPath: .status.lastRun
+      priority: 0
+    - name: Last Run Name
+      type: string
+      jsonPath: .status.lastRunName
+      priority: 0
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Next Run
+      type: string
+      jsonPath: .status.nextRun
+      priority: 0
+    - name: Message
+      type: string
+      jsonPath: .status.reason
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: A SparkApplication that runs on a timetable.
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: What to run, and when.
+            properties:
+              schedule:
+                type: string
+                description: Five cron fields, a word such as `@daily`, or `@every 90m`.
+              timeZone:
+                type: string
+                description: The schedule's IANA zone. Default `Local`, the operator's.
+              template:
+                type: object
+                description: What to run, and how.
+                properties:
+                  type:
+                    type: string
+                    enum:
+                    - ''
+                    - Java
+                    - Python
+                    - R
+                    - Scala
+                    description: The job's language. Default `Scala`. Spark goes by the main file's name.
+                  mode:
+                    type: string
+                    enum:
+                    - ''
+                    - client
+                    - cluster
+                    description: 'Only `cluster` runs: the driver gets a pod of its own.'
+                    default: cluster
+                  sparkVersion:
+                    type: string
+                    description: The image's Spark version, for the `spark-version` label.
+                  pythonVersion:
+                    type: string
+                    enum:
+                    - ''
+                    - '2'
+                    - '3'
+                    description: Python's major version, which Spark ignores since 3.1.
+                  image:
+                    type: string
+                    description: The image of the driver and the executors.
+                  imagePullPolicy:
+                    type: string
+                    description: '`IfNotPresent` (the default), `Always` or `Never`.'
+                  imagePullSecrets:
+                    type: array
+                    items:
+                      type: string
+                    description: Secrets for pulling images.
+                  mainApplicationFile:
+                    type: string
+                    description: 'The main jar or script: remote, or `local://` in the image.'
+                  mainClass:
+                    type: string
+                    description: A Java or Scala job's main class.
+                  arguments:
+                    type: array
+                    items:
+                      type: string
+                    description: The job's arguments.
+                  proxyUser:
+                    type: string
+                    description: The user to impersonate.
+                  deps:
+                    type: object
+                    description: What the driver fetches first.
+                    properties:
+                      jars:
+                        type: array
+                        items:
+                          type: string
+                        description: Jars for the class path.
+                      files:
+                        type: array
+                        items:
+                          type: string
+                        description: Files for the working folder.
+                      pyFiles:
+                        type: array
+                        items:
+                          type: string
+                        description: Files for PYTHONPATH.
+                      archives:
+                        type: array
+                        items:
+                          type: string
+                        description: Archives to unpack in the working folder.
+                      packages:
+                        type: array
+                        items:
+                          type: string
+                        description: Maven coordinates to resolve.
+                      excludePackages:
+                        type: array
+                        items:
+                          type: string
+                        description: '`group:artifact` pairs to leave out of `packages`.'
+                      repositories:
+                        type: array
+                        items:
+                          type: string
+                        description: More Maven repositories for `packages`.
+                  sparkConf:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Spark properties. `driver` and `executor` win.
+                    x-kubernetes-validations:
+                    - rule: '!(''spark.master'' in self)'
+                      message: 'spark.master is not allowed: the operator sets the master; remove this
+                        key'
+                    - rule: '!(''spark.kubernetes.driver.master'' in self)'
+                      message: 'spark.kubernetes.driver.master is not allowed: use spec.driver.kubernetesMaster'
+                    - rule: '!(''spark.kubernetes.container.image'' in self)'
+                      message: 'spark.kubernetes.container.image is not allowed: use spec.image'
+                    - rule: '!(''spark.kubernetes.driver.container.image'' in self)'
+                      message: 'spark.kubernetes.driver.container.image is not allowed: use spec.driver.image'
+                    - rule: '!(''spark.kubernetes.executor.container.image'' in self)'
+                      message: 'spark.kubernetes.executor.container.image is not allowed: use spec.executor.image'
+                    - rule: '!(''spark.kubernetes.authenticate.driver.serviceAccountName'' in self)'
+                      message: 'spark.kubernetes.authenticate.driver.serviceAccountName is not allowed:
+                        use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.executor.serviceAccountName'' in self)'
+                      message: 'spark.kubernetes.authenticate.executor.serviceAccountName is not allowed:
+                        use spec.executor.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.oauthToken'' in self)'
+                      message: 'spark.kubernetes.authenticate.oauthToken is not allowed: pods act as their
+                        service account; use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.oauthTokenFile'' in self)'
+                      message: 'spark.kubernetes.authenticate.oauthTokenFile is not allowed: pods act
+                        as their service account; use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.driver.oauthToken'' in self)'
+                      message: 'spark.kubernetes.authenticate.driver.oauthToken is not allowed: pods act
+                        as their service account; use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.driver.oauthTokenFile'' in self)'
+                      message: 'spark.kubernetes.authenticate.driver.oauthTokenFile is not allowed: pods
+                        act as their service account; use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.executor.oauthToken'' in self)'
+                      message: 'spark.kubernetes.authenticate.executor.oauthToken is not allowed: pods
+                        act as their service account; use spec.driver.serviceAccount'
+                    - rule: '!(''spark.kubernetes.authenticate.executor.oauthTokenFile'' in self)'
+                      message: 'spark.kubernetes.authenticate.executor.oauthTokenFile is not allowed:
+                        pods act as their service account; use spec.driver.serviceAccount'
+                  hadoopConf:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Hadoop properties, without `spark.hadoop.`.
+                  sparkConfigMap:
+                    type: string
+                    description: A ConfigMap to mount at /etc/spark/conf as SPARK_CONF_DIR.
+                  hadoopConfigMap:
+                    type: string
+                    description: A ConfigMap to mount at /etc/hadoop/conf as HADOOP_CONF_DIR.
+                  memoryOverheadFactor:
+                    type: string
+                    description: Overhead as a share of the heap. Default 0.1, or 0.4 for Python and R.
+                  volumes:
+                    type: array
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Volumes. A pod gets those that it mounts.
+                  nodeSelector:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Node labels that all pods need.
+                  driver:
+                    type: object
+                    description: The driver pod.
+                    properties:
+                      template:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: A PodTemplateSpec to start from. The other fields are laid over it.
+                      image:
+                        type: string
+                        description: The image, if not `spec.image`.
+                      cores:
+                        type: integer
+                        format: int32
+                        minimum: 1
+                        maximum: 2147483647
+                        description: Cores that Spark uses, and the default CPU request. Default 1.
+                      coreRequest:
+                        type: string
+                        description: The CPU request, if not `cores`.
+                      coreLimit:
+                        type: string
+                        description: The CPU limit.
+                      memory:
+                        type: string
+                        description: The JVM's heap, in Spark's units (`m` is MiB), `Mi` or `Gi`. Default
+                          1g.
+                      memoryOverhead:
+                        type: string
+                        description: Memory requested besides the heap.
+                      memoryLimit:
+                        type: string
+                        description: The memory limit, if it should be above the request.
+                      gpu:
+                        type: object
+                        description: Devices for the Spark container.
+                        properties:
+                          name:
+                            type: string
+                            description: The resource that the device plugin offers.
+                          quantity:
+                            type: integer
+                            format: int64
+                            description: How many each pod gets.
+                      javaOptions:
+                        type: string
+                        description: Extra options for the JVM.
+                      serviceAccount:
+                        type: string
+                        description: The pod's service account.
+                      labels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Labels for the pod.
+                      annotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the pod.
+                      env:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: EnvVars for the Spark container.
+                      envVars:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Variables as plain names and values.
+                      envFrom:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: EnvFromSources for the Spark container.
+                      envSecretKeyRefs:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          description: One entry of a Secret.
+                          properties:
+                            name:
+                              type: string
+                              description: The Secret's name.
+                            key:
+                              type: string
+                              description: The entry's key.
+                        description: Variables taken from Secrets, by the variable's name.
+                      configMaps:
+                        type: array
+                        items:
+                          type: object
+                          description: A ConfigMap and where it appears.
+                          properties:
+                            name:
+                              type: string
+                              description: The ConfigMap's name.
+                            path:
+                              type: string
+                              description: The folder to mount it at, read-only.
+                        description: ConfigMaps to mount.
+                      secrets:
+                        type: array
+                        items:
+                          type: object
+                          description: A Secret and where it appears.
+                          properties:
+                            name:
+                              type: string
+                              description: The Secret's name.
+                            path:
+                              type: string
+                              description: The folder to mount it at.
+                            secretType:
+                              type: string
+                              description: '`GCPServiceAccount` points GOOGLE_APPLICATION_CREDENTIALS
+                                at its `key.json`, and `HadoopDelegationToken` points HADOOP_TOKEN_FILE_LOCATION
+                                at its `hadoop.token`. Any other type, such as `Generic`, is only mounted.'
+                        description: Secrets to mount.
+                      volumeMounts:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: VolumeMounts of `spec.volumes`. Spark keeps scratch data on those
+                          named `spark-local-dir-*`.
+                      ports:
+                        type: array
+                        items:
+                          type: object
+                          description: A port of the Spark container.
+                          properties:
+                            name:
+                              type: string
+                              description: The port's name.
+                            protocol:
+                              type: string
+                              description: '`TCP` (the default), `UDP` or `SCTP`.'
+                            containerPort:
+                              type: integer
+                              format: int32
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The port's number.
+                        description: More ports for the Spark container.
+                      lifecycle:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The Spark container's Lifecycle hooks.
+                      securityContext:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The Spark container's SecurityContext.
+                      podSecurityContext:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's PodSecurityContext.
+                      sidecars:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Containers that run beside Spark's.
+                      initContainers:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Containers that run before Spark's.
+                      nodeSelector:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Node labels to require, over `spec.nodeSelector`.
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's Affinity.
+                      tolerations:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's Tolerations.
+                      schedulerName:
+                        type: string
+                        description: The pod's scheduler, unless `spec.batchScheduler` names one.
+                      priorityClassName:
+                        type: string
+                        description: The pod's PriorityClass.
+                      hostNetwork:
+                        type: boolean
+                        description: Whether the pod uses the node's network.
+                      hostAliases:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: HostAliases for /etc/hosts.
+                      dnsConfig:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's PodDNSConfig.
+                      shareProcessNamespace:
+                        type: boolean
+                        description: Whether the pod's containers see each other's processes.
+                      terminationGracePeriodSeconds:
+                        type: integer
+                        format: int64
+                        description: Seconds between SIGTERM and SIGKILL.
+                      podName:
+                        type: string
+                        description: The pod's name. Default `<name>-driver`.
+                      kubernetesMaster:
+                        type: string
+                        description: The API server's URL, as the driver reaches it.
+                      serviceLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Labels for the driver's headless Service.
+                      serviceAnnotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the driver's headless Service.
+                  executor:
+                    type: object
+                    description: The executor pods.
+                    properties:
+                      template:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: A PodTemplateSpec to start from. The other fields are laid over it.
+                      image:
+                        type: string
+                        description: The image, if not `spec.image`.
+                      cores:
+                        type: integer
+                        format: int32
+                        minimum: 1
+                        maximum: 2147483647
+                        description: Cores that Spark uses, and the default CPU request. Default 1.
+                      coreRequest:
+                        type: string
+                        description: The CPU request, if not `cores`.
+                      coreLimit:
+                        type: string
+                        description: The CPU limit.
+                      memory:
+                        type: string
+                        description: The JVM's heap, in Spark's units (`m` is MiB), `Mi` or `Gi`. Default
+                          1g.
+                      memoryOverhead:
+                        type: string
+                        description: Memory requested besides the heap.
+                      memoryLimit:
+                        type: string
+                        description: The memory limit, if it should be above the request.
+                      gpu:
+                        type: object
+                        description: Devices for the Spark container.
+                        properties:
+                          name:
+                            type: string
+                            description: The resource that the device plugin offers.
+                          quantity:
+                            type: integer
+                            format: int64
+                            description: How many each pod gets.
+                      javaOptions:
+                        type: string
+                        description: Extra options for the JVM.
+                      serviceAccount:
+                        type: string
+                        description: The pod's service account.
+                      labels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Labels for the pod.
+                      annotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the pod.
+                      env:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: EnvVars for the Spark container.
+                      envVars:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Variables as plain names and values.
+                      envFrom:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: EnvFromSources for the Spark container.
+                      envSecretKeyRefs:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          description: One entry of a Secret.
+                          properties:
+                            name:
+                              type: string
+                              description: The Secret's name.
+                            key:
+                              type: string
+                              description: The entry's key.
+                        description: Variables taken from Secrets, by the variable's name.
+                      configMaps:
+                        type: array
+                        items:
+                          type: object
+                          description: A ConfigMap and where it appears.
+                          properties:
+                            name:
+                              type: string
+                              description: The ConfigMap's name.
+                            path:
+                              type: string
+                              description: The folder to mount it at, read-only.
+                        description: ConfigMaps to mount.
+                      secrets:
+                        type: array
+                        items:
+                          type: object
+                          description: A Secret and where it appears.
+                          properties:
+                            name:
+                              type: string
+                              description: The Secret's name.
+                            path:
+                              type: string
+                              description: The folder to mount it at.
+                            secretType:
+                              type: string
+                              description: '`GCPServiceAccount` points GOOGLE_APPLICATION_CREDENTIALS
+                                at its `key.json`, and `HadoopDelegationToken` points HADOOP_TOKEN_FILE_LOCATION
+                                at its `hadoop.token`. Any other type, such as `Generic`, is only mounted.'
+                        description: Secrets to mount.
+                      volumeMounts:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: VolumeMounts of `spec.volumes`. Spark keeps scratch data on those
+                          named `spark-local-dir-*`.
+                      ports:
+                        type: array
+                        items:
+                          type: object
+                          description: A port of the Spark container.
+                          properties:
+                            name:
+                              type: string
+                              description: The port's name.
+                            protocol:
+                              type: string
+                              description: '`TCP` (the default), `UDP` or `SCTP`.'
+                            containerPort:
+                              type: integer
+                              format: int32
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The port's number.
+                        description: More ports for the Spark container.
+                      lifecycle:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The Spark container's Lifecycle hooks.
+                      securityContext:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The Spark container's SecurityContext.
+                      podSecurityContext:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's PodSecurityContext.
+                      sidecars:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Containers that run beside Spark's.
+                      initContainers:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Containers that run before Spark's.
+                      nodeSelector:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Node labels to require, over `spec.nodeSelector`.
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's Affinity.
+                      tolerations:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's Tolerations.
+                      schedulerName:
+                        type: string
+                        description: The pod's scheduler, unless `spec.batchScheduler` names one.
+                      priorityClassName:
+                        type: string
+                        description: The pod's PriorityClass.
+                      hostNetwork:
+                        type: boolean
+                        description: Whether the pod uses the node's network.
+                      hostAliases:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: HostAliases for /etc/hosts.
+                      dnsConfig:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The pod's PodDNSConfig.
+                      shareProcessNamespace:
+                        type: boolean
+                        description: Whether the pod's containers see each other's processes.
+                      terminationGracePeriodSeconds:
+                        type: integer
+                        format: int64
+                        description: Seconds between SIGTERM and SIGKILL.
+                      instances:
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many to start. Default 1, unless allocation is dynamic.
+                      deleteOnTermination:
+                        type: boolean
+                        description: Whether an executor's pod is deleted once it ends. Default true.
+                  dynamicAllocation:
+                    type: object
+                    description: Executors that come and go with the load.
+                    properties:
+                      enabled:
+                        type: boolean
+                        description: Whether the other fields here apply.
+                      initialExecutors:
+                        type: integer
+                        format: int32
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: How many to start with.
+                      minExecutors:
+                        type: integer
+                        format: int32
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The fewest to keep.
+                      maxExecutors:
+                        type: integer
+                        format: int32
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The most to ask for.
+                      shuffleTrackingEnabled:
+                        type: boolean
+                        description: Whether executors that hold shuffle data stay. Default true.
+                      shuffleTrackingTimeout:
+                        type: integer
+                        format: int64
+                        description: Milliseconds that shuffle data keeps an idle executor.
+                  suspend:
+                    type: boolean
+                    description: Whether the application is held, with no pods.
+                  restartPolicy:
+                    type: object
+                    description: When the application runs again.
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                        - ''
+                        - Always
+                        - Never
+                        - OnFailure
+                        description: '`Never` (the default), `OnFailure`, or `Always`, even after success.'
+                      onFailureRetries:
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How often `OnFailure` retries a failed run. Default 0.
+                      onFailureRetryInterval:
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        description: Seconds before a rerun, times the attempts. Default 5.
+                      onSubmissionFailureRetries:
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How often `OnFailure` retries a refused submission. Default 0.
+                      onSubmissionFailureRetryInterval:
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        description: Seconds before resubmitting, times the attempts. Default 5.
+                  timeToLiveSeconds:
+                    type: integer
+                    format: int64
+                    description: Seconds after its end at which the application is deleted.
+                  failureRetries:
+                    type: integer
+                    format: int32
+                    minimum: -2147483648
+                    maximum: 2147483647
+                    description: Ignored, as in Kubeflow. Use `restartPolicy.onFailureRetries`.
+                  retryInterval:
+                    type: integer
+                    format: int64
+                    description: Ignored, as in Kubeflow. Use `restartPolicy.onFailureRetryInterval`.
+                  monitoring:
+                    type: object
+                    description: Metrics for Prometheus.
+                    properties:
+                      exposeDriverMetrics:
+                        type: boolean
+                        description: Whether the driver exports.
+                      exposeExecutorMetrics:
+                        type: boolean
+                        description: Whether executors export.
+                      metricsProperties:
+                        type: string
+                        description: The text of `metrics.properties`, in place of Stoker's.
+                      metricsPropertiesFile:
+                        type: string
+                        description: That file's path in the image, over `metricsProperties`.
+                      prometheus:
+                        type: object
+                        description: The JMX exporter. Without it, the other fields do nothing.
+                        properties:
+                          jmxExporterJar:
+                            type: string
+                            description: The agent's path in the image.
+                          port:
+                            type: integer
+                            format: int64
+                            minimum: 1024
+                            maximum: 49151
+                            description: Its port. Default 8090.
+                          portName:
+                            type: string
+                            description: The port's name. Default `jmx-exporter`.
+                          configFile:
+                            type: string
+                            description: Its configuration's path in the image, over `configuration`.
+                          configuration:
+                            type: string
+                            description: Its configuration, in place of Stoker's rules.
+                  sparkUIOptions:
+                    type: object
+                    description: The web UI's Service and Ingress.
+                    properties:
+                      servicePort:
+                        type: integer
+                        format: int32
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The Service's port.
+                      servicePortName:
+                        type: string
+                        description: That port's name.
+                      serviceType:
+                        type: string
+                        description: The Service's type. Default `ClusterIP`.
+                      serviceLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Labels for the Service.
+                      serviceAnnotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the Service.
+                      ingressAnnotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the Ingress, in place of `--ingress-annotations`.
+                      ingressTLS:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: IngressTLS entries, in place of `--ingress-tls`.
+                  driverIngressOptions:
+                    type: array
+                    items:
+                      type: object
+                      description: A port of the driver, published through a Service and an Ingress.
+                      properties:
+                        servicePort:
+                          type: integer
+                          format: int32
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          description: The Service's port.
+                        servicePortName:
+                          type: string
+                          description: That port's name.
+                        serviceType:
+                          type: string
+                          description: The Service's type. Default `ClusterIP`.
+                        serviceLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels for the Service.
+                        serviceAnnotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Annotations for the Service.
+                        ingressAnnotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Annotations for the Ingress, in place of `--ingress-annotations`.
+                        ingressTLS:
+                          type: array
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: IngressTLS entries, in place of `--ingress-tls`.
+                        ingressURLFormat:
+                          type: string
+                          description: The Ingress's URL, with `{{$appName}}`, `{{$appNamespace}}` and
+                            `{{$appId}}`.
+                    description: More ports of the driver to publish.
+                  driverPodDisruptionBudget:
+                    type: boolean
+                    description: Whether a drain must wait for the driver. Needs `--enable-driver-pdb`.
+                  batchScheduler:
+                    type: string
+                    description: The scheduler of all pods. With `--enable-batch-scheduler`, `volcano`,
+                      `yunikorn` and any of `--kube-scheduler-names` schedule them as a gang.
+                  batchSchedulerOptions:
+                    type: object
+                    description: Settings for the batch scheduler.
+                    properties:
+                      queue:
+                        type: string
+                        description: The Volcano or YuniKorn queue.
+                      priorityClassName:
+                        type: string
+                        description: The Volcano PodGroup's PriorityClass.
+                      resources:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                        description: The PodGroup's minimum, in place of the sum of the pods' requests.
+                required:
+                - mainApplicationFile
+              suspend:
+                type: boolean
+                description: Whether to start no more runs.
+              concurrencyPolicy:
+                type: string
+                description: 'While a run is unfinished: `Allow` (default), `Forbid` or `Replace`.'
+              successfulRunHistoryLimit:
+                type: integer
+                format: int32
+                minimum: -2147483648
+                maximum: 2147483647
+                description: How many completed runs to keep. Default 1.
+              failedRunHistoryLimit:
+                type: integer
+                format: int32
+                minimum: -2147483648
+                maximum: 2147483647
+                description: How many failed runs to keep. Default 1.
+            required:
+            - schedule
+            - template
+          status:
+            type: object
+            description: The observed state of a ScheduledSparkApplication.
+            properties:
+              scheduleState:
+                type: string
+              reason:
+                type: string
+              nextRun:
+                type: string
+                format: date-time
+                nullable: true
+              lastRun:
+                type: string
+                format: date-time
+                nullable: true
+              lastRunName:
+                type: string
+              pastSuccessfulRunNames:
+                type: array
+                items:
+                  type: string
+              pastFailedRunNames:
+                type: array
+                items:
+                  type: string
+              observedGeneration:
+                type: integer
+                format: int64
+              stoker:
+                type: object
+                description: What Stoker must remember across its own restarts.
+                properties:
+                  timetable:
+                    type: string
+                x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sparkconnects.sparkoperator.k8s.io
+  annotations:
+    api-approved.kubernetes.io: https://github.com/kubeflow/spark-operator/pull/1298
+spec:
+  group: sparkoperator.k8s.io
+  scope: Namespaced
+  names:
+    kind: SparkConnect
+    listKind: SparkConnectList
+    plural: sparkconnects
+    singular: sparkconnect
+    shortNames:
+    - sparkconn
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Status
+      type: string
+      jsonPath: .status.state
+      priority: 0
+    - name: PodName
+      type: string
+      jsonPath: .status.server.podName
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: A Spark Connect server and its executors.
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: A Spark Connect server and its executors.
+            properties:
+              sparkVersion:
+                type: string
+                description: The value of the `spark-version` label.
+              image:
+                type: string
+                description: The image of every pod whose template names none.
+              sparkConf:
+                type: object
+                additionalProperties:
+                  type: string
+                description: Spark properties.
+              hadoopConf:
+                type: object
+                additionalProperties:
+                  type: string
+                description: Hadoop properties; `spark.hadoop.` is optional.
+              server:
+                type: object
+                description: The server, which is the Spark driver.
+                properties:
+                  cores:
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 2147483647
+                    description: How many cores it uses.
+                  memory:
+                    type: string
+                    description: Its heap. The pod requests the overhead as well.
+                  template:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The pod to start from.
+                  service:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The Service to start from.
+              executor:
+                type: object
+                description: The executors, which the server creates.
+                properties:
+                  cores:
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 2147483647
+                    description: How many cores it uses.
+                  memory:
+                    type: string
+                    description: Its heap. The pod requests the overhead as well.
+                  template:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The pod to start from.
+                  instances:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                    maximum: 2147483647
+                    description: How many to run. Spark's default is 2.
+              dynamicAllocation:
+                type: object
+                description: Executors that come and go with the load.
+                properties:
+                  enabled:
+                    type: boolean
+                    description: Whether the other fields here apply.
+                  initialExecutors:
+                    type: integer
+                    format: int32
+                    minimum: -2147483648
+                    maximum: 2147483647
+                    description: How many to start with.
+                  minExecutors:
+                    type: integer
+                    format: int32
+                    minimum: -2147483648
+                    maximum: 2147483647
+                    description: The fewest to keep.
+                  maxExecutors:
+                    type: integer
+                    format: int32
+                    minimum: -2147483648
+                    maximum: 2147483647
+                    description: The most to ask for.
+                  shuffleTrackingEnabled:
+                    type: boolean
+                    description: Whether executors that hold shuffle data stay. Default true.
+                  shuffleTrackingTimeout:
+                    type: integer
+                    format: int64
+                    description: Milliseconds that shuffle data keeps an idle executor.
+          status:
+            type: object
+            description: The observed state of a SparkConnect.
+            properties:
+              state:
+                type: string
+              server:
+                type: object
+                description: Where to find the server.
+                properties:
+                  podName:
+                    type: string
+                  podIp:
+                    type: string
+                  serviceName:
+                    type: string
+              executors:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: A standard Kubernetes condition.
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      nullable: true
+                  required:
+                  - type
+                  - status
+              startTime:
+                type: string
+                format: date-time
+                nullable: true
+              lastUpdateTime:
+                type: string
+                format: date-time
+                nullable: true
+              observedGeneration:
+                type: integer
+                format: int64
+              stoker:
+                type: object
+                description: What Stoker must remember across its own restarts.
+                properties:
+                  serverUID:
+                    type: string
+                  fingerprint:
+                    type: string
+                  failures:
+                    type: integer
+                    format: int64
+                  replaceAt:
+                    type: string
+                    format: date-time
+                    nullable: true
+                x-kubernetes-preserve-unknown-fields: true

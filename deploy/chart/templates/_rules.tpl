@@ -20,8 +20,9 @@
 - apiGroups: [""]
   resources: [pods, services]
   verbs: [get, list, watch, create, delete]
+# It resizes executors, and updates a Spark Connect server's Service and ConfigMap in place.
 - apiGroups: [""]
-  resources: [pods/resize]
+  resources: [pods/resize, services, configmaps]
   verbs: [patch]
 - apiGroups: [""]
   resources: [configmaps, persistentvolumeclaims]

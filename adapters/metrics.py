@@ -1,0 +1,161 @@
+"""Prometheus metrics. Counters follow what this replica does; gauges are read off its cache."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+
+import prometheus_client as prometheus
+from msgspec import Struct
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from stoker.core.application import Application
+from stoker.core.measures import Happening, census, ended_run, evictions, happenings, running
+
+_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 5, 15, 60)
+_TIMED = "_seconds"
+
+
+class KubeflowMetrics(Struct, frozen=True):
+    """The flags that shape the `spark_*` metrics."""
+
+    prefix: str
+    labels: Sequence[str]
+    buckets: Mapping[Happening, Sequence[float]]
+
+
+class Snapshot(Struct, frozen=True):
+    """How things stand. A standby reports no applications, so that sums over replicas are right."""
+
+    now: datetime
+    leads: bool
+    applications: Sequence[Application]
+    depths: Mapping[str, int]
+
+
+def _name(text: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_]|^(?=[0-9])", "_", text)
+
+
+class Metrics(Collector):
+    """Every metric of one operator."""
+
+    def __init__(self, kubeflow: KubeflowMetrics | None, snapshot: Callable[[], Snapshot]) -> None:
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._kubeflow, self._snapshot = kubeflow, snapshot
+        self._registry = prometheus.CollectorRegistry()
+        self._registry.register(self)
+        prometheus.ProcessCollector(registry=self._registry)
+        self._calls = self._counter("api_requests", "Calls to the API server.", "method", "code")
+        self._passes = self._counter("passes", "Passes over an object.", "kind", "result")
+        self._runs = self._counter("runs", "Runs that have ended.", "outcome")
+        self._restarts = self._counter("watch_restarts", "Watches that broke.", "kind", "reason")
+        self._dropped = self._counter("events_dropped", "Events that were given up on.")
+        self._evicted = self._counter("executor_evictions", "Executors that left a full status.")
+        self._waits = self._histogram("queue_wait", "Time from a change to its pass.", "lane")
+        self._durations = self._histogram("pass_duration", "Time that a pass took.", "kind")
+        self._labels = list(dict.fromkeys(map(_name, kubeflow.labels))) if kubeflow else []
+        self._counts: dict[Happening, prometheus.Gauge] = {}
+        self._timings: dict[Happening, list[prometheus.Summary | prometheus.Histogram]] = {}
+        if kubeflow:
+            for happening in Happening:
+                self._declare(happening, kubeflow)
+
+    def render(self) -> bytes:
+        """The page that Prometheus scrapes."""
+        return prometheus.generate_latest(self._registry)
+
+    def called(self, method: str, code: int) -> None:
+        """The API server answered, or with code 0 did not."""
+        self._calls.labels(method, code).inc()
+
+    def restarted_watch(self, kind: str, reason: str) -> None:
+        """A watch ended before its time."""
+        self._restarts.labels(kind, reason).inc()
+
+    def queued(self, lane: str, seconds: float) -> None:
+        """A key waited this long for a worker."""
+        self._waits.labels(lane).observe(seconds)
+
+    def passed(self, kind: str, result: str, seconds: float) -> None:
+        """A pass ended."""
+        self._passes.labels(kind, result).inc()
+        self._durations.labels(kind).observe(seconds)
+
+    def dropped_event(self) -> None:
+        """An event was given up on."""
+        self._dropped.inc()
+
+    def wrote(self, old: object, new: object, now: datetime) -> None:
+        """A pass changed its subject."""
+        if not (isinstance(old, Application) and isinstance(new, Application)):
+            return
+        self._evicted.inc(evictions(old.status, new.status))
+        if run := ended_run(old.status, new.status):
+            self._runs.labels(run.outcome.value).inc()
+        if self._kubeflow:
+            values = self._values(new)
+            for happening, amount in happenings(old, new, now):
+                if count := self._counts.get(happening):
+                    (count.labels(*values) if values else count).inc(amount)
+                for timing in self._timings.get(happening, ()):
+                    (timing.labels(*values) if values else timing).observe(amount)
+
+    def collect(self) -> Iterator[Metric]:
+        """The gauges."""
+        seen = self._snapshot()
+        counted = census(seen.applications, seen.now)
+        yield GaugeMetricFamily("stoker_leader", "1 if this replica leads.", int(seen.leads))
+        for name, text, label, values in (
+            ("applications", "Applications.", "state", counted.states),
+            ("oldest_wait_seconds", "The age of the oldest wait.", "state", counted.oldest_waits),
+            ("queue_depth", "Objects that wait for a pass.", "lane", seen.depths),
+        ):
+            yield _gauge(f"stoker_{name}", text, [label], (((k,), v) for k, v in values.items()))
+        if self._kubeflow:
+            yield from self._running(self._kubeflow.prefix, seen.applications)
+
+    def _running(self, prefix: str, apps: Sequence[Application]) -> Iterator[Metric]:
+        groups: dict[tuple[str, ...], list[tuple[int, int]]] = {} if self._labels else {(): []}
+        for app in apps:
+            groups.setdefault(self._values(app), []).append(running(app))
+        for index, what in enumerate(("application", "executor")):
+            sums = ((key, sum(each[index] for each in group)) for key, group in groups.items())
+            name = _name(f"{prefix}spark_{what}_running_count")
+            yield _gauge(name, f"Running {what}s.", self._labels, sums)
+
+    def _values(self, app: Application) -> tuple[str, ...]:
+        known = {"namespace": app.meta.namespace} | {_name(k): v for k, v in app.labels.items()}
+        return tuple(known.get(label, "Unknown") for label in self._labels)
+
+    def _declare(self, happening: Happening, kubeflow: KubeflowMetrics) -> None:
+        name, text = _name(kubeflow.prefix + happening), "As in the Kubeflow Spark Operator."
+        labels, registry = self._labels, self._registry
+        if not name.endswith(_TIMED):
+            # The library would add `_total` to a counter's name, and dashboards know this one.
+            self._counts[happening] = prometheus.Gauge(name, text, labels, registry=registry)
+            return
+        self._timings[happening] = [prometheus.Summary(name, text, labels, registry=registry)]
+        if buckets := kubeflow.buckets.get(happening):
+            self._timings[happening].append(
+                prometheus.Histogram(
+                    f"{name}_histogram", text, labels, registry=registry, buckets=buckets
+                )
+            )
+
+    def _counter(self, name: str, text: str, *labels: str) -> prometheus.Counter:
+        return prometheus.Counter(f"stoker_{name}", text, labels, registry=self._registry)
+
+    def _histogram(self, name: str, text: str, label: str) -> prometheus.Histogram:
+        return prometheus.Histogram(
+            f"stoker_{name}_seconds", text, [label], registry=self._registry, buckets=_SECONDS
+        )
+
+
+def _gauge(
+    name: str, text: str, labels: list[str], samples: Iterable[tuple[tuple[str, ...], float]]
+) -> Metric:
+    family = GaugeMetricFamily(name, text, labels=labels)
+    for values, value in samples:
+        family.add_metric(values, value)
+    return family

@@ -1,0 +1,216 @@
+"""The composition root: one replica of the operator, from start-up to SIGTERM."""
+
+import os
+import signal
+import socket
+import uuid
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import anyio
+import structlog
+from msgspec.structs import replace
+
+from stoker.adapters.api import Api, connect
+from stoker.adapters.clock import SystemClock
+from stoker.adapters.cluster import KubernetesCluster
+from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
+from stoker.adapters.endpoints import Page, exposition, probe, serving
+from stoker.adapters.leases import KubernetesLeases
+from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
+from stoker.adapters.pacing import Bucket
+from stoker.app.cache import Cache, ignore_change
+from stoker.app.controller import Controller
+from stoker.app.controllers import controllers
+from stoker.app.election import Election, Terms, Unopposed
+from stoker.app.events import Events
+from stoker.app.loop import Loop
+from stoker.app.passes import Surroundings
+from stoker.app.preflight import CannotStart, servable
+from stoker.app.queue import WorkQueue
+from stoker.app.scope import Scope
+from stoker.app.settings import Address, Settings
+from stoker.app.turnstile import Turnstile
+from stoker.core.application import Application
+from stoker.core.kinds import APPLICATION
+from stoker.core.measures import Happening
+
+_DRAIN_SECONDS = 1.0
+"""How long passes and events under way may take after SIGTERM. Any of them can be repeated."""
+_CHORES_EVERY = 2.0
+_GONE_PODS_KEPT = 600.0
+
+log = structlog.get_logger()
+
+
+async def operate(settings: Settings) -> None:
+    """Run until SIGTERM or SIGINT. Raises CannotStart or CredentialsError."""
+    timeout = settings.kube_api_timeout
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with connect(settings.kubeconfig, settings.context, timeout=timeout) as api:
+            replica = Replica(api, settings, await servable(api, settings, controllers(settings)))
+            async with replica.endpoints(), anyio.create_task_group() as tasks:
+                tasks.start_soon(replica.run)
+                await anext(signals)
+                log.info("stopping")
+                await replica.drain()
+                tasks.cancel_scope.cancel()
+            await replica.resign()
+
+
+class Replica:
+    """Keeps a warm cache at all times, and runs the loop while it leads."""
+
+    def __init__(self, api: Api, settings: Settings, kinds: Sequence[Controller[Any]]) -> None:
+        self._settings = settings
+        self._flags = settings.policy
+        self._clock = SystemClock()
+        self._cache = Cache(kinds, self._clock)
+        self._metrics = Metrics(_kubeflow_metrics(settings), self._snapshot)
+        api.on_response = self._metrics.called
+        self._scope = Scope(api, settings, self._cache, self._metrics.restarted_watch)
+        self._scope.on_joined = self._survey
+        host = os.environ.get("POD_NAME") or socket.gethostname()
+        self._election = _election(api, settings, self._clock, f"{host}_{uuid.uuid4()}")
+        rate = settings.kube_api_qps
+        limit = Bucket(rate, settings.kube_api_burst) if rate > 0 else None
+        self._cluster = KubernetesCluster(api, limit, self._election.holds, host)
+        self._synced = False
+        self._loop: Loop | None = None
+        self._drained = anyio.Event()
+
+    @asynccontextmanager
+    async def endpoints(self) -> AsyncIterator[None]:
+        """Serve the probes and the metrics, on one port if they were given the same."""
+        settings = self._settings
+        sites: dict[Address, dict[str, Page]] = {}
+        if address := settings.health_probe_bind_address:
+            sites[address] = {"/healthz": probe(self._illness), "/readyz": probe(self._unreadiness)}
+        if address := settings.metrics_bind_address:
+            page = exposition(self._metrics.render)
+            sites.setdefault(address, {})[settings.metrics_endpoint] = page
+        async with AsyncExitStack() as stack:
+            for (host, port), pages in sites.items():
+                try:
+                    await stack.enter_async_context(serving(host, port, pages))
+                except OSError as error:
+                    raise CannotStart(
+                        f"cannot listen on {host}:{port}: {error.strerror}. Give another "
+                        "--health-probe-bind-address or --metrics-bind-address, or 0 for none."
+                    ) from error
+            yield
+
+    async def run(self) -> None:
+        """Watch, campaign and lead, until cancelled."""
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._scope.run)
+            tasks.start_soon(self._chores)
+            await self._scope.synced()
+            self._synced = True
+            log.info("ready", kinds=list(self._cache.controllers))
+            while not self._drained.is_set():
+                await self._election.win()
+                async with anyio.create_task_group() as term:
+                    term.start_soon(self._lead)
+                    await self._election.keep()
+                    log.warning("lost the lease")
+                    term.cancel_scope.cancel()
+
+    async def drain(self) -> None:
+        """Start no more passes, and give those under way a moment."""
+        if self._loop:
+            self._loop.finish()
+            await self._clock.sleep(_DRAIN_SECONDS, unless=self._drained)
+
+    async def resign(self) -> None:
+        """Hand the lease on, if this replica holds it."""
+        with anyio.move_on_after(self._settings.leader_election_renew_deadline):
+            await self._election.release()
+
+    async def _lead(self) -> None:
+        settings, clock = self._settings, self._clock
+        if settings.leader_election:
+            await self._scope.refresh_subjects()
+            log.info("leading")
+        world = Surroundings(
+            cache=self._cache,
+            cluster=self._cluster,
+            clock=clock,
+            meter=self._metrics,
+            events=Events(self._cluster, clock, self._metrics),
+            turnstile=Turnstile(clock, settings.max_submissions_per_minute),
+            flags=lambda: self._flags,
+        )
+        longest = settings.workqueue_ratelimiter_max_delay
+        queue = WorkQueue(clock, settings.controller_threads, longest)
+        self._loop = Loop(world, queue, self._scope.serves)
+        self._cache.on_change = self._loop.changed
+        try:
+            await self._loop.run()
+            self._drained.set()
+        finally:
+            self._loop, self._cache.on_change = None, ignore_change
+
+    def _survey(self, namespace: str) -> None:
+        if self._loop:
+            self._loop.survey(self._cache.keys(namespace))
+
+    async def _chores(self) -> None:
+        folder, stamp = self._flags.platform.conf_dir, None
+        while True:
+            if folder and stamp != (stamp := conf_dir_stamp(folder)):
+                self._load_conf_dir(folder)
+            if not self._loop:
+                self._cache.forget_older_than(_GONE_PODS_KEPT)
+            await self._clock.sleep(_CHORES_EVERY)
+
+    def _load_conf_dir(self, folder: str) -> None:
+        try:
+            platform = load_conf_dir(folder, self._flags.platform)
+        except ConfDirError as error:
+            log.warning("keeping the earlier platform defaults", error=str(error))
+        else:
+            self._flags = replace(self._flags, platform=platform)
+            log.info("loaded the platform defaults", files=sorted(platform.conf_files))
+
+    def _illness(self) -> str:
+        stalled = self._loop.stalled_for() if self._loop else 0
+        # Every call times out, and the rate limit can hold one for as long as all workers take.
+        rate = self._settings.kube_api_qps
+        held = self._settings.controller_threads / rate if rate > 0 else 0
+        wedged = stalled > 4 * self._settings.kube_api_timeout + held
+        return f"a pass has made no progress for {stalled:.0f} s" if wedged else ""
+
+    def _unreadiness(self) -> str:
+        return "" if self._synced else "the caches are still filling"
+
+    def _snapshot(self) -> Snapshot:
+        cached = self._cache.subjects(APPLICATION.kind).objects() if self._loop else ()
+        apps = [a for a in cached if isinstance(a, Application)]
+        served = [app for app in apps if self._scope.serves(app.meta.namespace)]
+        depths = self._loop.depths() if self._loop else {}
+        return Snapshot(self._clock.now(), self._loop is not None, served, depths)
+
+
+def _election(
+    api: Api, settings: Settings, clock: SystemClock, identity: str
+) -> Election | Unopposed:
+    if not settings.leader_election:
+        return Unopposed(clock)
+    terms = Terms(
+        settings.leader_election_lease_duration,
+        settings.leader_election_renew_deadline,
+        settings.leader_election_retry_period,
+    )
+    lock = settings.leader_election_lock_namespace, settings.leader_election_lock_name
+    return Election(KubernetesLeases(api, *lock, terms.renew_deadline / 2), clock, identity, terms)
+
+
+def _kubeflow_metrics(settings: Settings) -> KubeflowMetrics | None:
+    buckets = {
+        Happening.SUBMIT_LATENCY: settings.metrics_job_submit_latency_buckets,
+        Happening.START_LATENCY: settings.metrics_job_start_latency_buckets,
+    }
+    shape = KubeflowMetrics(settings.metrics_prefix, settings.metrics_labels, buckets)
+    return shape if settings.enable_metrics else None

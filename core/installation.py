@@ -1,0 +1,85 @@
+"""What a cluster must have, and allow, for the operator to work in it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from stoker.core import labels
+from stoker.core.decoding import Document, decode
+from stoker.core.kinds import CONFIG_MAP, POD, SERVICE, Kind
+
+_POD_WEBHOOK = "mutate-pod.sparkoperator.k8s.io"
+
+
+class Right(Struct, frozen=True):
+    """A permission. `subresource` is empty for the object itself."""
+
+    verb: str
+    kind: Kind
+    subresource: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.kind.plural}/{self.subresource}".removesuffix("/")
+
+
+def rights_for(kind: Kind, observes: tuple[Kind, ...]) -> list[Right]:
+    """The permissions without which no object of this kind could be served."""
+    rights = [Right(verb, each) for each in (kind, *observes) for verb in ("get", "list", "watch")]
+    rights.append(Right("update", kind, "status"))
+    made = (POD, SERVICE, CONFIG_MAP) if POD in observes else observes
+    return rights + [Right(verb, each) for each in made for verb in ("create", "delete")]
+
+
+class _Property(Struct):
+    properties: dict[str, "_Property"] = {}
+
+
+class _Components(Struct):
+    schemas: dict[str, _Property] = {}
+
+
+class _OpenApi(Struct):
+    components: _Components
+
+
+def prunes_status(openapi: Document, kind: Kind) -> bool:
+    """Whether this OpenAPI document describes the kind with a status that lacks Stoker's part."""
+    schemas = decode(openapi, _OpenApi).map(lambda whole: whole.components.schemas).value_or({})
+    return any(
+        name.endswith(f".{kind.kind}")
+        and "stoker" not in schema.properties.get("status", _Property()).properties
+        for name, schema in schemas.items()
+    )
+
+
+class _Selector(Struct, rename="camel"):
+    match_expressions: list[dict[str, Any]] = []
+
+
+class _Webhook(Struct, rename="camel"):
+    name: str
+    object_selector: _Selector | None = None
+
+
+class _Named(Struct):
+    name: str
+
+
+class _Configuration(Struct):
+    metadata: _Named
+    webhooks: list[_Webhook] = []
+
+
+class _Configurations(Struct):
+    items: list[_Configuration] = []
+
+
+def meddling_webhooks(configurations: Document) -> Iterator[str]:
+    """The configurations under which Kubeflow's webhook would also change Stoker's pods."""
+    exclusion = {"key": labels.RENDERED, "operator": "DoesNotExist"}
+    for each in decode(configurations, _Configurations).value_or(_Configurations()).items:
+        for hook in each.webhooks:
+            terms = (hook.object_selector or _Selector()).match_expressions
+            if hook.name == _POD_WEBHOOK and exclusion not in terms:
+                yield each.metadata.name

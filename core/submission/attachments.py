@@ -1,0 +1,23 @@
+"""What the objects around a driver have in common."""
+
+from stoker.core import labels
+from stoker.core.kinds import APPLICATION, Json, Kind
+from stoker.core.objects import Meta, with_controller
+from stoker.core.submission.plan import Manifest, Run
+
+
+def run_labels(manifest: Manifest, run: Run) -> dict[str, str]:
+    """The labels that say which run of which application an object is for."""
+    return {labels.APP_NAME: manifest.name, labels.SUBMISSION_ID: run.submission_id}
+
+
+def attached(kind: Kind, manifest: Manifest, metadata: Json, **content: object) -> Json:
+    """An object in the application's namespace, which the application owns."""
+    given = {field: value for field, value in metadata.items() if value}
+    body = {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "metadata": given | {"namespace": manifest.namespace},
+        **content,
+    }
+    return with_controller(body, APPLICATION, Meta(name=manifest.name, uid=manifest.uid))

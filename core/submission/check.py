@@ -1,0 +1,254 @@
+"""What is wrong with a manifest's own fields. Step 2 checks the Spark properties."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct, ValidationError, convert
+
+from stoker.core.kinds import Json
+from stoker.core.problems import Problem
+from stoker.core.reserved_conf import RESERVED
+from stoker.core.spec import DynamicAllocation, Spec
+from stoker.core.spec_pods import MountedConfigMap, MountedSecret, PodSettings
+from stoker.core.submission.conf import roles_of
+from stoker.core.submission.gang import gang_scheduler
+from stoker.core.submission.names import LONGEST
+from stoker.core.submission.plan import Manifest, Platform
+from stoker.core.submission.spark.features import LOCAL_DIR
+from stoker.core.submission.spark.settings import HEAP, K8S, OBJECT_NAME, PORT, mismatch
+
+MOST_DRIVER_INGRESSES = 32
+
+_NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
+_LONGEST_SECRET = LONGEST - len("-volume")
+
+
+# Kubernetes' own types pass through, so these describe only the parts that rendering reads.
+
+
+class _Named(Struct):
+    name: str
+
+
+class _Variable(_Named):
+    value: str = ""
+
+
+class _Mount(_Named, rename="camel"):
+    mount_path: str
+
+
+class _Volume(_Named, rename="camel"):
+    empty_dir: Json = {}
+    host_path: Json = {}
+    nfs: Json = {}
+    persistent_volume_claim: Json = {}
+
+
+class _Resources(Struct):
+    requests: Json = {}
+    limits: Json = {}
+
+
+class _Container(Struct, rename="camel"):
+    name: str = ""
+    image: str = ""
+    args: list[str] = []
+    env: list[_Variable] = []
+    env_from: list[Json] = []
+    ports: list[Json] = []
+    volume_mounts: list[_Mount] = []
+    volume_devices: list[_Named] = []
+    resources: _Resources | None = None
+
+
+class _Sidecar(_Container, kw_only=True):
+    name: str
+
+
+class _PodSpec(Struct, rename="camel"):
+    containers: list[_Container] = []
+    init_containers: list[_Container] = []
+    volumes: list[_Named] = []
+    tolerations: list[Json] = []
+    host_aliases: list[Json] = []
+    image_pull_secrets: list[Json] = []
+    node_selector: dict[str, str] = {}
+
+
+class _Metadata(Struct):
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+
+
+class _Template(Struct):
+    metadata: _Metadata | None = None
+    spec: _PodSpec | None = None
+
+
+def shape_problems(path: str, value: object, shape: Any) -> Iterator[Problem]:
+    """The first part of an embedded Kubernetes object that is not of its type."""
+    try:
+        convert(value, shape)
+    except ValidationError as error:
+        message, _, where = str(error).partition(" - at `$")
+        yield Problem(path + where.removesuffix("`"), message)
+
+
+def template_problems(path: str, template: Json | None) -> Iterator[Problem]:
+    """What keeps a pod template from being one."""
+    return shape_problems(path, template, _Template | None)
+
+
+def name_problems(path: str, name: str, longest: int = LONGEST) -> Iterator[Problem]:
+    """The name goes into labels and Services' names."""
+    if len(name) > longest or not _NAME.fullmatch(name):
+        yield Problem(
+            path,
+            f"must be at most {longest} lower-case letters, digits and '-', begin with a letter "
+            "and not end in '-', such as daily-report",
+        )
+
+
+def allocation_problems(allocation: DynamicAllocation) -> Iterator[Problem]:
+    """Counts on which the driver would fail."""
+    if not allocation.enabled:
+        return
+    path, most = "spec.dynamicAllocation.", allocation.max_executors
+    counts = {
+        "minExecutors": allocation.min_executors,
+        "initialExecutors": allocation.initial_executors,
+    }
+    if most is not None and most < 1:
+        yield Problem(path + "maxExecutors", "must be at least 1, such as 10")
+    for field, count in counts.items():
+        if count is not None and count < 0:
+            yield Problem(path + field, "must not be negative, such as 1")
+    if most and (allocation.min_executors or 0) > most:
+        yield Problem(path + "minExecutors", f"must be at most maxExecutors, such as {most}")
+
+
+def _conf_problems(conf: Mapping[str, str], namespace: str) -> Iterator[Problem]:
+    """The `sparkConf` entries by which a manifest could borrow rights or leave its namespace."""
+    for key, value in conf.items():
+        if key in RESERVED:
+            yield Problem(f"spec.sparkConf[{key}]", f"is not allowed: {RESERVED[key]}")
+        elif key == K8S + "namespace" and value != namespace:
+            message = f"must be {namespace}, or left out; use metadata.namespace"
+            yield Problem(f"spec.sparkConf[{key}]", message)
+
+
+def misshapen(spec: Spec) -> Iterator[Problem]:
+    """The embedded objects that rendering could not read. It may rely on all others."""
+    yield from shape_problems("spec.volumes", spec.volumes, list[_Volume])
+    for role, pod in roles_of(spec):
+        path = f"spec.{role}."
+        if pod.template:
+            yield from template_problems(path + "template", pod.template)
+        for field, value, shape in (
+            ("env", pod.env, list[_Variable]),
+            ("volumeMounts", pod.volume_mounts, list[_Mount]),
+            ("sidecars", pod.sidecars, list[_Sidecar]),
+            ("initContainers", pod.init_containers, list[_Sidecar]),
+        ):
+            if value:
+                yield from shape_problems(path + field, value, shape)
+
+
+def spec_problems(manifest: Manifest, spec: Spec) -> Iterator[Problem]:
+    """Each field that cannot be honoured, in a spec that is not `misshapen`."""
+    yield from name_problems("metadata.name", manifest.name)
+    if spec.mode == "client":
+        yield Problem("spec.mode", "client would run the driver in the operator; use cluster")
+    if not spec.main_application_file:
+        yield Problem("spec.mainApplicationFile", "is required, such as local:///opt/job.py")
+    yield from _conf_problems(spec.spark_conf, manifest.namespace)
+    yield from allocation_problems(spec.dynamic_allocation)
+    exporter = spec.monitoring.prometheus
+    if exporter and not exporter.jmx_exporter_jar:
+        message = "is required, such as /prometheus/jmx_prometheus_javaagent.jar"
+        yield Problem("spec.monitoring.prometheus.jmxExporterJar", message)
+    for field, name in (
+        ("sparkConfigMap", spec.spark_config_map),
+        ("hadoopConfigMap", spec.hadoop_config_map),
+    ):
+        if name:
+            yield from mismatch(f"spec.{field}", name, OBJECT_NAME)
+    for role, pod in roles_of(spec):
+        yield from _pod_problems(f"spec.{role}.", pod, spec)
+    yield from _ingress_problems(spec)
+
+
+def _pod_problems(path: str, pod: PodSettings, spec: Spec) -> Iterator[Problem]:
+    if pod.memory_limit:
+        yield from mismatch(path + "memoryLimit", pod.memory_limit, HEAP)
+    mounts: dict[str, tuple[MountedConfigMap | MountedSecret, ...]] = {
+        "configMaps": pod.config_maps,
+        "secrets": pod.secrets,
+    }
+    for field, mounted in mounts.items():
+        for index, each in enumerate(mounted):
+            yield from mismatch(f"{path}{field}[{index}].name", each.name, OBJECT_NAME)
+            if not each.path:
+                yield Problem(f"{path}{field}[{index}].path", "is required, such as /etc/settings")
+    for index, secret in enumerate(pod.secrets):
+        if "." in secret.name or len(secret.name) > _LONGEST_SECRET:
+            yield Problem(
+                f"{path}secrets[{index}].name",
+                f"Spark names a volume after it, so it must have no '.' and at most "
+                f"{_LONGEST_SECRET} characters; or mount it through spec.volumes",
+            )
+    for index, port in enumerate(pod.ports):
+        yield from mismatch(f"{path}ports[{index}].containerPort", str(port.container_port), PORT)
+    for index, name in _undeclared_mounts(pod, spec):
+        if name.startswith(LOCAL_DIR):
+            yield Problem(f"{path}volumeMounts[{index}].name", "must name one of spec.volumes")
+
+
+def _undeclared_mounts(pod: PodSettings, spec: Spec) -> list[tuple[int, str]]:
+    declared = {volume["name"] for volume in spec.volumes}
+    names = enumerate(mount["name"] for mount in pod.volume_mounts)
+    return [(index, name) for index, name in names if name not in declared]
+
+
+def _ingress_problems(spec: Spec) -> Iterator[Problem]:
+    entries = spec.driver_ingress_options
+    if len(entries) > MOST_DRIVER_INGRESSES:
+        yield Problem(
+            "spec.driverIngressOptions", f"may have {MOST_DRIVER_INGRESSES} entries at most"
+        )
+        return
+    for index, entry in enumerate(entries):
+        path, earlier = f"spec.driverIngressOptions[{index}].", entries[:index]
+        yield from mismatch(path + "servicePort", str(entry.service_port or ""), PORT)
+        if any(other.service_port == entry.service_port for other in earlier):
+            yield Problem(path + "servicePort", "is already that of an earlier entry")
+        if not entry.url_format:
+            yield Problem(
+                path + "ingressURLFormat", "is required, such as {{$appName}}.example.com"
+            )
+        elif any(other.url_format == entry.url_format for other in earlier):
+            yield Problem(path + "ingressURLFormat", "is already that of an earlier entry")
+
+
+def idle_fields(spec: Spec, platform: Platform) -> Iterator[str]:
+    """Fields that Kubeflow passes over in silence. The run goes on, with a warning for each."""
+    for role, pod in roles_of(spec):
+        for index, name in _undeclared_mounts(pod, spec):
+            yield f"spec.{role}.volumeMounts[{index}]: not mounted, as spec.volumes has no {name}"
+        if pod.gpu and pod.gpu.quantity > 0 and not pod.gpu.name:
+            yield f"spec.{role}.gpu: has no effect without a name, such as nvidia.com/gpu"
+    if spec.driver_pod_disruption_budget and not platform.driver_pdb:
+        yield "spec.driverPodDisruptionBudget: has no effect without --enable-driver-pdb"
+    options = spec.batch_scheduler_options
+    given = options.queue or options.priority_class_name or options.resources
+    if given and not gang_scheduler(spec, platform):
+        yield (
+            "spec.batchSchedulerOptions: has no effect without --enable-batch-scheduler and a "
+            "batchScheduler of volcano, yunikorn or one of --kube-scheduler-names"
+        )
+    monitoring = spec.monitoring
+    exposed = monitoring.expose_driver_metrics or monitoring.expose_executor_metrics
+    if exposed and monitoring.prometheus is None:
+        yield "spec.monitoring: has no effect without monitoring.prometheus"

@@ -1,0 +1,144 @@
+"""Step 3: the manifest's pod settings, laid over the built driver or the executors' template."""
+
+from collections.abc import Iterator, Sequence
+
+from stoker.core.kinds import Json
+from stoker.core.spec import Spec
+from stoker.core.spec_pods import PodSettings
+from stoker.core.submission.conf import scratch_volumes
+from stoker.core.submission.names import volume_name
+from stoker.core.submission.spark.features import LOCAL_DIR
+
+_SPARK_CONF = ("spark-configmap-volume", "/etc/spark/conf", "SPARK_CONF_DIR")
+_HADOOP_CONF = ("hadoop-configmap-volume", "/etc/hadoop/conf", "HADOOP_CONF_DIR")
+
+
+def added_env(spec: Spec, pod: PodSettings) -> list[Json]:
+    """The variables that go after Spark's own, and so beat them."""
+    folders = ({"name": name, "value": path} for _, (_, path, name) in _conf_folders(spec))
+    return [*pod.env, *folders]
+
+
+def scheduler_of(spec: Spec, pod: PodSettings) -> str:
+    """The scheduler that the manifest's fields name, if any."""
+    return spec.batch_scheduler or pod.scheduler_name
+
+
+def with_scratch(pod_spec: Json, spec: Spec, pod: PodSettings) -> Json:
+    """The template with the scratch volumes that conf cannot describe, for Spark to find there.
+
+    Here and below, the Spark container is the last one.
+    """
+    others = [(mount, volume) for mount, volume, kind in scratch_volumes(spec, pod) if not kind]
+    *rest, container = pod_spec["containers"]
+    container = _extended(container, volumeMounts=[mount for mount, _ in others])
+    return _with_volumes(pod_spec | {"containers": [*rest, container]}, [v for _, v in others])
+
+
+def overlaid(pod_spec: Json, spec: Spec, pod: PodSettings, env: Sequence[Json]) -> Json:
+    """The pod's spec with these settings and variables. Sidecars follow the Spark container."""
+    declared = {volume["name"]: volume for volume in spec.volumes}
+    maps = list(_config_maps(spec, pod))
+    mounts = [
+        mount
+        for mount in pod.volume_mounts
+        if mount["name"] in declared and not mount["name"].startswith(LOCAL_DIR)
+    ]
+    *rest, container = pod_spec["containers"]
+    container = _container(container, pod, env, [*(mount for _, mount in maps), *mounts])
+    result = _extended(
+        pod_spec | {"containers": [*rest, container]},
+        containers=_absent(pod.sidecars, pod_spec["containers"]),
+        initContainers=_absent(pod.init_containers, pod_spec.get("initContainers", ())),
+        hostAliases=pod.host_aliases,
+        tolerations=pod.tolerations,
+    )
+    # Spark itself adds the scratch volumes that conf describes.
+    described = {mount["name"] for mount, _, kind in scratch_volumes(spec, pod) if kind}
+    used = (name for name in _volumes_used(result) if name in declared and name not in described)
+    result = _with_volumes(
+        result, [*(volume for volume, _ in maps), *map(declared.__getitem__, used)]
+    )
+    return _placed(result, spec, pod)
+
+
+def _conf_folders(spec: Spec) -> list[tuple[str, tuple[str, str, str]]]:
+    named = ((spec.hadoop_config_map, _HADOOP_CONF), (spec.spark_config_map, _SPARK_CONF))
+    return [each for each in named if each[0]]
+
+
+def _config_maps(spec: Spec, pod: PodSettings) -> Iterator[tuple[Json, Json]]:
+    places = [(name, volume, path) for name, (volume, path, _) in _conf_folders(spec)]
+    places += [(each.name, volume_name(each.name), each.path) for each in pod.config_maps]
+    return (mounted_config_map(*place) for place in places)
+
+
+def mounted_config_map(name: str, volume: str, path: str) -> tuple[Json, Json]:
+    """A ConfigMap's volume, and its read-only mount."""
+    return (
+        {"name": volume, "configMap": {"name": name}},
+        {"name": volume, "readOnly": True, "mountPath": path},
+    )
+
+
+def _container(base: Json, pod: PodSettings, env: Sequence[Json], mounts: list[Json]) -> Json:
+    ports = [
+        _present(name=port.name, containerPort=port.container_port, protocol=port.protocol)
+        for port in pod.ports
+    ]
+    container = _extended(base, env=env, envFrom=pod.env_from, volumeMounts=mounts, ports=ports)
+    if pod.gpu and pod.gpu.name and pod.gpu.quantity > 0:
+        container = with_limit(container, pod.gpu.name, str(pod.gpu.quantity))
+    return container | _present(securityContext=pod.security_context, lifecycle=pod.lifecycle)
+
+
+def with_limit(container: Json, resource: str, quantity: str) -> Json:
+    """The container with one of its limits set."""
+    resources = container.get("resources", {})
+    limits = resources.get("limits", {}) | {resource: quantity}
+    return container | {"resources": resources | {"limits": limits}}
+
+
+def _placed(pod_spec: Json, spec: Spec, pod: PodSettings) -> Json:
+    result = pod_spec | _present(
+        nodeSelector=pod_spec.get("nodeSelector", {}) | dict(pod.node_selector),
+        affinity=pod.affinity,
+        dnsConfig=pod.dns_config,
+        securityContext=pod.pod_security_context,
+        schedulerName=scheduler_of(spec, pod),
+        priorityClassName=pod.priority_class_name,
+        shareProcessNamespace=pod.share_process_namespace,
+    )
+    if pod.host_network:
+        # With the default policy, a pod on the node's network cannot resolve the driver's Service.
+        result |= {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
+    if pod.termination_grace_period_seconds is not None:
+        result["terminationGracePeriodSeconds"] = pod.termination_grace_period_seconds
+    # The API server derives these from the class, and refuses a pod that disagrees.
+    derived = ("priority", "preemptionPolicy") if pod.priority_class_name else ()
+    return {field: value for field, value in result.items() if field not in derived}
+
+
+def _volumes_used(pod_spec: Json) -> Iterator[str]:
+    for container in (*pod_spec["containers"], *pod_spec.get("initContainers", ())):
+        for use in (*container.get("volumeMounts", ()), *container.get("volumeDevices", ())):
+            yield use["name"]
+
+
+def _with_volumes(pod_spec: Json, volumes: list[Json]) -> Json:
+    unique = {volume["name"]: volume for volume in volumes}.values()
+    there = {volume["name"] for volume in pod_spec.get("volumes", ())}
+    return _extended(pod_spec, volumes=[each for each in unique if each["name"] not in there])
+
+
+def _absent(containers: Sequence[Json], there: Sequence[Json]) -> list[Json]:
+    known = [(each.get("name"), each.get("image")) for each in there]
+    return [each for each in containers if (each["name"], each.get("image")) not in known]
+
+
+def _extended(base: Json, **lists: Sequence[Json]) -> Json:
+    return base | {field: [*base.get(field, ()), *more] for field, more in lists.items() if more}
+
+
+def _present(**fields: object) -> Json:
+    return {field: value for field, value in fields.items() if value}

@@ -1,0 +1,230 @@
+"""From a manifest to every object of one run: the three steps, put together."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+from stoker.core import labels
+from stoker.core.checked import decode_checked
+from stoker.core.identity import run_of
+from stoker.core.kinds import APPLICATION, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, SERVICE, Json
+from stoker.core.objects import Meta, with_controller
+from stoker.core.problems import Invalid, Problem
+from stoker.core.spec import Spec
+from stoker.core.submission.attachments import run_labels
+from stoker.core.submission.check import idle_fields, misshapen, spec_problems
+from stoker.core.submission.conf import conf_of, origins, roles_of
+from stoker.core.submission.cures import DEFAULT_CONTAINER, Cured, cure
+from stoker.core.submission.exposure import exposures, proxy_conf
+from stoker.core.submission.gang import gang_scheduler, with_gang
+from stoker.core.submission.monitoring import with_monitoring
+from stoker.core.submission.overlay import added_env, overlaid, with_limit
+from stoker.core.submission.plan import Attachment, Manifest, Plan, Platform, Run
+from stoker.core.submission.sizing import demand_in, limit_in_mebibytes
+from stoker.core.submission.spark.build import build
+from stoker.core.submission.spark.conf_files import DEFAULTS_FILE, spark_defaults
+from stoker.core.submission.spark.launch import Conf, DriverObjects, Launch, resource_type
+from stoker.core.submission.spark.memory import pod_memory
+from stoker.core.submission.spark.settings import FORMS, K8S, LABEL_VALUE, malformed
+from stoker.core.submission.templates import USUAL_CONTAINER, container_name, template_for
+
+_LAUNCH_FIELDS = {
+    "": "spec",
+    "main_resource": "spec.mainApplicationFile",
+    "main_class": "spec.mainClass",
+    K8S + "container.image": "spec.image",
+}
+
+
+def render(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
+    """The objects of this run, or everything that is wrong with the manifest."""
+    return decode_checked(manifest.spec, Spec).bind(
+        lambda spec: _checked(manifest, run, platform, spec)
+    )
+
+
+def validate(manifest: Manifest, platform: Platform) -> tuple[Problem, ...]:
+    """Everything that is wrong with the manifest."""
+    plan = render(manifest, run_of(manifest.uid, 1, ""), platform)
+    return () if is_successful(plan) else plan.failure().problems
+
+
+def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Result[Plan, Invalid]:
+    if unreadable := tuple(misshapen(spec)):
+        return Failure(Invalid(unreadable))
+    problems = tuple(spec_problems(manifest, spec))
+    plan = _planned(manifest, run, platform, spec)
+    if not is_successful(plan):
+        paths = _LAUNCH_FIELDS | origins(manifest, spec)
+        found = (_in_manifest(each, paths, platform) for each in plan.failure().problems)
+        named = {each.path for each in problems}
+        problems += tuple(each for each in found if each.path not in named)
+    return Failure(Invalid(tuple(dict.fromkeys(problems)))) if problems else plan
+
+
+def _in_manifest(problem: Problem, paths: Conf, platform: Platform) -> Problem:
+    """Step 2 names conf keys, and the user wrote fields."""
+    key = problem.path
+    if key in paths or not key.startswith("spark."):
+        return Problem(paths.get(key, key), problem.message)
+    if key in spark_defaults(platform.conf_files):
+        return Problem(f"{DEFAULTS_FILE}[{key}]", problem.message)
+    return Problem(f"spec.sparkConf[{key}]", problem.message)
+
+
+def _planned(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Result[Plan, Invalid]:
+    warnings = tuple(idle_fields(spec, platform))
+    spec, attachments = with_monitoring(manifest, run, platform, spec)
+    conf = conf_of(manifest, spec, platform)
+    # Step 2 reports a malformed size, so a gang is never sized from one.
+    if gang_scheduler(spec, platform) and not any(malformed(conf, FORMS)):
+        spec, groups = with_gang(manifest, run, platform, spec, conf)
+        conf, attachments = conf_of(manifest, spec, platform), attachments + groups
+    cured = cure(spec, conf)
+    return Result.do(
+        replace(
+            plan,
+            attachments=(*plan.attachments, *attachments),
+            warnings=(*warnings, *cured.warnings),
+        )
+        for launch in _launch(manifest, run, platform, spec, cured)
+        for objects in _built(launch, run, spec)
+        for plan in Success(_plan(manifest, run, platform, spec, launch, objects))
+    )
+
+
+def _launch(
+    manifest: Manifest, run: Run, platform: Platform, spec: Spec, cured: Cured
+) -> Result[Launch, Invalid]:
+    return Result.do(
+        Launch(
+            conf=_identified(manifest, run, platform, cured.conf, driver, executor),
+            main_resource=spec.main_application_file,
+            main_class=spec.main_class,
+            arguments=spec.arguments,
+            proxy_user=spec.proxy_user,
+            driver_template=driver,
+            executor_template=_executor_template(manifest, spec, executor, cured.env),
+            # The conf has the defaults already, less those that a cure took out.
+            conf_files={k: v for k, v in platform.conf_files.items() if k != DEFAULTS_FILE},
+        )
+        for driver in template_for("driver", spec.driver, spec, cured.conf, platform)
+        for executor in template_for("executor", spec.executor, spec, cured.conf, platform)
+    )
+
+
+def _identified(
+    manifest: Manifest, run: Run, platform: Platform, conf: Conf, driver: Json, executor: Json
+) -> Conf:
+    """The conf under everything that no manifest may decide."""
+    result = {
+        **proxy_conf(manifest, run, platform),
+        **conf,
+        "spark.master": platform.master,
+        "spark.app.name": manifest.name,
+        K8S + "namespace": manifest.namespace,
+    }
+    marks = run_labels(manifest, run) | {labels.LAUNCHED: "true"}
+    for role, template in (("driver", driver), ("executor", executor)):
+        result[f"{K8S}{role}.podTemplateContainerName"] = container_name(template)
+        for key in labels.IDENTIFYING:
+            result.pop(f"{K8S}{role}.label.{key}", None)
+        result |= {f"{K8S}{role}.label.{key}": value for key, value in marks.items()}
+    return result
+
+
+def _executor_template(manifest: Manifest, spec: Spec, template: Json, env: list[Json]) -> Json:
+    # The second owner keeps an executor tied to the application should its driver be orphaned.
+    owner = {
+        "apiVersion": APPLICATION.api_version,
+        "kind": APPLICATION.kind,
+        "name": manifest.name,
+        "uid": manifest.uid,
+    }
+    metadata = template["metadata"] | {"ownerReferences": [owner]}
+    if spec.executor.sidecars:
+        default = {DEFAULT_CONTAINER: container_name(template)}
+        metadata["annotations"] = default | metadata.get("annotations", {})
+    return {"metadata": metadata, "spec": overlaid(template["spec"], spec, spec.executor, env)}
+
+
+def _built(launch: Launch, run: Run, spec: Spec) -> Result[DriverObjects, Invalid]:
+    objects = build(launch, run)
+    problems = () if is_successful(objects) else objects.failure().problems
+    problems += tuple(_limits_below_requests(launch, spec))
+    return Failure(Invalid(problems)) if problems else objects
+
+
+def _limits_below_requests(launch: Launch, spec: Spec) -> Iterator[Problem]:
+    for role, pod in roles_of(spec):
+        if limit := limit_in_mebibytes(pod.memory_limit):
+            request = pod_memory(launch.conf, role, resource_type(launch.main_resource)).value_or(0)
+            if limit < request:
+                message = f"must be at least the memory with its overhead, such as {request}m"
+                yield Problem(f"spec.{role}.memoryLimit", message)
+
+
+def _plan(
+    manifest: Manifest,
+    run: Run,
+    platform: Platform,
+    spec: Spec,
+    launch: Launch,
+    objects: DriverObjects,
+) -> Plan:
+    known = spec.spark_version and LABEL_VALUE.accepts(spec.spark_version)
+    version = {"spark-version": spec.spark_version} if known else {}
+    driver = _driver(manifest, spec, objects.pod, version | {labels.FINGERPRINT: run.fingerprint})
+    selector = {"selector": objects.service["spec"]["selector"] | version}
+    service = objects.service | {"spec": objects.service["spec"] | selector}
+    owned = [
+        (CONFIG_MAP, objects.config_map),
+        (SERVICE, service),
+        *((CLAIM, claim) for claim in objects.claims),
+    ]
+    ui, exposed = exposures(manifest, run, platform, spec, launch.conf)
+    budgeted = spec.driver_pod_disruption_budget and platform.driver_pdb
+    names = {role: launch.conf[f"{K8S}{role}.podTemplateContainerName"] for role in USUAL_CONTAINER}
+    unusual = {f"{r}_container": name for r, name in names.items() if name != USUAL_CONTAINER[r]}
+    return Plan(
+        driver=driver,
+        attachments=(
+            *(Attachment(kind=kind, body=body, owned_by_driver=True) for kind, body in owned),
+            *exposed,
+            *([_disruption_budget(manifest, driver)] if budgeted else ()),
+        ),
+        demand=replace(demand_in(launch.conf, spec), **unusual),
+        ui=ui,
+    )
+
+
+def _driver(manifest: Manifest, spec: Spec, pod: Json, marks: Conf) -> Json:
+    *others, container = pod["spec"]["containers"]
+    if limit := limit_in_mebibytes(spec.driver.memory_limit):
+        quantity = f"{limit}Mi" if limit % 1024 else f"{limit // 1024}Gi"
+        container = with_limit(container, "memory", quantity)
+    pod_spec = pod["spec"] | {"containers": [*others, container]}
+    body = pod | {
+        "metadata": pod["metadata"] | {"labels": pod["metadata"]["labels"] | marks},
+        "spec": overlaid(pod_spec, spec, spec.driver, added_env(spec, spec.driver)),
+    }
+    return with_controller(body, APPLICATION, Meta(name=manifest.name, uid=manifest.uid))
+
+
+def _disruption_budget(manifest: Manifest, driver: Json) -> Attachment:
+    selector = {labels.APP_NAME: manifest.name, labels.ROLE: labels.DRIVER}
+    body = {
+        "apiVersion": DISRUPTION_BUDGET.api_version,
+        "kind": DISRUPTION_BUDGET.kind,
+        "metadata": {
+            "name": driver["metadata"]["name"],
+            "namespace": manifest.namespace,
+            "labels": {labels.LAUNCHED: "true", labels.APP_NAME: manifest.name},
+        },
+        "spec": {"minAvailable": 1, "selector": {"matchLabels": selector}},
+    }
+    return Attachment(
+        kind=DISRUPTION_BUDGET, body=body, owned_by_driver=True, optional=True, transient=True
+    )

@@ -1,0 +1,60 @@
+"""The pod template that each role starts from."""
+
+from returns.result import Failure, Result, Success
+
+from stoker.core import labels
+from stoker.core.checked import without_nulls
+from stoker.core.kinds import Json
+from stoker.core.problems import Invalid
+from stoker.core.spec import Spec
+from stoker.core.spec_pods import PodSettings
+from stoker.core.submission.check import template_problems
+from stoker.core.submission.overlay import with_scratch
+from stoker.core.submission.plan import Platform
+from stoker.core.submission.spark.conf_files import template_file
+from stoker.core.submission.spark.launch import Conf, Role
+from stoker.core.submission.spark.settings import K8S
+from stoker.core.submission.spark.template import split_containers
+
+USUAL_CONTAINER = {"driver": labels.DRIVER_CONTAINER, "executor": labels.EXECUTOR_CONTAINER}
+
+# The rest of the metadata says which object this is and who owns it, which no template may.
+_KEPT = ("labels", "annotations", "finalizers")
+
+
+def template_for(
+    role: Role, pod: PodSettings, spec: Spec, conf: Conf, platform: Platform
+) -> Result[Json, Invalid]:
+    """The role's template, or else its `podTemplateFile`, with a named Spark container last."""
+    key = f"{K8S}{role}.podTemplateFile"
+    if pod.template or key not in conf:
+        return Success(_prepared(pod.template or {}, USUAL_CONTAINER[role], role, pod, spec))
+    name = conf.get(f"{K8S}{role}.podTemplateContainerName")
+    return (
+        template_file(conf, role, platform)
+        .bind(lambda file: _checked(key, without_nulls(file)))
+        .map(lambda file: _prepared(file, name, role, pod, spec))
+    )
+
+
+def container_name(template: Json) -> str:
+    """The name of the Spark container in a result of `template_for`."""
+    return str(template["spec"]["containers"][-1]["name"])
+
+
+def _checked(key: str, template: Json) -> Result[Json, Invalid]:
+    problems = tuple(template_problems(f"{key}: pod", template))
+    return Failure(Invalid(problems)) if problems else Success(template)
+
+
+def _prepared(template: Json, name: str | None, role: Role, pod: PodSettings, spec: Spec) -> Json:
+    metadata, pod_spec = template.get("metadata", {}), template.get("spec", {})
+    container, others = split_containers(pod_spec, name)
+    named = container | {"name": container.get("name") or USUAL_CONTAINER[role]}
+    given = metadata.get("labels", {})
+    marks = {key: value for key, value in given.items() if key not in labels.IDENTIFYING}
+    return {
+        "metadata": {field: metadata[field] for field in _KEPT if field in metadata}
+        | {"labels": marks | {labels.RENDERED: "true"}},
+        "spec": with_scratch(pod_spec | {"containers": [*others, named]}, spec, pod),
+    }
