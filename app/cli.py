@@ -7,8 +7,19 @@ import click
 
 from stoker.app import commands
 
+_CONNECTION = ("-n", "--namespace", "--context", "--kubeconfig")
+
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As in kubectl, the flags that choose a cluster may come before the command."""
+        count = 0
+        while args[count:] and args[count].partition("=")[0] in _CONNECTION:
+            count += 1 if "=" in args[count] else 2
+        return super().parse_args(
+            ctx, [*args[count : count + 1], *args[:count], *args[count + 1 :]]
+        )
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in iter_modules(commands.__path__))
 

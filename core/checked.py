@@ -1,7 +1,8 @@
 """Decoding a user's spec so that every fault is reported, each with its path and an example."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar
 
 from msgspec import inspect, json
@@ -16,6 +17,8 @@ T = TypeVar("T")
 LARGEST_SPEC = 1 << 20
 """Bytes of JSON. etcd stores 1.5 MiB at most, and the status needs room too."""
 
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
+
 
 def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
     """The spec as a `shape`. A null field counts as absent, as it does for the API server."""
@@ -26,15 +29,15 @@ def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
         return plain
     try:
         value = without_nulls(json.decode(spec))
-        faults = tuple(_faults(value, inspect.type_info(shape), "spec", None))
+        faults = tuple(_faults(value, _type_info(shape), "spec", None))
         return Failure(Invalid(faults)) if faults else decode(json.encode(value), shape)
     except (ValueError, RecursionError):
         return Failure(invalid("spec", "is not JSON of a usable depth"))
 
 
-def unknown_fields(spec: Any, shape: type) -> tuple[Problem, ...]:
+def unknown_fields(spec: Any, shape: type, path: str = "spec") -> tuple[Problem, ...]:
     """The fields that the API server would drop, each with the nearest known name."""
-    return tuple(_unknown(spec, inspect.type_info(shape), "spec"))
+    return tuple(_unknown(spec, _type_info(shape), path))
 
 
 def without_nulls(value: Any) -> Any:

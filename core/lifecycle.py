@@ -168,7 +168,7 @@ def _starting(case: Case) -> Move:
 
 
 def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
-    status = records.attempted(case.app, run, launched.made, case.now)
+    status = records.attempted(case.app, run, launched.made, case.policy, case.now)
     status = records.submitted(status, run, plan.demand, launched)
     # Recorded now as the next decision would record it, which saves a write.
     status = records.progressing(status, launched.driver, (), case.policy, case.now)
@@ -178,7 +178,7 @@ def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
 
 
 def _not_submitted(case: Case, run: Run, ending: Ending, made: tuple[Made, ...] = ()) -> Move:
-    case = _end(having(case, records.attempted(case.app, run, made, case.now)), ending)
+    case = _end(having(case, records.attempted(case.app, run, made, case.policy, case.now)), ending)
     status = _enter(case, case.policy.state_after_refusal).app.status
     due = next_attempt(status.runs[-1], status.ledger.spent, case.app.restart, case.policy)
     if isinstance(due, NoRetry):

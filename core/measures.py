@@ -70,7 +70,7 @@ def happenings(
 
 
 def evictions(old: Status, new: Status) -> int:
-    """How many executors the cap has pushed out of the map. A stop empties it, which is not that."""
+    """How many executors the cap has pushed out of the map. A stop, which empties it, has not."""
     return len(old.executor_state.keys() - new.executor_state.keys()) if new.executor_state else 0
 
 

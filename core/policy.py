@@ -9,8 +9,9 @@ from returns.result import Failure, Result, Success
 
 from stoker.core import labels
 from stoker.core.application import Application
+from stoker.core.decoding import decode
 from stoker.core.problems import Problem
-from stoker.core.status import State
+from stoker.core.status import State, Status
 from stoker.core.submission.plan import Platform
 from stoker.core.times import parse_duration
 
@@ -69,6 +70,19 @@ def policy_for(app: Application, flags: Policy) -> Policy:
             problems.append(Problem(f"metadata.annotations[{key}]", setting.failure()))
     policy = structs.replace(flags, problems=tuple(problems), **changes)
     return _under_kueue(policy) if app.labels.get(labels.QUEUE) else policy
+
+
+def flags_to_record(policy: Policy) -> dict[str, float]:
+    """The numbers in which the policy differs from the default."""
+    usual = structs.asdict(Policy())
+    numbers = {k: v for k, v in structs.asdict(policy).items() if type(v) in (int, float)}
+    return {name: value for name, value in numbers.items() if value != usual[name]}
+
+
+def recorded_flags(status: Status) -> Policy:
+    """The flags under which the latest run was submitted, for a client that cannot see them."""
+    flags = {name: int(n) if n == int(n) else n for name, n in status.ledger.flags.items()}
+    return decode(flags, Policy).value_or(Policy())
 
 
 def _setting(key: str, text: str) -> Result[float | None, str] | None:

@@ -11,7 +11,7 @@ from stoker.core.conditions import LONGEST_MESSAGE, Finding, find_condition, wit
 from stoker.core.executor_tracking import cap_finding, track_executors
 from stoker.core.launch import Launched
 from stoker.core.pods import Phase, Pod, container_of, phase_of
-from stoker.core.policy import RERUN, Policy
+from stoker.core.policy import RERUN, Policy, flags_to_record
 from stoker.core.readiness import NO_DRIVER, pods_ready
 from stoker.core.retry import charge
 from stoker.core.status import (
@@ -54,7 +54,9 @@ def noting(status: Status, type: str, finding: Finding | None, now: datetime) ->
     return replace(status, conditions=with_condition(status.conditions, type, finding, now))
 
 
-def attempted(app: Application, run: Run, made: tuple[Made, ...], now: datetime) -> Status:
+def attempted(
+    app: Application, run: Run, made: tuple[Made, ...], policy: Policy, now: datetime
+) -> Status:
     """A clean slate for a submission: only the budgets and the history carry over."""
     old = app.status
     per_run = (EXECUTORS_TRACKED, MEMORY_LIMIT_APPLIED, SPEC_VALID)
@@ -70,6 +72,7 @@ def attempted(app: Application, run: Run, made: tuple[Made, ...], now: datetime)
             run=run.number,
             fingerprint=run.fingerprint,
             rerun_token=app.annotations.get(RERUN, old.ledger.rerun_token),
+            flags=flags_to_record(policy),
             spent=old.ledger.spent,
             made=made,
         ),

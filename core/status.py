@@ -120,6 +120,8 @@ class Ledger(_Stored, frozen=True, kw_only=True):
     fingerprint: str = ""
     rerun_token: str = ""
     """The value of the `stoker.dev/rerun` annotation that has been acted on."""
+    flags: Mapping[str, float] = {}
+    """The policy's settings that were not the default, so that a client can decide alike."""
     spent: Spent = Spent()
     demand: Demand = Demand()
     made: tuple[Made, ...] = ()

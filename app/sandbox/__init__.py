@@ -3,6 +3,23 @@
 It is for trying, testing and benchmarking Stoker. The operator never imports it.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
 
 class SandboxError(Exception):
     """The sandbox cannot start or go on. The message says why, for a person to read."""
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """For a command: a missing extra, or a sandbox that fails, is a plain message."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        cure = "the sandbox is an extra: pip install 'stoker[sandbox]'"
+        raise click.ClickException(f"{error.name} is not installed; {cure}") from error
+    except SandboxError as error:
+        raise click.ClickException(str(error)) from error

@@ -234,7 +234,7 @@ class Cluster:
         return self.spawn(name, [tool(name), *flags])
 
     def _serving(self) -> bool:
-        self.children["etcd"].wait_until(lambda: self.children["etcd"].exit_code() is None)
+        self.children["etcd"].require_alive()
         try:
             return self.api.text("/readyz") == "ok" and bool(self.api.list(NAMESPACE))
         except ApiError:

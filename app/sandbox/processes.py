@@ -70,12 +70,19 @@ class Child:
         """Wait for a sign of life, failing with the child's last words if none can come."""
         deadline = time.monotonic() + timeout
         while not ready():
-            code = self.exit_code()
-            if code is not None or time.monotonic() > deadline:
-                fate = f"is not ready after {timeout:g} s" if code is None else f"exited ({code})"
-                last_words = "\n".join(self.output().splitlines()[-15:])
-                raise SandboxError(f"{self.log.stem} {fate}:\n{last_words}")
+            self.require_alive()
+            if time.monotonic() > deadline:
+                raise self._failure(f"is not ready after {timeout:g} s")
             time.sleep(0.05)
+
+    def require_alive(self) -> None:
+        """Fail with the child's last words if it has exited."""
+        if (code := self.exit_code()) is not None:
+            raise self._failure(f"exited ({code})")
+
+    def _failure(self, fate: str) -> SandboxError:
+        last_words = "\n".join(self.output().splitlines()[-15:])
+        return SandboxError(f"{self.log.stem} {fate}:\n{last_words}")
 
 
 _given: set[int] = set()

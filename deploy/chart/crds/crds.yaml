@@ -1033,6 +1033,10 @@ spec:
                     type: string
                   rerunToken:
                     type: string
+                  flags:
+                    type: object
+                    additionalProperties:
+                      type: number
                   spent:
                     type: object
                     description: How much of each retry budget is used.

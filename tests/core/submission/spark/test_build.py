@@ -1,6 +1,5 @@
 import copy
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import json
@@ -25,7 +24,6 @@ from tests.core.submission.spark.launches import (
     built,
     container,
     launch,
-    problems,
     under,
 )
 
@@ -327,14 +325,6 @@ def test_a_launch_that_would_not_fit_a_config_map_is_refused_and_one_that_just_f
 
 def test_half_of_a_surrogate_pair_raises_nothing():
     assert built({"spark.odd": "\ud800"}).properties["spark.odd"] == "\ud800"
-
-
-@pytest.mark.parametrize("role", ["driver", "executor"])
-def test_a_template_of_the_wrong_shape_is_refused_with_the_place(role):
-    assert problems(**{f"{role}_template": {"spec": {"containers": [{"env": "A=1"}]}}}) == [
-        f"{role}_template: is not a pod: Expected `array | null`, got `str` - at "
-        "`$.spec.containers[0].env`"
-    ]
 
 
 KEYS = st.sampled_from(

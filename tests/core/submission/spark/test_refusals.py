@@ -64,7 +64,7 @@ def test_what_the_driver_does_for_itself_is_passed_on():
     conf = IN_IMAGE | {
         AUTH + "driver.mounted.caCertFile": "/mnt/ca.crt",
         EXECUTOR + "pod.featureSteps": "com.example.Step",
-        DRIVER + "pod.featureSteps": " ",
+        DRIVER + "pod.featureSteps": "",
         DRIVER + "podTemplateFile": "loaded.yaml",
     }
     objects = built(conf, driver_template={})

@@ -1,0 +1,1 @@
+"""The commands that a person points at a cluster."""
