@@ -1,11 +1,11 @@
 """A thin client for the Kubernetes API: bytes in, bytes out, and a timeout on every call."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib.metadata import version
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import aiohttp
 import anyio
@@ -14,13 +14,8 @@ from yarl import URL
 
 from stoker.adapters.credentials import Credentials, CredentialsError, load_credentials
 from stoker.core.decoding import decode
-from stoker.core.kinds import Json, Kind
-
-JSON = "application/json"
-MERGE_PATCH = "application/merge-patch+json"
-STRATEGIC_PATCH = "application/strategic-merge-patch+json"
-
-Query = Mapping[str, str | int]
+from stoker.core.kinds import Json
+from stoker.core.rest import JSON, Query
 
 _CREDENTIALS_LIFE = 300.0
 _RELOAD_PAUSE = 1.0
@@ -62,21 +57,6 @@ class ApiError(Exception):
 def no_response(why: str) -> Response:
     """What stands for a request that was not answered."""
     return Response(0, json.encode({"message": why}))
-
-
-def path_of(kind: Kind, namespace: str = "", name: str = "", subresource: str = "") -> str:
-    """The path of an object or a collection. No name can lead out of the namespace."""
-    root = "/apis/" if "/" in kind.api_version else "/api/"
-    group = kind.api_version.split("/", 1)
-    parts = [*group, *(("namespaces", namespace) if namespace else ()), kind.plural]
-    return root + "/".join(map(_segment, filter(None, (*parts, name, subresource))))
-
-
-def _segment(text: str) -> str:
-    # Servers decode a path before they route it, so these are escaped twice and match nothing.
-    if text in (".", ".."):
-        return "%252E" * len(text)
-    return quote(text, safe="").replace("%2F", "%252F")
 
 
 def _always() -> bool:

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 import structlog
 from msgspec import Struct, field, json, to_builtins
 
-from stoker.adapters.api import Api, Response, path_of
+from stoker.adapters.api import Api, Response
 from stoker.core.decoding import decode
 from stoker.core.kinds import Json, Kind
+from stoker.core.rest import path_of
 
 LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")
 

@@ -11,9 +11,10 @@ import msgspec
 import structlog
 from msgspec import Raw, Struct, json
 
-from stoker.adapters.api import Api, ApiError, Response, no_response, path_of
+from stoker.adapters.api import Api, ApiError, Response, no_response
 from stoker.adapters.pacing import backoff
 from stoker.core.kinds import Kind
+from stoker.core.rest import path_of
 
 T = TypeVar("T")
 

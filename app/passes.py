@@ -8,7 +8,6 @@ import structlog
 from msgspec import Struct
 
 from stoker.adapters.api import Response
-from stoker.adapters.cluster import Call
 from stoker.app.cache import Cache, Change, Key
 from stoker.app.controller import Object
 from stoker.app.events import Events
@@ -18,6 +17,7 @@ from stoker.app.turnstile import Turnstile
 from stoker.core.observed import Observed, Refusal
 from stoker.core.passes import PRUNED, Answer, Interruption, absorb, next_steps, reply_to
 from stoker.core.policy import Policy
+from stoker.core.rest import Call
 from stoker.core.steps import (
     AtRest,
     Create,

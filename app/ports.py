@@ -6,10 +6,10 @@ from typing import Protocol
 import anyio
 
 from stoker.adapters.api import Response
-from stoker.adapters.cluster import Call
 from stoker.adapters.leases import Claim, Lease
 from stoker.core.kinds import Kind
 from stoker.core.objects import Meta
+from stoker.core.rest import Call
 from stoker.core.steps import RecordEvent
 
 

@@ -7,7 +7,7 @@ import anyio
 import structlog
 from msgspec import Struct
 
-from stoker.adapters.api import Api, Response, path_of
+from stoker.adapters.api import Api, Response
 from stoker.adapters.leases import LEASE
 from stoker.adapters.pacing import backoff
 from stoker.app.controller import Controller
@@ -17,6 +17,7 @@ from stoker.core.decoding import decode
 from stoker.core.installation import Right, meddling_webhooks, prunes_status, rights_for
 from stoker.core.kinds import NAMESPACE, Json, Kind
 from stoker.core.passes import UPDATE_CRDS
+from stoker.core.rest import path_of
 
 _REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
 _WEBHOOKS = Kind(

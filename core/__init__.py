@@ -1,1 +1,81 @@
-"""The pure core of Stoker."""
+"""Stoker's pure core: plain Kubernetes JSON in, values or typed failures out.
+
+The names below are the public API, which docs/embedding.md describes. Submodules may change.
+"""
+
+from stoker.core.application import Application, decode_application
+from stoker.core.conditions import Finding
+from stoker.core.embedding import observe, readiness_of
+from stoker.core.executor_cap import Capped, cap_executors
+from stoker.core.executor_id import IdFailure, parse_executor_id
+from stoker.core.executor_tracking import Tracking, track_executors
+from stoker.core.kinds import Kind
+from stoker.core.lifecycle import decide
+from stoker.core.observed import Observed, Refusal
+from stoker.core.passes import Answer, Interruption, absorb, next_steps, reply_to
+from stoker.core.pods import Phase, Pod, decode_pod
+from stoker.core.policy import Policy, policy_for
+from stoker.core.problems import Invalid, Problem
+from stoker.core.readiness import pods_ready
+from stoker.core.requeue import requeue_delay
+from stoker.core.rest import Request, request_for
+from stoker.core.steps import (
+    AtRest,
+    Create,
+    Decision,
+    Delete,
+    Patch,
+    PatchSelf,
+    Read,
+    ReadAll,
+    RecordEvent,
+    Wait,
+    WriteStatus,
+)
+from stoker.core.teardown import suspend_and_stop
+
+__all__ = [
+    "Answer",
+    "Application",
+    "AtRest",
+    "Capped",
+    "Create",
+    "Decision",
+    "Delete",
+    "Finding",
+    "IdFailure",
+    "Interruption",
+    "Invalid",
+    "Kind",
+    "Observed",
+    "Patch",
+    "PatchSelf",
+    "Phase",
+    "Pod",
+    "Policy",
+    "Problem",
+    "Read",
+    "ReadAll",
+    "RecordEvent",
+    "Refusal",
+    "Request",
+    "Tracking",
+    "Wait",
+    "WriteStatus",
+    "absorb",
+    "cap_executors",
+    "decide",
+    "decode_application",
+    "decode_pod",
+    "next_steps",
+    "observe",
+    "parse_executor_id",
+    "pods_ready",
+    "policy_for",
+    "readiness_of",
+    "reply_to",
+    "request_for",
+    "requeue_delay",
+    "suspend_and_stop",
+    "track_executors",
+]

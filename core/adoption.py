@@ -38,7 +38,7 @@ def adopt(app: Application, observed: Observed, policy: Policy, now: datetime) -
     if state_of(app) is State.NEW:
         orphan = next(filter(_was_started_by_kubeflow, belongings_of(app, observed).strays), None)
         if orphan is None:
-            return status
+            return Status(ledger=Ledger(format=FORMAT, fingerprint=app.fingerprint))
         status = _as_submitted(orphan)
     return _with_ledger(app, status, policy, stamp(now))
 

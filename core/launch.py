@@ -21,7 +21,7 @@ from stoker.core.observed import (
     was_performed,
     was_tried,
 )
-from stoker.core.ownership import Belongings
+from stoker.core.ownership import WATCHED, Belongings
 from stoker.core.pods import Pod
 from stoker.core.status import DriverInfo, Made
 from stoker.core.steps import Create, Decision, Delete, Read, Step, Wait, ask
@@ -176,7 +176,7 @@ def _unwatched(placed: list[tuple[Attachment, Resource]]) -> tuple[Made, ...]:
     return tuple(
         _made(attachment, resource)
         for attachment, resource in placed
-        if not (resource.kind in (SERVICE, INGRESS) and resource.meta.labels.app_name)
+        if not (resource.kind in WATCHED and resource.meta.labels.app_name)
         or attachment.owned_by_driver
     )
 

@@ -198,7 +198,7 @@ def _running(case: Case) -> Move:
     if doubtful and read.name and not was_performed(case.observed, read):
         return doing(case, ask(read, reason="confirming that the driver exists"))
     if driver is None or driver.gone:
-        return _between(_end(case, lost_driver(app.status.ledger.disruption)))
+        return _between(_end(case, lost_driver(driver, app.status.ledger.disruption)))
     if app.suspend:
         return _suspend(_end(case, Ending(Outcome.SUSPENDED, "spec.suspend was set")))
     status = records.progressing(app.status, driver, case.own.executors, case.policy, case.now)

@@ -7,9 +7,13 @@ from msgspec import Struct
 
 from stoker.core import labels
 from stoker.core.application import Application
+from stoker.core.kinds import INGRESS, SERVICE
 from stoker.core.objects import Resource, is_owned_by
 from stoker.core.observed import Observed
 from stoker.core.pods import Pod
+
+WATCHED = (SERVICE, INGRESS)
+"""The kinds that are found by their labels. The status lists a run's other objects."""
 
 
 class Belongings(Struct, frozen=True, kw_only=True):
@@ -45,7 +49,8 @@ def belongings_of(app: Application, observed: Observed) -> Belongings:
         resources=tuple(
             resource
             for resource in observed.resources
-            if resource.meta.uid in made or is_owned_by(resource.meta, app.meta.uid)
+            if resource.meta.uid in made
+            or (resource.kind in WATCHED and is_owned_by(resource.meta, app.meta.uid))
         ),
     )
 

@@ -162,9 +162,7 @@ def ended(status: Status, ending: Ending, policy: Policy, now: datetime) -> Stat
 
 def stopping(status: Status, now: datetime) -> Status:
     """Stoker is tearing the run down, so its executors' fates say nothing any more."""
-    ledger = replace(
-        status.ledger, format=FORMAT, stopped_at=status.ledger.stopped_at or stamp(now)
-    )
+    ledger = replace(status.ledger, stopped_at=status.ledger.stopped_at or stamp(now))
     return replace(status, executor_state={}, executors=ExecutorCounts(), ledger=ledger)
 
 

@@ -15,10 +15,10 @@ from datetime import datetime
 
 from stoker.core import labels
 from stoker.core.application import Application
-from stoker.core.kinds import INGRESS, POD, SERVICE, Kind
+from stoker.core.kinds import POD, Kind
 from stoker.core.objects import Meta, Resource, is_terminating
 from stoker.core.observed import Observed, was_performed
-from stoker.core.ownership import Belongings, belongings_of, existing_pods
+from stoker.core.ownership import WATCHED, Belongings, belongings_of, existing_pods
 from stoker.core.pods import Phase, Pod, has_exited, phase_of
 from stoker.core.status import Made
 from stoker.core.steps import (
@@ -115,7 +115,7 @@ def _remove_rest(
 ) -> Decision | None:
     made = [delete_made(each) for each in app.status.ledger.made]
     deletes = tuple(dict.fromkeys([*made, *map(_delete, own.resources)]))
-    reads: list[Step] = [live_list(app, SERVICE), live_list(app, INGRESS)]
+    reads: list[Step] = [live_list(app, kind) for kind in WATCHED]
     reads += [Read(step.kind, step.name) for step in made]
     if not all(was_performed(observed, read) for read in reads):
         return ask(*deletes, *reads, reason="removing the run's other objects")
@@ -179,7 +179,7 @@ def clean_up(
     steps += [
         _delete(resource)
         for resource in own.resources
-        if resource.kind in (SERVICE, INGRESS) and not is_terminating(resource.meta)
+        if resource.kind in WATCHED and not is_terminating(resource.meta)
     ]
     steps += [delete_made(each) for each in ledger.made if each.transient]
     wake = wait(grace_left, "giving the executors time to exit") if spared else AtRest()

@@ -34,9 +34,10 @@ def verdict_of(driver: Pod, container: str) -> Ending | None:
     return _failure(reason, disruption_of(driver), at)
 
 
-def lost_driver(disruption: str) -> Ending:
+def lost_driver(last_seen: Pod | None, recorded_disruption: str) -> Ending:
     """The ending of a run whose driver is gone with no exit seen."""
-    return _failure("driver pod not found", disruption, None)
+    seen = disruption_of(last_seen) if last_seen else ""
+    return _failure("driver pod not found", seen or recorded_disruption, None)
 
 
 def disruption_of(driver: Pod) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import anyio
 import click
 
-from stoker.adapters.api import ApiError, path_of
+from stoker.adapters.api import ApiError
 from stoker.app.client.session import Session
 from stoker.core.application import Application, decode_application, state_of
 from stoker.core.conditions import find_condition
@@ -13,6 +13,7 @@ from stoker.core.kinds import APPLICATION, POD, Json
 from stoker.core.pods import Phase, Pod, phase_of
 from stoker.core.records import PODS_READY
 from stoker.core.requests import exit_code, log_source
+from stoker.core.rest import path_of
 
 POLL = 0.25
 

@@ -7,17 +7,17 @@ import anyio
 import click
 
 from stoker.adapters.api import ApiError
-from stoker.adapters.cluster import request_for
 from stoker.app.client.following import POLL, copy_log, started
 from stoker.app.client.session import Session
 from stoker.core.application import Application
 from stoker.core.decoding import decode
 from stoker.core.explanation import Event, Explanation, explain, is_due
-from stoker.core.kinds import APPLICATION, EVENT, INGRESS, POD, SERVICE
+from stoker.core.kinds import EVENT, INGRESS, POD, SERVICE
 from stoker.core.lifecycle import decide
 from stoker.core.observed import Observed, Refusal
 from stoker.core.passes import Interruption, absorb, next_steps, reply_to
 from stoker.core.policy import policy_for, recorded_flags
+from stoker.core.rest import request_for
 from stoker.core.steps import Decision, Read, ReadAll
 from stoker.core.teardown import live_list
 
@@ -48,7 +48,7 @@ async def _dry_pass(session: Session, app: Application) -> tuple[Observed, Decis
     reads: list[Read | ReadAll] = [live_list(app, kind) for kind in (POD, SERVICE, INGRESS)]
     while True:
         for step in reads:
-            request = request_for(APPLICATION, app.meta, step)
+            request = request_for(app.meta, step)
             response = await session.api.request(request.method, request.path, query=request.query)
             reply = reply_to(step, response.code, response.body)
             if isinstance(reply, Interruption):

@@ -15,9 +15,10 @@ from stoker.core.decoding import Document, decode
 from stoker.core.kinds import APPLICATION, POD, Json, Kind
 from stoker.core.pods import Pod, decode_pod
 from stoker.core.problems import Invalid
+from stoker.core.rest import MERGE_PATCH, Query, path_of
 
 if TYPE_CHECKING:
-    from stoker.adapters.api import Api, Query
+    from stoker.adapters.api import Api
 
 T = TypeVar("T")
 
@@ -44,12 +45,10 @@ class Session:
         self,
         kind: Kind,
         namespace: str,
-        query: "Query",
+        query: Query,
         read: Callable[[Document], Result[T, Invalid]],
     ) -> list[T]:
         """The objects that match, less any that cannot be read."""
-        from stoker.adapters.api import path_of
-
         page = decode(await self.call("GET", path_of(kind, namespace), query=query), _List)
         results = map(read, page.value_or(_List()).items or ())
         return [each.unwrap() for each in results if is_successful(each)]
@@ -88,8 +87,6 @@ class Session:
         self, name: str, done: str, patch_for: Callable[[Application], Result[Json, str]]
     ) -> None:
         """Patch an application as a person asked, or say why that would do nothing."""
-        from stoker.adapters.api import MERGE_PATCH, path_of
-
         app = await self.application(name)
         patch = patch_for(app)
         if not is_successful(patch):

@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec import json
 from msgspec.structs import replace
 
+from stoker.core import labels
 from stoker.core.kinds import COSCHEDULING_GROUP, VOLCANO_GROUP, Json, Kind
 from stoker.core.spec import Spec
 from stoker.core.spec_pods import PodSettings
@@ -62,7 +63,8 @@ def with_gang(
 
 def _pod_group(kind: Kind, manifest: Manifest, run: Run, name: str, spec: Json) -> Attachment:
     # One member: the driver has to run before there can be any other.
-    body = attached(kind, manifest, {"name": name, "labels": run_labels(manifest, run)}, spec=spec)
+    marks = run_labels(manifest, run) | {labels.FINGERPRINT: run.fingerprint}
+    body = attached(kind, manifest, {"name": name, "labels": marks}, spec=spec)
     return Attachment(kind=kind, body=body, first=True, transient=True)
 
 

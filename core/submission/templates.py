@@ -5,7 +5,7 @@ from returns.result import Failure, Result, Success
 from stoker.core import labels
 from stoker.core.checked import without_nulls
 from stoker.core.kinds import Json
-from stoker.core.problems import Invalid
+from stoker.core.problems import Invalid, Problem
 from stoker.core.spec import Spec
 from stoker.core.spec_pods import PodSettings
 from stoker.core.submission.check import template_problems
@@ -43,7 +43,8 @@ def container_name(template: Json) -> str:
 
 
 def _checked(key: str, template: Json) -> Result[Json, Invalid]:
-    problems = tuple(template_problems(f"{key}: pod", template))
+    faults = template_problems("", template)
+    problems = tuple(Problem(key, f"the file's {str(each).removeprefix('.')}") for each in faults)
     return Failure(Invalid(problems)) if problems else Success(template)
 
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from returns.pipeline import is_successful
 from returns.result import Failure, Success
@@ -10,7 +10,6 @@ from returns.result import Failure, Success
 from stoker.core.cron import Calendar, Every, latest_tick, parse_timetable, split_zone, tick_after
 
 NEW_YORK = ZoneInfo("America/New_York")
-SEEDED = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
 
 def at(text):
@@ -205,7 +204,6 @@ def test_the_latest_tick_is_found_without_counting_every_one(timetable, now, exp
     assert latest_tick(timetable, at("2026-01-01"), at(now)) == at(expected)
 
 
-@SEEDED
 @given(
     st.sampled_from(["*/20 * * * *", "30 1,2 * * *", "0 */2 * * *", "0 0 * * *", "@every 50m"]),
     st.sampled_from(
@@ -232,7 +230,6 @@ def test_the_latest_tick_is_the_one_that_stepping_reaches(text, change, elapsed)
 PIECES = st.sampled_from([*"*?,-/#LW0179²", "31", "FEB", "sun"])
 
 
-@SEEDED
 @given(st.lists(st.just("*") | st.lists(PIECES, max_size=4).map("".join), min_size=5, max_size=5))
 def test_no_expression_raises(fields):
     parsed = parse_timetable(" ".join(fields), NEW_YORK)

@@ -1,18 +1,10 @@
 """Builders for the objects that end-to-end tests create."""
 
+from tests.core.builders import merged
+
 SCRIPT = "sandbox.stoker.dev/script"
 PI = "local:///opt/spark/examples/src/main/python/pi.py"
 REAL_SPARK = "spark:4.0.4"
-
-
-def merged(base, changes):
-    """A JSON merge patch: maps merge, and None removes a key."""
-    if not isinstance(changes, dict):
-        return changes
-    result = dict(base) if isinstance(base, dict) else {}
-    for key, value in changes.items():
-        result[key] = merged(result.get(key), value)
-    return {key: value for key, value in result.items() if value is not None}
 
 
 def application(

@@ -1,0 +1,384 @@
+properties: {spark.app.id: spark-abababababababababababababababab, spark.app.name: job, spark.archives: 's3a://lib/env.tgz#env', spark.driver.blockManager.port: '7079',
+  spark.driver.cores: '2', spark.driver.extraJavaOptions: '-XX:+UseG1GC -javaagent:/prometheus/jmx_prometheus_javaagent.jar=9404:/etc/metrics/conf/prometheus.yaml',
+  spark.driver.host: job-0123456789abcdef-driver-svc.team.svc, spark.driver.memory: 2g, spark.driver.memoryOverhead: 512m, spark.driver.port: '7078', spark.dynamicAllocation.enabled: 'true',
+  spark.dynamicAllocation.initialExecutors: '2', spark.dynamicAllocation.maxExecutors: '10', spark.dynamicAllocation.minExecutors: '1', spark.dynamicAllocation.shuffleTracking.enabled: 'false',
+  spark.dynamicAllocation.shuffleTracking.timeout: '60000', spark.executor.cores: '2', spark.executor.extraJavaOptions: '-XX:+UseG1GC -javaagent:/prometheus/jmx_prometheus_javaagent.jar=9404:/etc/metrics/conf/prometheus.yaml',
+  spark.executor.instances: '4', spark.executor.memory: 2g, spark.executor.memoryOverhead: 512m, spark.executorEnv.GOOGLE_APPLICATION_CREDENTIALS: /mnt/secrets/key.json,
+  spark.executorEnv.SPARK_CONF_DIR: /etc/spark/conf, spark.executorEnv.TZ: UTC, spark.files: 's3a://etc/job.conf', spark.hadoop.fs.s3a.path.style.access: 'true',
+  spark.jars: 's3a://lib/udf.jar', spark.jars.excludes: 'org.slf4j:slf4j-api', spark.jars.packages: 'org.postgresql:postgresql:42.7.4', spark.jars.repositories: 'https://maven.example.com',
+  spark.kubernetes.authenticate.driver.serviceAccountName: spark, spark.kubernetes.authenticate.executor.serviceAccountName: spark, spark.kubernetes.container.image: 'spark:4.0.1',
+  spark.kubernetes.container.image.pullPolicy: Always, spark.kubernetes.container.image.pullSecrets: registry, spark.kubernetes.driver.annotation.owner: data,
+  spark.kubernetes.driver.annotation.prometheus.io/path: /metrics, spark.kubernetes.driver.annotation.prometheus.io/port: '9404', spark.kubernetes.driver.annotation.prometheus.io/scrape: 'true',
+  spark.kubernetes.driver.annotation.scheduling.k8s.io/group-name: spark-job-pg, spark.kubernetes.driver.container.image: 'spark:4.0.1-python3', spark.kubernetes.driver.label.sparkoperator.k8s.io/app-name: job,
+  spark.kubernetes.driver.label.sparkoperator.k8s.io/launched-by-spark-operator: 'true', spark.kubernetes.driver.label.sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb,
+  spark.kubernetes.driver.label.team: data, spark.kubernetes.driver.label.tier: gold, spark.kubernetes.driver.limit.cores: 2500m, spark.kubernetes.driver.master: 'https://kubernetes.default',
+  spark.kubernetes.driver.pod.name: nightly-main, spark.kubernetes.driver.podTemplateContainerName: spark-kubernetes-driver, spark.kubernetes.driver.request.cores: 500m,
+  spark.kubernetes.driver.secretKeyRef.KEY: 'database:password', spark.kubernetes.driver.secrets.credentials: /mnt/secrets, spark.kubernetes.driver.service.annotation.owner: data,
+  spark.kubernetes.driver.service.label.team: data, spark.kubernetes.driverEnv.GOOGLE_APPLICATION_CREDENTIALS: /mnt/secrets/key.json, spark.kubernetes.driverEnv.TZ: UTC,
+  spark.kubernetes.executor.annotation.owner: data, spark.kubernetes.executor.annotation.prometheus.io/path: /metrics, spark.kubernetes.executor.annotation.prometheus.io/port: '9404',
+  spark.kubernetes.executor.annotation.prometheus.io/scrape: 'true', spark.kubernetes.executor.annotation.scheduling.k8s.io/group-name: spark-job-pg, spark.kubernetes.executor.container.image: 'spark:4.0.1-python3',
+  spark.kubernetes.executor.deleteOnTermination: 'false', spark.kubernetes.executor.label.sparkoperator.k8s.io/app-name: job, spark.kubernetes.executor.label.sparkoperator.k8s.io/launched-by-spark-operator: 'true',
+  spark.kubernetes.executor.label.sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb, spark.kubernetes.executor.label.team: data,
+  spark.kubernetes.executor.label.tier: gold, spark.kubernetes.executor.limit.cores: 2500m, spark.kubernetes.executor.podTemplateContainerName: spark-kubernetes-executor,
+  spark.kubernetes.executor.podTemplateFile: /opt/spark/pod-template/pod-spec-template.yml, spark.kubernetes.executor.request.cores: 500m, spark.kubernetes.executor.secretKeyRef.KEY: 'database:password',
+  spark.kubernetes.executor.secrets.credentials: /mnt/secrets, spark.kubernetes.executor.terminationGracePeriodSeconds: '60', spark.kubernetes.memoryOverheadFactor: '0.2',
+  spark.kubernetes.namespace: team, spark.kubernetes.node.selector.disk: ssd, spark.kubernetes.pyspark.pythonVersion: '3', spark.kubernetes.resource.type: python,
+  spark.kubernetes.submission.waitAppCompletion: 'false', spark.kubernetes.submitInDriver: 'true', spark.master: 'k8s://https://kubernetes.default.svc:443',
+  spark.metrics.conf: /etc/metrics.conf, spark.metrics.namespace: team.job, spark.sql.ansi.enabled: 'true', spark.submit.deployMode: cluster, spark.submit.pyFiles: 's3a://lib/job.zip',
+  spark.ui.proxyBase: /team/spark-abababababababababababababababab, spark.ui.proxyRedirectUri: /}
+driver:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    labels: {stoker.dev/rendered: 'true', sparkoperator.k8s.io/app-name: job, sparkoperator.k8s.io/launched-by-spark-operator: 'true', sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb,
+      team: data, tier: gold, spark-app-selector: spark-abababababababababababababababab, spark-app-name: job, spark-role: driver, spark-version: 4.0.1,
+      stoker.dev/fingerprint: v1-fingerprint}
+    name: nightly-main
+    namespace: team
+    annotations: {owner: data, prometheus.io/path: /metrics, prometheus.io/port: '9404', prometheus.io/scrape: 'true', scheduling.k8s.io/group-name: spark-job-pg}
+    ownerReferences:
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+  spec:
+    runtimeClassName: gvisor
+    containers:
+    - name: spark-kubernetes-driver
+      image: spark:4.0.1-python3
+      imagePullPolicy: Always
+      resources:
+        requests: {cpu: 500m, memory: 2560Mi}
+        limits: {memory: 8Gi, cpu: 2500m, nvidia.com/gpu: '1'}
+      args: [driver, --proxy-user, analyst, --properties-file, /opt/spark/conf/spark.properties, --class, org.apache.spark.deploy.PythonRunner, 'local:///job.py',
+        --day, '2025-01-31']
+      ports:
+      - {name: driver-rpc-port, containerPort: 7078, protocol: TCP}
+      - {name: blockmanager, containerPort: 7079, protocol: TCP}
+      - {name: spark-ui, containerPort: 4040, protocol: TCP}
+      - {name: debug, containerPort: 5005, protocol: UDP}
+      - {name: metrics, containerPort: 9404, protocol: TCP}
+      env:
+      - {name: SPARK_USER, value: spark}
+      - {name: SPARK_APPLICATION_ID, value: spark-abababababababababababababababab}
+      - {name: GOOGLE_APPLICATION_CREDENTIALS, value: /mnt/secrets/key.json}
+      - {name: TZ, value: UTC}
+      - name: SPARK_DRIVER_BIND_ADDRESS
+        valueFrom:
+          fieldRef: {apiVersion: v1, fieldPath: status.podIP}
+      - name: KEY
+        valueFrom:
+          secretKeyRef: {name: database, key: password}
+      - {name: SPARK_LOCAL_DIRS, value: /var/data/spark-a9cbad58-e708-43de-8704-c74e0f78cecb}
+      - {name: SPARK_CONF_DIR, value: /opt/spark/conf}
+      - {name: STAGE, value: prod}
+      - {name: HADOOP_CONF_DIR, value: /etc/hadoop/conf}
+      - {name: SPARK_CONF_DIR, value: /etc/spark/conf}
+      volumeMounts:
+      - {name: credentials-volume, mountPath: /mnt/secrets}
+      - {name: pod-template-volume, mountPath: /opt/spark/pod-template}
+      - {name: spark-local-dir-1, mountPath: /var/data/spark-a9cbad58-e708-43de-8704-c74e0f78cecb}
+      - {name: spark-conf-volume-driver, mountPath: /opt/spark/conf}
+      - {name: hadoop-configmap-volume, readOnly: true, mountPath: /etc/hadoop/conf}
+      - {name: spark-configmap-volume, readOnly: true, mountPath: /etc/spark/conf}
+      - {name: settings-vol, readOnly: true, mountPath: /etc/settings}
+      - {name: data, mountPath: /data}
+      - {name: job-prom-conf-vol, readOnly: true, mountPath: /etc/metrics/conf}
+      envFrom:
+      - secretRef: {name: credentials}
+      securityContext: {runAsUser: 185}
+      lifecycle:
+        preStop:
+          sleep: {seconds: 5}
+    - {name: proxy, image: 'envoy:1.31'}
+    restartPolicy: Never
+    volumes:
+    - name: credentials-volume
+      secret: {secretName: credentials}
+    - name: pod-template-volume
+      configMap:
+        name: spark-drv-0123456789abcdef-conf-map
+        items:
+        - {key: podspec-configmap-key, path: pod-spec-template.yml}
+    - name: spark-local-dir-1
+      emptyDir: {}
+    - name: spark-conf-volume-driver
+      configMap:
+        name: spark-drv-0123456789abcdef-conf-map
+        items:
+        - {key: spark.properties, path: spark.properties, mode: 420}
+    - name: hadoop-configmap-volume
+      configMap: {name: hadoop-conf}
+    - name: spark-configmap-volume
+      configMap: {name: spark-conf}
+    - name: settings-vol
+      configMap: {name: settings}
+    - name: data
+      emptyDir: {}
+    - name: job-prom-conf-vol
+      configMap: {name: job-prom-conf}
+    imagePullSecrets:
+    - {name: registry}
+    nodeSelector: {disk: ssd, pool: batch}
+    serviceAccount: spark
+    serviceAccountName: spark
+    initContainers:
+    - {name: fetch, image: alpine}
+    hostAliases:
+    - ip: 10.0.0.7
+      hostnames: [hive]
+    tolerations:
+    - {key: spot, operator: Exists}
+    affinity:
+      podAntiAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+        - {topologyKey: kubernetes.io/hostname}
+    dnsConfig:
+      searches: [corp.example.com]
+    securityContext: {fsGroup: 185}
+    schedulerName: volcano
+    priorityClassName: high
+    shareProcessNamespace: true
+    hostNetwork: true
+    dnsPolicy: ClusterFirstWithHostNet
+    terminationGracePeriodSeconds: 60
+executor template:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    labels: {stoker.dev/rendered: 'true'}
+    ownerReferences:
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid}
+    annotations: {kubectl.kubernetes.io/default-container: spark-kubernetes-executor}
+  spec:
+    runtimeClassName: gvisor
+    containers:
+    - name: spark-kubernetes-executor
+      env:
+      - {name: STAGE, value: prod}
+      - {name: HADOOP_CONF_DIR, value: /etc/hadoop/conf}
+      - {name: SPARK_CONF_DIR, value: /etc/spark/conf}
+      envFrom:
+      - secretRef: {name: credentials}
+      volumeMounts:
+      - {name: hadoop-configmap-volume, readOnly: true, mountPath: /etc/hadoop/conf}
+      - {name: spark-configmap-volume, readOnly: true, mountPath: /etc/spark/conf}
+      - {name: settings-vol, readOnly: true, mountPath: /etc/settings}
+      - {name: data, mountPath: /data}
+      - {name: job-prom-conf-vol, readOnly: true, mountPath: /etc/metrics/conf}
+      ports:
+      - {name: debug, containerPort: 5005, protocol: UDP}
+      - {name: metrics, containerPort: 9404, protocol: TCP}
+      resources:
+        limits: {nvidia.com/gpu: '1'}
+      securityContext: {runAsUser: 185}
+      lifecycle:
+        preStop:
+          sleep: {seconds: 5}
+    - {name: proxy, image: 'envoy:1.31'}
+    initContainers:
+    - {name: fetch, image: alpine}
+    hostAliases:
+    - ip: 10.0.0.7
+      hostnames: [hive]
+    tolerations:
+    - {key: spot, operator: Exists}
+    volumes:
+    - name: hadoop-configmap-volume
+      configMap: {name: hadoop-conf}
+    - name: spark-configmap-volume
+      configMap: {name: spark-conf}
+    - name: settings-vol
+      configMap: {name: settings}
+    - name: data
+      emptyDir: {}
+    - name: job-prom-conf-vol
+      configMap: {name: job-prom-conf}
+    nodeSelector: {pool: batch}
+    affinity:
+      podAntiAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+        - {topologyKey: kubernetes.io/hostname}
+    dnsConfig:
+      searches: [corp.example.com]
+    securityContext: {fsGroup: 185}
+    schedulerName: volcano
+    priorityClassName: high
+    shareProcessNamespace: true
+    hostNetwork: true
+    dnsPolicy: ClusterFirstWithHostNet
+    terminationGracePeriodSeconds: 60
+attachments:
+- kind: {api_version: v1, kind: Service, plural: services}
+  body:
+    apiVersion: v1
+    kind: Service
+    metadata:
+      name: job-0123456789abcdef-driver-svc
+      namespace: team
+      labels: {team: data, spark-app-selector: spark-abababababababababababababababab}
+      annotations: {owner: data}
+    spec:
+      clusterIP: None
+      ipFamilyPolicy: SingleStack
+      ipFamilies: [IPv4]
+      selector: {sparkoperator.k8s.io/app-name: job, sparkoperator.k8s.io/launched-by-spark-operator: 'true', sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb,
+        team: data, tier: gold, spark-app-selector: spark-abababababababababababababababab, spark-app-name: job, spark-role: driver, spark-version: 4.0.1}
+      ports:
+      - {name: driver-rpc-port, port: 7078, targetPort: 7078}
+      - {name: blockmanager, port: 7079, targetPort: 7079}
+      - {name: spark-ui, port: 4040, targetPort: 4040}
+  first: false
+  owned_by_driver: true
+  optional: false
+  transient: false
+- kind: {api_version: v1, kind: Service, plural: services}
+  body:
+    apiVersion: v1
+    kind: Service
+    metadata:
+      name: job-ui-svc
+      labels: {team: data, stoker.dev/fingerprint: v1-fingerprint}
+      annotations: {owner: data}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    spec:
+      type: NodePort
+      selector: {sparkoperator.k8s.io/app-name: job, spark-role: driver}
+      ports:
+      - {name: http, port: 8080, targetPort: 4040}
+  first: false
+  owned_by_driver: false
+  optional: true
+  transient: true
+- kind: {api_version: networking.k8s.io/v1, kind: Ingress, plural: ingresses}
+  body:
+    apiVersion: networking.k8s.io/v1
+    kind: Ingress
+    metadata:
+      name: job-ui-ingress
+      labels: {sparkoperator.k8s.io/app-name: job, sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb}
+      annotations: {auth: sso, nginx.ingress.kubernetes.io/rewrite-target: /$2}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    spec:
+      rules:
+      - host: ui.example.com
+        http:
+          paths:
+          - pathType: ImplementationSpecific
+            backend:
+              service:
+                name: job-ui-svc
+                port: {number: 8080}
+            path: /team/spark-abababababababababababababababab(/|$)(.*)
+      tls:
+      - hosts: [spark.example.com]
+        secretName: spark-tls
+      ingressClassName: nginx
+  first: false
+  owned_by_driver: false
+  optional: true
+  transient: true
+- kind: {api_version: v1, kind: Service, plural: services}
+  body:
+    apiVersion: v1
+    kind: Service
+    metadata:
+      name: job-driver-8080
+      labels: {team: data, stoker.dev/fingerprint: v1-fingerprint}
+      annotations: {owner: data}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    spec:
+      type: NodePort
+      selector: {sparkoperator.k8s.io/app-name: job, spark-role: driver}
+      ports:
+      - {name: http, port: 8080, targetPort: 8080}
+  first: false
+  owned_by_driver: false
+  optional: true
+  transient: true
+- kind: {api_version: networking.k8s.io/v1, kind: Ingress, plural: ingresses}
+  body:
+    apiVersion: networking.k8s.io/v1
+    kind: Ingress
+    metadata:
+      name: job-ing-8080
+      labels: {sparkoperator.k8s.io/app-name: job, sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb}
+      annotations: {auth: sso}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    spec:
+      rules:
+      - host: job.example.com
+        http:
+          paths:
+          - pathType: ImplementationSpecific
+            backend:
+              service:
+                name: job-driver-8080
+                port: {number: 8080}
+      tls:
+      - hosts: [spark.example.com]
+        secretName: spark-tls
+      ingressClassName: nginx
+  first: false
+  owned_by_driver: false
+  optional: true
+  transient: true
+- kind: {api_version: policy/v1, kind: PodDisruptionBudget, plural: poddisruptionbudgets}
+  body:
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata:
+      name: nightly-main
+      namespace: team
+      labels: {sparkoperator.k8s.io/launched-by-spark-operator: 'true', sparkoperator.k8s.io/app-name: job}
+    spec:
+      minAvailable: 1
+      selector:
+        matchLabels: {sparkoperator.k8s.io/app-name: job, spark-role: driver}
+  first: false
+  owned_by_driver: true
+  optional: true
+  transient: true
+- kind: {api_version: v1, kind: ConfigMap, plural: configmaps}
+  body:
+    apiVersion: v1
+    kind: ConfigMap
+    metadata:
+      name: job-prom-conf
+      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', stoker.dev/fingerprint: v1-fingerprint}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    data: {prometheus.yaml: 'lowercaseOutputName: true'}
+  first: false
+  owned_by_driver: false
+  optional: false
+  transient: false
+- kind: {api_version: scheduling.volcano.sh/v1beta1, kind: PodGroup, plural: podgroups}
+  body:
+    apiVersion: scheduling.volcano.sh/v1beta1
+    kind: PodGroup
+    metadata:
+      name: spark-job-pg
+      labels: {sparkoperator.k8s.io/app-name: job, sparkoperator.k8s.io/submission-id: a9cbad58-e708-43de-8704-c74e0f78cecb, stoker.dev/fingerprint: v1-fingerprint}
+      namespace: team
+      ownerReferences:
+      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, name: job, uid: app-uid, controller: true, blockOwnerDeletion: true}
+    spec:
+      minMember: 1
+      minResources: {cpu: '16'}
+      queue: analytics
+      priorityClassName: high
+  first: true
+  owned_by_driver: false
+  optional: false
+  transient: true
+the rest:
+- {executors: 1, most: 10, keep: true, memoryLimit: 8589934592}
+- {service_name: job-ui-svc, port: 8080, ingress_name: job-ui-ingress, ingress_address: 'https://ui.example.com:8443/team/spark-abababababababababababababababab'}
+- ['spec.executor.gpu: executors of other resource profiles than the default get none']

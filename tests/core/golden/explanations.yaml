@@ -1,0 +1,340 @@
+UnpullableImage:
+  name: job
+  namespace: team
+  state: SUBMITTED
+  why: 'the driver cannot start: ErrImagePull'
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: UnpullableImage, evidence: 'driver job-driver: ErrImagePull', cure: 'Check spec.image for a typing mistake, and spec.imagePullSecrets for the
+      registry.'}
+  warnings: []
+  runs: []
+  events: []
+Unschedulable:
+  name: job
+  namespace: team
+  state: RUNNING
+  why: '0/1 executors running: 2 unschedulable: 0/3 nodes are available'
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 2
+    states: {exec-1: PENDING, exec-2: PENDING}
+  causes:
+  - {cause: Unschedulable, evidence: 'executor exec-1: Unschedulable: 0/3 nodes are available', cure: 'Change spec.executor''s nodeSelector, affinity, tolerations,
+      claims or size, or add a node that fits.'}
+  warnings: []
+  runs: []
+  events: []
+PodCannotStart:
+  name: job
+  namespace: team
+  state: SUBMITTED
+  why: 'the driver cannot start: CreateContainerConfigError'
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: PodCannotStart, evidence: 'driver job-driver: CreateContainerConfigError', cure: See `kubectl describe pod job-driver`.}
+  warnings: []
+  runs: []
+  events: []
+QuotaExceeded:
+  name: job
+  namespace: team
+  state: FAILED
+  why: 'driver pod job-driver was refused: pods is forbidden: exceeded quota: small, requested: cpu=1 '
+  next: nothing, unless it is edited or rerun
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: QuotaExceeded, evidence: 'exceeded quota: small, requested: cpu=1', cure: 'Ask for less (cores, memory, instances), wait for other jobs to end,
+      or raise the quota; `kubectl describe resourcequota` shows its use.'}
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:10Z', end: '2030-01-01T00:00:10Z', outcome: Refused, reason: 'driver pod job-driver was refused: pods is forbidden:
+      exceeded quota: small, requested: cpu=1 '}
+  events: []
+MissingServiceAccount:
+  name: job
+  namespace: team
+  state: FAILED
+  why: 'driver pod job-driver was refused: error: serviceaccount "spark" not found'
+  next: nothing, unless it is edited or rerun
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: MissingServiceAccount, evidence: serviceaccount "spark" not found, cure: 'Create that account, or set spec.driver.serviceAccount to one that
+      exists.'}
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:10Z', end: '2030-01-01T00:00:10Z', outcome: Refused, reason: 'driver pod job-driver was refused: error: serviceaccount
+      "spark" not found'}
+  events: []
+OutOfMemory:
+  name: job
+  namespace: team
+  state: RUNNING
+  why: '0/1 executors running: 1 not created'
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {exec-1: FAILED}
+  causes:
+  - {cause: OutOfMemory, evidence: 'executor exec-1: OOMKilled', cure: Raise memoryOverhead (Python and native memory live there) or memory for that role.}
+  warnings: []
+  runs: []
+  events: []
+BlockedByFinalizer:
+  name: job
+  namespace: team
+  state: PENDING_RERUN
+  why: 'driver container failed with ExitCode: 1, Reason: Error; waiting for driver pod job-driver to be deleted, held by finalizer a/b, c/d'
+  next: delete Pod job-driver
+  nextLook: '2030-01-01T00:00:25Z'
+  retriesLeft: 1
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: BlockedByFinalizer, evidence: 'job-driver is being deleted, but is held by a/b, c/d', cure: 'Repair the controller that owns the finalizer.
+      If it is gone for good, remove metadata.finalizers with `kubectl edit`.'}
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:00Z', end: '2030-01-01T00:00:02Z', outcome: Failed, reason: 'driver container failed with ExitCode: 1, Reason:
+      Error'}
+  events: []
+StuckTerminating:
+  name: job
+  namespace: team
+  state: SUSPENDING
+  why: waiting for driver pod job-driver to be deleted
+  next: delete Pod job-driver
+  nextLook: '2030-01-01T00:00:25Z'
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: StuckTerminating, evidence: 'job-driver has outlasted its grace period, as pods on a dead node do', cure: 'Once sure that the node is down,
+      delete it or the pod with --force, or run the operator with --force-delete-after.'}
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:00Z', end: '2030-01-01T00:00:10Z', outcome: Suspended, reason: spec.suspend was set}
+  events: []
+WaitingForKueue:
+  name: job
+  namespace: team
+  state: NEW
+  why: spec.suspend is true
+  next: nothing until it is resumed
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: WaitingForKueue, evidence: Kueue has not admitted it from queue batch, cure: '`kubectl describe workloads` says why; usually the ClusterQueue
+      has no quota left.'}
+  warnings: []
+  runs: []
+  events: []
+NoOperator:
+  name: job
+  namespace: team
+  state: NEW
+  why: it has not been submitted yet
+  next: create Pod job-driver
+  nextLook: '2030-01-01T00:00:21Z'
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: NoOperator, evidence: 'a step is due, and no operator has taken it in namespace team', cure: 'Check that Stoker is running and holds its Lease,
+      and that --namespaces or --namespace-selector includes this namespace.'}
+  warnings: []
+  runs: []
+  events: []
+healthy:
+  name: job
+  namespace: team
+  state: RUNNING
+  why: 1/1 executors running
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 1
+    pending: 0
+    states: {exec-1: RUNNING}
+  causes: []
+  warnings:
+  - {type: SpecValid, status: 'False', reason: InvalidEdit, message: 'the edit is not applied: spec.mode: client would run the driver in the operator; use
+      cluster', lastTransitionTime: '2030-01-01T00:00:10Z'}
+  runs: []
+  events: []
+waiting to retry:
+  name: job
+  namespace: team
+  state: FAILING
+  why: 'driver container failed with ExitCode: 1, Reason: Error; run 2 is due at 2030-01-01T00:01:00Z'
+  next: run 2 is due at 2030-01-01T00:01:00Z
+  nextLook: '2030-01-01T00:01:00Z'
+  retriesLeft: null
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes: []
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:00Z', end: '2030-01-01T00:00:02Z', outcome: Failed, reason: 'driver container failed with ExitCode: 1, Reason:
+      Error'}
+  events: []
+completed:
+  name: job
+  namespace: team
+  state: COMPLETED
+  why: the driver exited with code 0
+  next: nothing, unless it is edited or rerun
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes: []
+  warnings: []
+  runs:
+  - {number: 1, start: '2030-01-01T00:00:00Z', end: '2030-01-01T00:00:10Z', outcome: Succeeded}
+  events: []
+suspended:
+  name: job
+  namespace: team
+  state: SUSPENDED
+  why: spec.suspend is true
+  next: nothing until it is resumed
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes: []
+  warnings: []
+  runs: []
+  events: []
+ended unseen:
+  name: job
+  namespace: team
+  state: RUNNING
+  why: '0/1 executors running: 1 not created'
+  next: "record FAILED, delete Pod exec-1, delete Pod exec-2, \u2026"
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: NoOperator, evidence: 'a step is due, and no operator has taken it in namespace team', cure: 'Check that Stoker is running and holds its Lease,
+      and that --namespaces or --namespace-selector includes this namespace.'}
+  warnings: []
+  runs: []
+  events: []
+sizes missing:
+  name: job
+  namespace: team
+  state: NEW
+  why: it has not been submitted yet
+  next: store the default sizes in the spec
+  nextLook: '2030-01-01T00:00:21Z'
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: NoOperator, evidence: 'a step is due, and no operator has taken it in namespace team', cure: 'Check that Stoker is running and holds its Lease,
+      and that --namespaces or --namespace-selector includes this namespace.'}
+  warnings: []
+  runs: []
+  events: []
+being deleted:
+  name: job
+  namespace: team
+  state: NEW
+  why: it is being deleted
+  next: nothing, unless it is edited or rerun
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes: []
+  warnings: []
+  runs: []
+  events: []
+no reason:
+  name: job
+  namespace: team
+  state: RESUMING
+  why: the operator has recorded no reason
+  next: removing the run's other objects
+  nextLook: '2030-01-01T00:00:21Z'
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes: []
+  warnings: []
+  runs: []
+  events: []

@@ -1,0 +1,31 @@
+"""Short ways to render a manifest and ask what came of it."""
+
+from msgspec import json
+
+from stoker.core.application import manifest_of
+from stoker.core.submission.plan import Platform
+from stoker.core.submission.render import render, validate
+from stoker.core.submission.spark.properties import read_properties
+from tests.core.builders import app
+from tests.core.submission.spark.launches import RUN
+
+
+def plan(metadata=None, platform=None, **spec):
+    return render(manifest_of(app(metadata, **spec)), RUN, Platform(**platform or {})).unwrap()
+
+
+def problems(metadata=None, platform=None, **spec):
+    found = validate(manifest_of(app(metadata, **spec)), Platform(**platform or {}))
+    return [str(problem) for problem in found]
+
+
+def properties(plan):
+    return read_properties(plan.attachments[0].body["data"]["spark.properties"])
+
+
+def executor_template(plan):
+    return json.decode(plan.attachments[0].body["data"]["podspec-configmap-key"])
+
+
+def bodies(plan, kind):
+    return [each.body for each in plan.attachments if each.kind.kind == kind]

@@ -1,0 +1,114 @@
+"""Every field of the CRD, set to the example that its documentation gives."""
+
+import pytest
+from msgspec import inspect
+
+from stoker.core.spec import Spec
+from stoker.core.submission.plan import Plan
+from tests.core.builders import app, merged
+from tests.core.goldens import assert_golden
+from tests.core.submission.rendering import executor_template, plan, problems, properties
+
+IGNORED = {"failureRetries", "retryInterval", "type", "mode"}
+"""The first two do nothing in Kubeflow either. The others have one meaning whatever they say."""
+PLATFORM = {
+    "ingress_url_format": "https://ui.example.com:8443/{{ $appNamespace }}/{{$appId}}",
+    "ingress_class_name": "nginx",
+    "driver_pdb": True,
+    "batch_scheduler": True,
+}
+
+
+def leaves(node, path=()):
+    """The path and the example of each field that has no fields of its own."""
+    example = None
+    while not isinstance(node, inspect.StructType):
+        if isinstance(node, inspect.Metadata):
+            example = (node.extra_json_schema or {}).get("examples", example)
+            if example:
+                yield path, example[0]
+                return
+            node = node.type
+        elif isinstance(node, inspect.UnionType):
+            node = node.types[0]
+        elif isinstance(node, inspect.DictType):
+            node, path = node.value_type, (*path, "KEY")
+        else:
+            node, path = node.item_type, (*path, 0)
+    for field in node.fields:
+        yield from leaves(field.type, (*path, field.encode_name))
+
+
+EXAMPLES = dict(leaves(inspect.type_info(Spec)))
+
+
+def spec_with(examples):
+    spec = {}
+    for path, value in examples.items():
+        for key in reversed(path):
+            value = {key: value}
+        spec = merged(spec, value)
+    return listed(spec)
+
+
+def listed(value):
+    if not isinstance(value, dict):
+        return value
+    return [listed(value[0])] if 0 in value else {k: listed(v) for k, v in value.items()}
+
+
+# Fields that beat another, which shows its effect only without them.
+RIVALS = {
+    "configuration": ["configFile"],
+    "metricsProperties": ["metricsPropertiesFile"],
+    "portName": ["configFile"],
+    "schedulerName": ["batchScheduler"],
+    "instances": ["enabled"],
+    "ingressAnnotations": ["sparkUIOptions"],
+    "ingressTLS": ["sparkUIOptions"],
+}
+
+
+def outcome(examples):
+    spec = spec_with(examples)
+    stored = app(**spec)
+    rendered = problems(platform=PLATFORM, **spec) or plan(platform=PLATFORM, **spec)
+    return rendered, stored.suspend, stored.time_to_live, stored.restart
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: ".".join(map(str, path)))
+def test_a_field_has_an_effect_unless_it_is_listed_as_ignored(path):
+    rivals = set(RIVALS.get(path[-1], ()))
+    given = {
+        each: value for each, value in EXAMPLES.items() if each == path or not set(each) & rivals
+    }
+    if path == ("mainClass",):
+        given["mainApplicationFile",] = "s3a://jobs/job.jar"
+    changed = {each: value for each, value in given.items() if each != path}
+    whole = outcome(given)
+    assert isinstance(whole[0], Plan)
+    if path == ("mainApplicationFile",):
+        changed[path] = "local:///other.py"
+    assert (outcome(changed) == whole) == (".".join(map(str, path)) in IGNORED)
+
+
+def test_all_fields_at_once():
+    unrivalled = {path: value for path, value in EXAMPLES.items() if path[-1] != "configFile"}
+    whole = plan({"labels": {"team": "app", "tier": "gold"}}, PLATFORM, **spec_with(unrivalled))
+    _, *others = whole.attachments
+    assert_golden("every_field", "properties", properties(whole))
+    assert_golden("every_field", "driver", whole.driver)
+    assert_golden("every_field", "executor template", executor_template(whole))
+    assert_golden("every_field", "attachments", others)
+    assert_golden("every_field", "the rest", [whole.demand, whole.ui, whole.warnings])
+
+
+def test_no_field_at_all():
+    bare = plan()
+    assert bare == plan(deps={}, volumes=[])
+    assert_golden("no_field", "properties", properties(bare))
+    assert_golden("no_field", "driver", bare.driver)
+    assert_golden("no_field", "executor template", executor_template(bare))
+    assert_golden(
+        "no_field", "the rest", [bare.attachments[1:], bare.demand, bare.ui, bare.warnings]
+    )

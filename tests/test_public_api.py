@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+from stoker import core
+
+RELEASED = """
+    Answer Application AtRest Capped Create Decision Delete Finding IdFailure Interruption Invalid
+    Kind Observed Patch PatchSelf Phase Pod Policy Problem Read ReadAll RecordEvent Refusal Request
+    Tracking Wait WriteStatus absorb cap_executors decide decode_application decode_pod next_steps
+    observe parse_executor_id pods_ready policy_for readiness_of reply_to request_for requeue_delay
+    suspend_and_stop track_executors
+"""
+
+
+def test_the_public_names_are_the_released_ones():
+    assert sorted(core.__all__) == sorted(RELEASED.split())
+    assert all(getattr(core, name).__doc__ for name in core.__all__)
+
+
+def test_importing_the_core_loads_no_network_or_async_library():
+    program = "import sys, stoker.core; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    unwanted = {
+        "aiohttp",
+        "anyio",
+        "asyncio",
+        "http",
+        "kubernetes_asyncio",
+        "socket",
+        "ssl",
+        "yaml",
+    }
+    assert "stoker.core.lifecycle" in loaded
+    assert unwanted.intersection(loaded) == set()
