@@ -108,6 +108,9 @@ class Namespace:
 
         return self.until(reached, timeout)
 
+    def until_ready(self, name="job"):
+        self.until(lambda: self.condition("PodsReady", name).get("status") == "True")
+
     def until_driver(self, name="job", other_than=None):
         """The driver pod once it runs; with `other_than`, a later one than that pod."""
 

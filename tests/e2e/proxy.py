@@ -134,6 +134,19 @@ class Proxy:
 
         self._call(cut())
 
+    def feed(self, resource, lines):
+        """Add events of the caller's making to a watch, waiting for one to be open."""
+
+        async def write():
+            while True:
+                for response, (request, _) in list(self._watches.items()):
+                    if request.resource == resource:
+                        with suppress(ConnectionError, RuntimeError):
+                            return await response.write(lines)
+                await asyncio.sleep(0.01)
+
+        self._call(write())
+
     def _call(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 

@@ -1,0 +1,137 @@
+"""The figures against their targets, as a Markdown table, and the burst as a plot."""
+
+
+def rows(found):
+    """(measure, target, what was measured, whether the target is met)"""
+    size = found["size"]
+    if "floor" in found:
+        ours, floor, real = found["operator"], found["floor"], found["spark_submit"]["per_second"]
+        share, times = ours["per_second"] / floor["per_second"], ours["per_second"] / real
+        yield (
+            f"Burst of {size['burst']:,}: submitted per second",
+            "90% of the floor, 200 × spark-submit",
+            f"{ours['per_second']:.1f}: {share:.0%} of the floor ({floor['per_second']:.1f}), "
+            f"{times:.0f} × spark-submit ({real:.2f})",
+            share >= 0.9 and times >= 200,
+        )
+        for title, key in (
+            ("Created to driver pod, p50", "latency_ms"),
+            ("CPU per submission", "cpu_ms"),
+        ):
+            ratio = ours[key] / max(floor[key], 1e-9)
+            said = f"{ours[key]:.1f} ms: {ratio:.2f} × the floor ({floor[key]:.1f} ms)"
+            yield title, "2 × the floor", said, ratio <= 2
+    if calls := found.get("calls"):
+        said = f"{calls['writes']:g} writes, {calls['lists']:g} lists"
+        yield (
+            "Calls from new to SUBMITTED",
+            "7 writes, no list",
+            said,
+            calls["writes"] <= 7 and not calls["lists"],
+        )
+    if waits := found.get("verdicts"):
+        said = f"p99 {waits['p99_s']:.2f} s, p50 {waits['p50_s']:.2f} s, of {waits['exits']} exits"
+        yield (
+            "Driver exit to final status, during a burst",
+            "p99 under 1 s",
+            said,
+            waits["p99_s"] < 1,
+        )
+    if "full" in found:
+        yield from _scale(size["applications"], found["tenth"], found["full"])
+    if crowd := found.get("crowd"):
+        rate, during, beside = (
+            crowd[k] for k in ("status_writes_per_second", "latency_during_ms", "latency_beside_ms")
+        )
+        yield (
+            f"One application with {size['executors']:,} executors churning",
+            "about 1 status write a second; others' latency unchanged",
+            f"{rate:.2f} a second; {during:.1f} ms, against {beside:.1f} ms under unrelated churn",
+            rate <= 1.2 and during <= 1.2 * beside,
+        )
+    if events := found.get("events"):
+        said = f"{events['early_mb']:.0f} MB after a tenth, {events['late_mb']:.0f} MB after all"
+        yield (
+            f"{events['events']:,} executor events",
+            "memory flat",
+            said,
+            events["late_mb"] <= 1.1 * events["early_mb"],
+        )
+    if slowest := found.get("failover"):
+        yield (
+            "Failover, the slowest round",
+            "3 s after SIGTERM; 18 s (the lease and 3 s) after SIGKILL",
+            f"{slowest['sigterm_s']:.1f} s; {slowest['sigkill_s']:.1f} s",
+            slowest["sigterm_s"] < 3 and slowest["sigkill_s"] < 18,
+        )
+
+
+def _scale(count, tenth, full):
+    yield (
+        f"{count:,} applications with {count * 6:,} pods",
+        "300 MB; every status right; idle: no writes, under 1% CPU",
+        f"{full['peak_mb']:.0f} MB; {full['wrong']} wrong; "
+        f"{full['idle_writes']:.0f} writes, {full['idle_cpu_percent']:.2f}% CPU",
+        full["peak_mb"] <= 300
+        and not (full["wrong"] or full["idle_writes"])
+        and full["idle_cpu_percent"] < 1,
+    )
+    ratio, others = full["ready_s"] / full["bare_list_s"], full["restart_writes_to_others"]
+    yield (
+        "Restart at that size",
+        "ready in 1.5 × a bare list; no writes; an ended job final 5 s later",
+        f"{full['ready_s']:.1f} s: {ratio:.2f} × a bare list ({full['bare_list_s']:.1f} s); {others} other "
+        f"statuses written; final {full['final_after_ready_s']:.1f} s later",
+        ratio <= 1.5 and not others and full["final_after_ready_s"] <= 5,
+    )
+    cpu, memory = (
+        (full[key] - full["empty"][idle]) / max(tenth[key] - tenth["empty"][idle], 0.01)
+        for key, idle in (("cpu_s", "cpu_s"), ("peak_mb", "mb"))
+    )
+    yield (
+        f"Ten times the applications ({count // 10:,} to {count:,})",
+        "12 × the CPU, 10 × the memory above idle",
+        f"{cpu:.1f} × the CPU, {memory:.1f} × the memory",
+        cpu <= 12 and memory <= 10,
+    )
+
+
+def table(found):
+    lines = [f"| {a} | {b} | {c} | {'yes' if met else '**no**'} |" for a, b, c, met in rows(found)]
+    return "\n".join(["| Measure | Target | Measured | Met |", "|---|---|---|---|", *lines])
+
+
+def plot(found):
+    """An SVG of applications submitted against time."""
+    count, real = found["size"]["burst"], found["spark_submit"]["per_second"]
+    end = max(found[each]["timeline"][-1] for each in ("floor", "operator"))
+
+    def curve(times):
+        return [(at, count * index / len(times)) for index, at in enumerate(times)]
+
+    curves = {
+        ("Stoker", "#c2410c"): curve(found["operator"]["timeline"]),
+        ("the floor", "#2563eb"): curve(found["floor"]["timeline"]),
+        ("spark-submit", "#4b5563"): [(0, 0), (end, real * end)],
+    }
+    parts = [
+        '<rect width="640" height="340" fill="white"/><path d="M60 20V290H620" fill="none" stroke="black"/>'
+    ]
+    for row, ((title, colour), points) in enumerate(curves.items()):
+        path = " ".join(
+            f"{60 + 560 * at / end:.0f},{290 - 270 * n / count:.0f}" for at, n in points
+        )
+        parts.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(f'<text x="80" y="{40 + 20 * row}" fill="{colour}">{title}</text>')
+    for tick in range(5):
+        parts.append(
+            f'<text x="52" y="{295 - 67.5 * tick:.0f}" text-anchor="end">{count * tick // 4}</text>'
+        )
+        parts.append(
+            f'<text x="{60 + 140 * tick}" y="308" text-anchor="middle">{end * tick / 4:.1f}</text>'
+        )
+    parts.append(
+        '<text x="340" y="330" text-anchor="middle">Applications submitted, by seconds since release</text>'
+    )
+    opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" font-family="sans-serif" font-size="13">'
+    return "\n".join([opening, *parts, "</svg>\n"])

@@ -1,0 +1,71 @@
+import sys
+
+import pytest
+
+from stoker.core import labels
+from stoker.core.kinds import CONNECT, POD, SERVICE
+from tests.e2e.manifests import REAL_SPARK
+from tests.e2e.namespace import uid_of
+
+CLIENT = """
+import sys
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
+print(spark.sql("select sum(id) from range(101)").first()[0])
+print(spark.conf.get("spark.example.text"))
+"""
+TEXT = "a b; $(touch x) `y` $HOME 'q\" 東京"
+
+
+def connect(image, **spec):
+    base = {
+        "image": image,
+        "server": {"memory": "512m"},
+        "executor": {"instances": 1, "memory": "512m"},
+    }
+    return {
+        "apiVersion": CONNECT.api_version,
+        "kind": CONNECT.kind,
+        "metadata": {"name": "sc"},
+        "spec": base | spec,
+    }
+
+
+def until_ready(ns):
+    def ready():
+        status = ns.get(CONNECT, "sc").get("status", {})
+        return status.get("state") == "Ready" and status
+
+    return ns.until(ready, timeout=240)
+
+
+@pytest.mark.spark
+def test_a_real_client_runs_a_query_and_a_lost_servers_executors_are_removed(ns, operator):
+    ns.create(connect(REAL_SPARK, sparkConf={"spark.example.text": TEXT}))
+    address = until_ready(ns)["server"]["podIp"]
+    client = ns.run([sys.executable, "-c", CLIENT, f"sc://{address}:15002"])
+    assert client.stdout.splitlines() == ["5050", TEXT], client.stderr
+    ns.until(lambda: ns.get(CONNECT, "sc")["status"].get("executors") == {"running": 1})
+
+    (executor,) = ns.list(POD, f"{labels.ROLE}={labels.EXECUTOR}")
+    first = ns.get(POD, "sc-server")
+    ns.delete(POD, "sc-server", gracePeriodSeconds=0, propagationPolicy="Background")
+    ns.until(lambda: (new := ns.get(POD, "sc-server")) and uid_of(new) != uid_of(first))
+    ns.until(lambda: uid_of(executor) not in map(uid_of, ns.list(POD)))
+
+
+def test_a_server_that_exits_is_replaced_and_its_service_follows_the_spec(ns, operator):
+    script = {"metadata": {"annotations": {"sandbox.stoker.dev/script": "sleep 600"}}}
+    ns.create(connect("scripted", server={"template": script}))
+    until_ready(ns)
+    address = ns.get(SERVICE, "sc-server")["spec"]["clusterIP"]
+    first = ns.get(POD, "sc-server")
+    ns.patch(CONNECT, "sc", {"spec": {"server": {"service": {"spec": {"type": "NodePort"}}}}})
+    ns.until(lambda: ns.get(SERVICE, "sc-server")["spec"]["type"] == "NodePort")
+    assert ns.get(SERVICE, "sc-server")["spec"]["clusterIP"] == address
+    ns.patch(CONNECT, "sc", {"spec": {"sparkVersion": "next"}})
+    ns.play("sc-server", "exit 1")
+    ns.until(lambda: (new := ns.get(POD, "sc-server")) and uid_of(new) != uid_of(first))
+    until_ready(ns)
+    ns.delete(CONNECT, "sc")
+    ns.until(lambda: not ns.objects())

@@ -1,0 +1,98 @@
+"""One rendering serves every supported Spark: real jobs on the oldest and the newest."""
+
+import base64
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from stoker.app.sandbox.cluster import Cluster
+from stoker.app.sandbox.tools import cache_folder, java_home
+from stoker.core.crds import crds
+from tests.e2e.manifests import application
+from tests.e2e.namespace import Namespace
+from tests.e2e.operator_process import Operator
+
+pytestmark = pytest.mark.matrix
+VERSIONS = ("3.5.10", "4.3.0")
+MAIN = """
+public class Count {
+    public static void main(String[] arguments) {
+        var spark = org.apache.spark.sql.SparkSession.builder().getOrCreate();
+        System.out.println("Counted " + spark.range(Long.parseLong(arguments[0])).rdd().count());
+        spark.stop();
+    }
+}
+"""
+
+
+def installed(version):
+    target = cache_folder() / f"pyspark-{version}"
+    if not (target / "pyspark").exists():
+        uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-deps"]
+        subprocess.run([*uv, "--target", target, f"pyspark=={version}"], check=True)
+    return target / "pyspark"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    homes = {f"spark:{version}": installed(version) for version in VERSIONS}
+    with Cluster(crds(), spark_homes=homes) as cluster:
+        Operator(cluster).start()
+        yield cluster
+
+
+@pytest.fixture(params=VERSIONS)
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def ns(cluster, request):
+    return Namespace(cluster, f"test-{abs(hash(request.node.name))}")
+
+
+def log_of(ns, version, **spec):
+    ns.create(application(image=f"spark:{version}", **spec))
+    status = ns.until(lambda: ns.status().get("terminationTime") and ns.status(), timeout=400)
+    log = ns.logs("job-driver")
+    assert status["applicationState"] == {"state": "COMPLETED"}, log[-3000:]
+    assert f"Running Spark version {version}" in log
+    assert "COMPLETED" in status["executorState"].values()
+    return log
+
+
+def test_pyspark(ns, version):
+    assert "Pi is roughly 3.1" in log_of(
+        ns, version, executor={"terminationGracePeriodSeconds": 45}
+    )
+
+
+def test_dynamic_allocation(ns, version):
+    allocation = {"enabled": True, "minExecutors": 0, "maxExecutors": 2}
+    log = log_of(ns, version, executor={"instances": None}, dynamicAllocation=allocation)
+    assert "ExecutorAllocationManager" in log
+    assert "Pi is roughly 3.1" in log
+
+
+def test_a_jvm_main_class(ns, version, tmp_path):
+    (tmp_path / "Count.java").write_text(MAIN)
+    tools, jars = java_home() / "bin", Path(installed(version), "jars", "*")
+    subprocess.run(
+        [tools / "javac", "-proc:none", "-cp", jars, "Count.java"], cwd=tmp_path, check=True
+    )
+    subprocess.run([tools / "jar", "cf", "count.jar", "Count.class"], cwd=tmp_path, check=True)
+    jar = {"count.jar": base64.b64encode((tmp_path / "count.jar").read_bytes()).decode()}
+    ns.create(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "jar"}, "binaryData": jar}
+    )
+    mounted = {"configMaps": [{"name": "jar", "path": "/etc/job"}]}
+    spec = {
+        "type": "Java",
+        "mainClass": "Count",
+        "mainApplicationFile": "local:///etc/job/count.jar",
+    }
+    assert "Counted 1000" in log_of(
+        ns, version, arguments=["1000"], driver=mounted, executor=mounted, **spec
+    )

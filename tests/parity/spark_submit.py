@@ -1,0 +1,48 @@
+"""Real `spark-submit`, in cluster mode against the sandbox."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pyspark
+
+from stoker.app.sandbox.tools import java_home
+from stoker.core.submission.spark.settings import K8S
+
+
+def spark_submit(cluster, launch, folder, java_options="-XX:TieredStopAtLevel=1"):
+    conf = dict(launch.conf)
+    for role in ("driver", "executor"):
+        if template := getattr(launch, f"{role}_template"):
+            (folder / f"{role}.yaml").write_text(
+                json.dumps({"apiVersion": "v1", "kind": "Pod"} | template)
+            )
+            conf[f"{K8S}{role}.podTemplateFile"] = str(folder / f"{role}.yaml")
+    (folder / "conf").mkdir()
+    for name, text in launch.conf_files.items():
+        (folder / "conf" / name).write_text(text)
+    home = Path(pyspark.__file__).parent
+    command = [
+        *(
+            home / "bin" / "spark-submit",
+            "--master",
+            f"k8s://{cluster.url}",
+            "--deploy-mode",
+            "cluster",
+        ),
+        *(word for key, value in conf.items() for word in ("--conf", f"{key}={value}")),
+        *(("--class", launch.main_class) if launch.main_class else ()),
+        *(("--proxy-user", launch.proxy_user) if launch.proxy_user else ()),
+        launch.main_resource,
+        *launch.arguments,
+    ]
+    environment = cluster.environment() | {
+        "JAVA_HOME": str(java_home()),
+        "JAVA_TOOL_OPTIONS": java_options,
+        "LANG": "C.UTF-8",
+        "SPARK_HOME": str(home),
+        "SPARK_CONF_DIR": str(folder / "conf"),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 0, done.stderr[-3000:]

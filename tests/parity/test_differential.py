@@ -1,0 +1,188 @@
+"""Real `spark-submit` and the native step 2, given the same Launch, create the same objects."""
+
+import pytest
+from msgspec.structs import replace
+
+from stoker.core.kinds import CLAIM, CONFIG_MAP, POD, SERVICE
+from stoker.core.objects import Meta, with_controller
+from stoker.core.submission.spark.build import build
+from stoker.core.submission.spark.launch import Launch
+from tests.core.submission.spark.launches import DRIVER, EXECUTOR, JAR, K8S, RUN, SCRIPT, under
+from tests.e2e.namespace import Namespace
+from tests.parity.comparison import neutral
+from tests.parity.spark_submit import spark_submit
+
+pytestmark = pytest.mark.spark
+VOLUMES = DRIVER + "volumes."
+TEMPLATE = {
+    "metadata": {"labels": {"from": "template"}, "annotations": {"a": "b"}},
+    "spec": {
+        "nodeSelector": {"zone": "template", "disk": "ssd"},
+        "imagePullSecrets": [{"name": "own"}],
+        "volumes": [{"name": "spark-local-dir-own", "emptyDir": {}}],
+        "containers": [
+            {
+                "name": "main",
+                "env": [{"name": "A", "value": "template"}],
+                "volumeMounts": [{"name": "spark-local-dir-own", "mountPath": "/own"}],
+                "resources": {
+                    "limits": {"cpu": "3", "memory": "9Gi"},
+                    "requests": {"ephemeral-storage": "1Gi"},
+                },
+            },
+            {"name": "helper", "image": "busybox"},
+        ],
+    },
+}
+LAUNCHES = {
+    "identity": Launch(
+        main_resource=JAR,
+        main_class="a.Orders",
+        arguments=("two words", 'it\'s "quoted"', ""),
+        proxy_user="analyst",
+        conf={
+            "spark.app.name": "9 Orders_of the Day!",
+            "spark.text": "Zürich 東京 a=b:c \\d #e\n!f\t",
+            "spark.driver.port": "7001",
+            "spark.blockManager.port": "7002",
+            "spark.ui.port": "7003",
+            "spark.local.dir": "/one,/two",
+            "spark.jars": "local:///a.jar,local:///b.jar",
+            "spark.files": "local:///c.csv",
+            **under(
+                K8S, {"local.dirs.tmpfs": "true", "driverEnv.MODE": "fast", "scheduler.name": "a"}
+            ),
+            **under(
+                K8S, {"container.image.pullSecrets": "x, y", "container.image.pullPolicy": "Never"}
+            ),
+            **under(DRIVER, {"label.id": "{{APP_ID}}", "annotation.note": "{{APP_ID}}, b"}),
+            **under(DRIVER, {"secrets.one": "/one-secret", "secretKeyRef.TOKEN": "tokens:api"}),
+            **under(
+                DRIVER + "service.",
+                {"label.a": "b", "annotation.c": "d", "ipFamilyPolicy": "PreferDualStack"},
+            ),
+            K8S + "authenticate.driver.serviceAccountName": "spark",
+        },
+    ),
+    "python and sizes": Launch(
+        main_resource=SCRIPT,
+        conf={
+            "spark.driver.memory": "3001m",
+            "spark.driver.cores": "3",
+            "spark.pyspark.python": "/env/python",
+            "spark.submit.pyFiles": "local:///lib.zip",
+            **under("spark.driver.resource.gpu.", {"amount": "2", "vendor": "nvidia.com"}),
+            **under(DRIVER, {"request.cores": "250m", "limit.cores": "4", "scheduler.name": "b"}),
+        },
+        conf_files={
+            "spark-defaults.conf": "spark.a  one \nspark.driver.cores 9",
+            "log4j2.properties": "status = warn",
+        },
+    ),
+    "volumes": Launch(
+        main_resource="local:///job.R",
+        conf={
+            "spark.driver.memoryOverheadFactor": "0.15",
+            "spark.driver.minMemoryOverhead": "500m",
+            **under(
+                VOLUMES + "hostPath.host.",
+                {
+                    "mount.path": "/h",
+                    "mount.readOnly": "true",
+                    "options.path": "/x",
+                    "options.type": "Directory",
+                },
+            ),
+            **under(
+                VOLUMES + "nfs.share.",
+                {
+                    "mount.path": "/n",
+                    "mount.subPath": "s",
+                    "options.path": "/y",
+                    "options.server": "z",
+                },
+            ),
+            **under(
+                VOLUMES + "emptyDir.spark-local-dir-1.",
+                {"mount.path": "/e", "options.medium": "Memory", "options.sizeLimit": "2Gi"},
+            ),
+        },
+    ),
+    "claims and Kerberos": Launch(
+        main_resource=JAR,
+        main_class="a.Orders",
+        conf={
+            "spark.driver.memoryOverhead": "1g",
+            **under(
+                VOLUMES + "persistentVolumeClaim.work.",
+                {
+                    "mount.path": "/w",
+                    "options.claimName": "OnDemand",
+                    "options.storageClass": "fast",
+                    "options.sizeLimit": "10Gi",
+                    "label.a": "b",
+                    "annotation.c": "d",
+                },
+            ),
+            K8S + "kerberos.krb5.configMapName": "krb5",
+            K8S + "hadoop.configMapName": "hadoop",
+            **under(K8S + "kerberos.tokenSecret.", {"name": "tokens", "itemKey": "hdfs"}),
+        },
+    ),
+    "templates": Launch(
+        main_resource=JAR,
+        main_class="a.Orders",
+        driver_template=TEMPLATE,
+        executor_template={"spec": {"containers": [{"name": "worker"}]}},
+        conf={
+            K8S + "memoryOverheadFactor": "0.5",
+            K8S + "node.selector.zone": "all",
+            DRIVER + "node.selector.pool": "driver",
+            DRIVER + "podTemplateContainerName": "main",
+            EXECUTOR + "label.a": "b",
+        },
+    ),
+}
+
+
+def created(ns):
+    """What is in the namespace, which is then emptied."""
+    kinds = {"driver": POD, "configMaps": CONFIG_MAP, "services": SERVICE, "claims": CLAIM}
+    objects = {name: ns.list(kind) for name, kind in kinds.items()} | {"ingresses": []}
+    for name, kind in kinds.items():
+        for each in objects[name]:
+            ns.release(kind, each["metadata"]["name"])
+            ns.delete(kind, each["metadata"]["name"])
+    (objects["driver"],) = objects["driver"]
+    files = {k: v for each in objects["configMaps"] for k, v in each["data"].items()}
+    result = neutral(objects) | {"files": files.keys(), "log": files.get("log4j2.properties")}
+    # Spark takes conf volumes and variables from hash maps, in no fixed order.
+    spec = result["driver"]["spec"]
+    for holder, field in (
+        (spec, "volumes"),
+        *((spec["containers"][-1], f) for f in ("volumeMounts", "env")),
+    ):
+        holder[field].sort(key=lambda each: each["name"])
+    return result
+
+
+@pytest.mark.parametrize("case", LAUNCHES)
+def test_they_agree(cluster, case, tmp_path):
+    ns = Namespace(cluster, case.lower().replace(" ", "-"))
+    common = {
+        "spark.app.name": "orders",
+        K8S + "namespace": ns.name,
+        K8S + "container.image": "spark:4",
+        K8S + "submission.waitAppCompletion": "false",
+    }
+    launch = replace(LAUNCHES[case], conf=common | LAUNCHES[case].conf)
+    spark_submit(cluster, launch, tmp_path)
+    theirs = created(ns)
+
+    objects = build(launch, RUN).unwrap()
+    pod = ns.create(objects.pod)["metadata"]
+    for each in (objects.config_map, objects.service, *objects.claims):
+        ns.create(with_controller(each, POD, Meta(name=pod["name"], uid=pod["uid"])))
+    ours = created(ns)
+    for part in theirs:
+        assert ours[part] == theirs[part], part
