@@ -8,6 +8,7 @@ from stoker.core.objects import is_terminating
 from stoker.core.observed import Observed, refusal_of, was_performed
 from stoker.core.pods import Pod, container_of, is_live, phase_of
 from stoker.core.steps import Patch, Read, Step
+from stoker.core.submission.spark.sizes import MIB
 
 # The API server stores a whole number of bytes with the largest suffix that divides it.
 _CANONICAL = re.compile(r"([0-9]{1,30})(?:([kMGTPE])|([KMGTPE])i)?")
@@ -23,7 +24,7 @@ def raise_limits(
             continue
         if _bytes(container_of(pod, container).memory_limit) >= limit:
             continue
-        resources = {"limits": {"memory": str(limit)}}
+        resources = {"limits": {"memory": f"{limit // MIB}Mi"}}
         patch = {"spec": {"containers": [{"name": container, "resources": resources}]}}
         resize = Patch(POD, pod.meta.name, patch, "resize")
         refusal = refusal_of(observed, resize)

@@ -69,7 +69,7 @@ class Arena:
         self.tasks.pop().cancel()
 
     async def watch(self, kind, on_line, **query):
-        """From now on, pass each event's line to `on_line`. Nothing is decoded, to spare the cores."""
+        """From now on, pass each event's line to `on_line`. To spare the cores, none is decoded."""
         first = json.decode(await self.call("GET", kind, query={"limit": 1}))
         query |= {"watch": "1", "resourceVersion": first["metadata"]["resourceVersion"]}
 

@@ -27,7 +27,7 @@ async def _big(site, count):
 
 
 async def crowd(command, count, probes):
-    """Status writes, and others' latency beside that under equal churn of pods that are nobody's."""
+    """Status writes, and others' latency with that under equal churn of nobody's pods."""
     async with arena() as site:
         site.start(command)
         owner = await _big(site, count)

@@ -80,8 +80,8 @@ def _scale(count, tenth, full):
     yield (
         "Restart at that size",
         "ready in 1.5 × a bare list; no writes; an ended job final 5 s later",
-        f"{full['ready_s']:.1f} s: {ratio:.2f} × a bare list ({full['bare_list_s']:.1f} s); {others} other "
-        f"statuses written; final {full['final_after_ready_s']:.1f} s later",
+        f"{full['ready_s']:.1f} s: {ratio:.2f} × a bare list ({full['bare_list_s']:.1f} s); "
+        f"{others} other statuses written; final {full['final_after_ready_s']:.1f} s later",
         ratio <= 1.5 and not others and full["final_after_ready_s"] <= 5,
     )
     cpu, memory = (
@@ -115,7 +115,8 @@ def plot(found):
         ("spark-submit", "#4b5563"): [(0, 0), (end, real * end)],
     }
     parts = [
-        '<rect width="640" height="340" fill="white"/><path d="M60 20V290H620" fill="none" stroke="black"/>'
+        '<rect width="640" height="340" fill="white"/><path d="M60 20V290H620" '
+        'fill="none" stroke="black"/>'
     ]
     for row, ((title, colour), points) in enumerate(curves.items()):
         path = " ".join(
@@ -131,7 +132,11 @@ def plot(found):
             f'<text x="{60 + 140 * tick}" y="308" text-anchor="middle">{end * tick / 4:.1f}</text>'
         )
     parts.append(
-        '<text x="340" y="330" text-anchor="middle">Applications submitted, by seconds since release</text>'
+        '<text x="340" y="330" text-anchor="middle">'
+        "Applications submitted, by seconds since release</text>"
     )
-    opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" font-family="sans-serif" font-size="13">'
+    opening = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" '
+        'font-family="sans-serif" font-size="13">'
+    )
     return "\n".join([opening, *parts, "</svg>\n"])

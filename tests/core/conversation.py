@@ -15,6 +15,7 @@ from stoker.core.passes import absorb, next_steps, reply_to
 from stoker.core.pods import as_gone
 from stoker.core.policy import Policy, policy_for
 from stoker.core.steps import (
+    AtRest,
     Create,
     Delete,
     Patch,
@@ -49,7 +50,9 @@ def line(step):
             return f"wait {seconds:g}: {reason}"
         case Create() | Delete() | Read() | Patch():
             return f"{type_of(step)} {step.kind.kind} {step.name}"
-    return REST
+        case AtRest():
+            return REST
+    raise TypeError(step)
 
 
 def type_of(step):

@@ -21,9 +21,8 @@ from stoker.core.executor_id import executor_id
         ("exec-١2", Failure(IdFailure.NO_SUFFIX)),
         ("exec-²", Failure(IdFailure.NO_SUFFIX)),
         ("exec-" + "9" * 19, Failure(IdFailure.TOO_LONG)),
-        ("9" * 5000, Failure(IdFailure.TOO_LONG)),
+        pytest.param("9" * 5000, Failure(IdFailure.TOO_LONG), id="5000 digits"),
     ],
-    ids=lambda value: str(value)[:24],
 )
 def test_the_id_is_the_trailing_ascii_digits(name, expected):
     assert parse_executor_id(name) == expected

@@ -44,6 +44,7 @@ def test_a_driver_on_a_dead_node_is_waited_for_unless_force_is_allowed(ns, start
         application(script="manual; linger 9999", driver={"terminationGracePeriodSeconds": 1})
     )
     first = ns.until(lambda: (driver := ns.driver()) and driver["spec"].get("nodeName") and driver)
+    ns.until_state("SUBMITTED")
     ns.edit(driver={"podName": "second"})
     ns.until(
         lambda: "waiting for driver pod job-driver" in ns.condition("Waiting").get("message", "")

@@ -1,8 +1,8 @@
 """Real Spark, from one command and with awkward text."""
 
 import json
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,9 +23,13 @@ print("ECHO", json.dumps([conf, sys.argv[1:]]))
 
 def processes():
     """Each process's parent and command line, by its ID."""
-    table = subprocess.check_output(["ps", "-eww", "-o", "pid=,ppid=,args="], text=True)
-    rows = (line.split(None, 2) for line in table.splitlines())
-    return {int(pid): (int(parent), command) for pid, parent, command in rows}
+    table = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            parent = int((folder / "stat").read_text().rpartition(")")[2].split()[1])
+            if command := (folder / "cmdline").read_text(errors="replace").replace("\0", " "):
+                table[int(folder.name)] = parent, command
+    return table
 
 
 def descendants(pid):

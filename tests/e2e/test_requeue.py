@@ -2,12 +2,13 @@
 
 import json
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import yaml
 
-from stoker.app.sandbox.api import path
+from stoker.app.sandbox.api import ApiError, path
 from stoker.core import labels
 from stoker.core.kinds import APPLICATION, POD
 from tests.e2e.manifests import SCRIPT, merged
@@ -29,7 +30,7 @@ def watch_overlaps(ns):
     pods, seen, overlaps = {}, set(), []
 
     def follow():
-        for change, pod in ns.api.watch(POD, ns.name, since, timeoutSeconds="300"):
+        for change, pod in ns.api.watch(POD, ns.name, since):
             pods[uid_of(pod)] = pod["metadata"]["labels"][labels.SUBMISSION_ID]
             seen.add(pods[uid_of(pod)])
             if change == "DELETED":
@@ -37,7 +38,11 @@ def watch_overlaps(ns):
             if len(set(pods.values())) > 1:
                 overlaps.append(pod["metadata"]["name"])
 
-    threading.Thread(target=follow, daemon=True).start()
+    def until_the_cluster_stops():
+        with suppress(ApiError):
+            follow()
+
+    threading.Thread(target=until_the_cluster_stops, daemon=True).start()
     return seen, overlaps
 
 

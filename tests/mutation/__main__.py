@@ -23,8 +23,8 @@ POLICIES = (
 BAR = 0.95
 MUTANTS = Path("mutants")
 CORE = MUTANTS / "src/stoker/core"
-# The tests failed, could not even be collected, or never ended. Anything else is a survivor.
-KILLED = (1, 2, 3, 24, -24, 36, 152, 255)
+# A test failed, or the tests never ended. Anything else, such as having no test, is surviving.
+KILLED = (1, 24, -24, 36, 152)
 
 
 def scores(chosen):

@@ -53,7 +53,6 @@ def each_role(key, *rest):
             "one of 'SingleStack', 'PreferDualStack', 'RequireDualStack'",
         ),
     ],
-    ids=lambda text: text[:40],
 )
 def test_a_value_in_the_wrong_form_is_named_with_the_right_one(key, good, bad, expected):
     assert built({key: good})

@@ -1,0 +1,56 @@
+# Each target needs only Python 3.11 or later, pip and make. The first one run sets up .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+PYTEST := $(BIN)/pytest -q
+
+.PHONY: demo test test-core test-roles test-matrix lint search mutate chaos bench docs pins
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt -e .
+	touch $@
+
+demo: $(READY)
+	$(BIN)/stoker demo examples/pi.yaml
+
+test: $(READY)
+	$(PYTEST) -n 3 --dist loadfile
+
+test-core: $(READY)
+	$(PYTEST) tests/core
+
+# The end-to-end tests again, with the chart's Roles in place of its ClusterRole.
+test-roles: $(READY)
+	TEST_RBAC=roles $(PYTEST) -n 3 --dist loadfile tests/e2e -m 'not spark'
+
+test-matrix: $(READY)
+	$(PYTEST) -m matrix
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# These four take arguments, as in `make mutate ARGS=policies` or `make bench ARGS=--help`.
+search: $(READY)
+	$(BIN)/python -m tests.model $(ARGS)
+
+mutate: $(READY)
+	$(BIN)/python -m tests.mutation $(ARGS)
+
+chaos: $(READY)
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: $(READY)
+	$(BIN)/python -m tests.bench $(ARGS)
+
+# Rewrites what is generated from the code: the chart's CRDs, and parts of the manual.
+docs: $(READY)
+	$(BIN)/stoker crds > deploy/chart/crds/crds.yaml
+	$(BIN)/python -m tests.docs
+
+pins: $(READY)
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra sandbox --group dev --universal \
+		--python-version 3.11 --no-header --no-annotate -o requirements.txt
