@@ -33,5 +33,6 @@ def parse_executor_id(name: str) -> Result[int, IdFailure]:
 
 def executor_id(name: str, label: str | None) -> int:
     """The `spark-exec-id` label if it is a number, else the name's ID, else one below all IDs."""
-    text = label if label and label.isascii() and label.isdigit() else name
-    return parse_executor_id(text).value_or(NO_ID)
+    if label and label.isascii() and label.isdigit() and len(label) <= _MOST_DIGITS:
+        return int(label)
+    return parse_executor_id(name).value_or(NO_ID)

@@ -23,8 +23,9 @@ class Tracking(Struct, frozen=True):
 def executor_phase(pod: Pod, container: str) -> Phase | None:
     """None if the executor vanished. An exit during deletion says nothing about its work."""
     phase = phase_of(pod, container)
-    undisturbed = pod.before_deletion if is_terminating(pod.meta) else pod
-    if undisturbed and has_exited(own := phase_of(undisturbed, container)):
+    if not is_terminating(pod.meta):
+        return phase if has_exited(phase) or not pod.gone else None
+    if pod.before_deletion and has_exited(own := phase_of(pod.before_deletion, container)):
         return own
     return None if pod.gone or has_exited(phase) else phase
 

@@ -29,12 +29,13 @@ from stoker.core.edits import fill_sizes, is_edited
 from stoker.core.identity import run_of
 from stoker.core.kinds import POD
 from stoker.core.launch import Launched, Refused, launch, unrecorded_driver
-from stoker.core.moves import Case, Move, case_of, decision_of, doing, having
+from stoker.core.moves import Case, Move, case_of, decision_of, doing, having, proceeding
 from stoker.core.objects import is_terminating
 from stoker.core.observed import Observed, was_performed, was_tried
 from stoker.core.ownership import existing_pods
-from stoker.core.pods import Phase, Pod, container_of, phase_of
+from stoker.core.pods import Phase, Pod, container_of
 from stoker.core.policy import Policy
+from stoker.core.problems import Invalid
 from stoker.core.retry import NoRetry, next_attempt
 from stoker.core.status import (
     ACTIVE,
@@ -48,7 +49,7 @@ from stoker.core.status import (
 )
 from stoker.core.steps import AtRest, Decision, Read, ask, wait
 from stoker.core.submission.plan import Plan, Run
-from stoker.core.submission.render import render
+from stoker.core.submission.render import render, validate
 from stoker.core.teardown import LONGEST_POLL, live_list, tear_down
 from stoker.core.times import seconds_between, spell_time, stamp
 from stoker.core.upkeep import (
@@ -118,19 +119,18 @@ def _edit(case: Case) -> Move:
     # In these states the next submission takes whatever the spec is by then.
     unsubmitted = (State.NEW, State.INVALIDATING, State.SUSPENDING, State.SUSPENDED, State.RESUMING)
     settled = state in FINISHED and not case.policy.edits_rerun_finished
-    finding = None
-    if is_edited(app) and not (app.suspend or state in unsubmitted or settled):
-        plan = render(manifest_of(app), _next_run(app), case.policy.platform)
-        if is_successful(plan):
-            return _restart(case)
-        finding = Finding(False, "InvalidEdit", f"the edit is not applied: {plan.failure()}")
-    return _move(having(case, records.noting(app.status, records.SPEC_VALID, finding, case.now)))
+    applies = is_edited(app) and not (app.suspend or state in unsubmitted or settled)
+    faults = Invalid(validate(manifest_of(app), case.policy.platform) if applies else ())
+    message = f"the edit is not applied: {faults}"
+    finding = Finding(False, "InvalidEdit", message) if faults.problems else None
+    case = having(case, records.noting(app.status, records.SPEC_VALID, finding, case.now))
+    return _restart(case) if applies and not finding else _move(case)
 
 
 def _restart(case: Case) -> Move:
     if state_of(case.app) in ACTIVE:
         case = _end(case, Ending(Outcome.RESTARTED, "the spec was edited or a rerun requested"))
-    status = records.noting(case.app.status, records.SPEC_VALID, None, case.now)
+    status = case.app.status
     fresh = replace(
         status,
         application_state=ApplicationState(State.INVALIDATING),
@@ -174,7 +174,7 @@ def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
     status = records.progressing(status, launched.driver, (), case.policy, case.now)
     warnings = submission_warnings(launched, plan.demand, case.policy)
     recording = Decision(warnings, wait(1, "recording the submission"))
-    return doing(_enter(having(case, status), State.SUBMITTED), recording, blocked=False)
+    return proceeding(_enter(having(case, status), State.SUBMITTED), recording)
 
 
 def _not_submitted(case: Case, run: Run, ending: Ending, made: tuple[Made, ...] = ()) -> Move:
@@ -191,7 +191,7 @@ def _running(case: Case) -> Move:
     container = records.driver_container(app.status)
     if driver and (verdict := verdict_of(driver, container)):
         started = app.status.ledger.running_since or container_of(driver, container).started_at
-        ledger = replace(app.status.ledger, running_since=started, driver_uid=driver.meta.uid)
+        ledger = replace(app.status.ledger, running_since=started)
         return _between(_end(having(case, replace(app.status, ledger=ledger)), verdict))
     read = Read(POD, app.status.driver_info.pod_name)
     doubtful = driver is None or driver.gone or is_terminating(driver.meta)
@@ -211,7 +211,7 @@ def _running(case: Case) -> Move:
 
 
 def _state_with(driver: Pod, status: Status) -> State:
-    if phase_of(driver, records.driver_container(status)) is Phase.UNKNOWN:
+    if driver.phase == "Unknown":
         return State.UNKNOWN
     # A pod never goes back to pending, though a stale cache may show it so.
     was_running = status.ledger.running_since or status.application_state.state is State.RUNNING
@@ -286,4 +286,4 @@ def _suspended(case: Case) -> Move:
         return doing(case, teardown)
     case = _enter(having(case, records.vacated(case.app.status)), State.SUSPENDED)
     wake = AtRest() if case.app.suspend else wait(1, "resuming")
-    return doing(case, Decision((), wake), blocked=False)
+    return proceeding(case, Decision((), wake))

@@ -56,8 +56,13 @@ def having(case: Case, status: Status) -> Case:
     return replace(case, app=replace(case.app, status=status))
 
 
-def doing(case: Case, decision: Decision, blocked: bool = True) -> Move:
-    """Carry out part of a decision. If it is `blocked`, the `Waiting` condition says on what."""
+def proceeding(case: Case, decision: Decision) -> Move:
+    """Carry out part of a decision that nothing holds up."""
+    return Move(noting(case.app.status, WAITING, None, case.now), decision.steps, decision.wake)
+
+
+def doing(case: Case, decision: Decision) -> Move:
+    """Carry out part of a decision. If it must then wait, the `Waiting` condition says on what."""
     status, steps, wake = case.app.status, decision.steps, decision.wake
     reads = [step for step in steps if isinstance(step, Read | ReadAll)]
     if reads and len(reads) == len(steps):
@@ -65,7 +70,7 @@ def doing(case: Case, decision: Decision, blocked: bool = True) -> Move:
         return Move(None, steps, wake)
     if reads or any(isinstance(step, Create) for step in steps):
         return Move(status, steps, wake)
-    finding = Finding(True, "Waiting", wake.reason) if blocked and isinstance(wake, Wait) else None
+    finding = Finding(True, "Waiting", wake.reason) if isinstance(wake, Wait) else None
     if finding and status.application_state.state is State.NEW:
         return Move(None, (*steps, RecordEvent("Normal", "Waiting", finding.message)), wake)
     return Move(noting(status, WAITING, finding, case.now), steps, wake)

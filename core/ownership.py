@@ -74,7 +74,8 @@ def _is_recorded_driver(app: Application, pod: Pod) -> bool:
 
 
 def _is_recorded_executor(app: Application, pod: Pod) -> bool:
-    driver = app.status.driver_info.pod_name
-    return _has_recorded_id(app, pod) and any(
-        owner.uid == app.meta.uid or owner.name == driver for owner in pod.meta.owner_references
-    )
+    if _has_recorded_id(app, pod):
+        for owner in pod.meta.owner_references:
+            if owner.uid == app.meta.uid or owner.name == app.status.driver_info.pod_name:
+                return True
+    return False

@@ -23,6 +23,10 @@ class Phase(StrEnum):
     UNKNOWN = "UNKNOWN"
 
 
+_LIVE = (Phase.PENDING, Phase.RUNNING)
+_EXITED = (Phase.COMPLETED, Phase.FAILED)
+
+
 class Cause(Struct, frozen=True, gc=False):
     """The kubelet's or the scheduler's words for something."""
 
@@ -194,7 +198,10 @@ def as_gone(pod: Pod) -> Pod:
 
 def container_of(pod: Pod, name: str) -> Container:
     """The named container; one that has reported nothing if the pod does not list it."""
-    return next((each for each in pod.containers if each.name == name), Container(name=name))
+    for each in pod.containers:
+        if each.name == name:
+            return each
+    return Container(name=name)
 
 
 def phase_of(pod: Pod, container: str) -> Phase:
@@ -217,9 +224,9 @@ def phase_of(pod: Pod, container: str) -> Phase:
 
 def is_live(phase: Phase) -> bool:
     """Whether a pod in this phase is starting or running."""
-    return phase in (Phase.PENDING, Phase.RUNNING)
+    return phase in _LIVE
 
 
 def has_exited(phase: Phase) -> bool:
     """Whether a pod in this phase has an outcome."""
-    return phase in (Phase.COMPLETED, Phase.FAILED)
+    return phase in _EXITED

@@ -12,6 +12,7 @@ from stoker.core.pods import Cause, Phase, Pod, phase_of
 DRIVER_BLOCKED = "DriverBlocked"
 EXECUTORS_BLOCKED = "ExecutorsBlocked"
 NO_DRIVER = Finding(False, "NoDriver", "no driver is running")
+_UP = (Phase.RUNNING, Phase.COMPLETED)
 
 
 def pods_ready(
@@ -41,7 +42,7 @@ def _stays(pod: Pod) -> bool:
 
 def _gang(executors: Iterable[Pod], requested: int, container: str) -> Finding:
     phases = [(pod, executor_phase(pod, container)) for pod in executors]
-    up = sum(phase in (Phase.RUNNING, Phase.COMPLETED) for _, phase in phases)
+    up = sum(phase in _UP for _, phase in phases)
     summary = f"{up}/{requested} executors running"
     if up >= requested:
         return Finding(True, "Ready", summary)

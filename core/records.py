@@ -172,6 +172,5 @@ def vacated(status: Status) -> Status:
         status,
         driver_info=DriverInfo(),
         spark_application_id="",
-        executors=ExecutorCounts(),
         ledger=replace(status.ledger, made=()),
     )

@@ -61,9 +61,9 @@ def decide(
     runs = runs_of(schedule, observed)
     status = _planned(schedule.status, checked, now)
     due = status.next_run
-    if due is None or due > now:
+    served = next((run for run in runs if due and due <= tick_of(run) <= now), None)
+    if due is None or due > now or (checked.spec.suspend and not served):
         return _settle(schedule, checked, runs, status, now)
-    served = next((run for run in runs if due <= tick_of(run) <= now), None)
     if served:
         tick = tick_of(served)
         status = structs.replace(
@@ -75,8 +75,6 @@ def decide(
         message = f"Started {served.meta.name} for {spell_time(tick)}"
         started = RecordEvent("Normal", "ScheduledRunStarted", message)
         return _settle(schedule, checked, runs, status, now, *_missed(checked, due, tick), started)
-    if checked.spec.suspend:
-        return _settle(schedule, checked, runs, status, now)
     return _serve(schedule, checked, observed, status, due, now)
 
 

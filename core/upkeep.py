@@ -10,7 +10,7 @@ from stoker.core.conditions import Finding, find_condition
 from stoker.core.kinds import APPLICATION
 from stoker.core.launch import Launched
 from stoker.core.memory_limit import raise_limits
-from stoker.core.moves import Case, Move, doing, having
+from stoker.core.moves import Case, Move, doing, having, proceeding
 from stoker.core.observed import was_performed
 from stoker.core.pods import Phase, Pod
 from stoker.core.policy import Policy
@@ -75,7 +75,7 @@ def look_after_run(case: Case, driver: Pod, deadline: Deadline | None) -> Move:
     steps = (*remove_strays(case.own), *resizes)
     timer = AtRest() if deadline is None else _wait_for(deadline, case.now)
     if driver.meta.deletion_timestamp is None:
-        return doing(case, Decision(steps, timer), blocked=False)
+        return proceeding(case, Decision(steps, timer))
     # Someone else is deleting the driver. Its exit or its absence will be the verdict.
     forced = delete_pod(driver.meta, case.now, case.policy.force_delete_after)
     if forced.grace_seconds is not None:

@@ -90,7 +90,7 @@ def test_render_takes_the_platforms_flags(tmp_path):
         ),
         (CLEAN + "\tdriver: {", "line 11, column 1: "),
         ("just text", "expected Kubernetes objects"),
-        ("a: " + "[" * 9000, "nested more than 200 deep"),
+        ("a: " + "[" * 300, "nested more than 200 deep"),
         (
             "a: &a [1, 1]\n"
             + "".join(

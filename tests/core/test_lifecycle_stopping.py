@@ -80,6 +80,9 @@ def test_a_resume_during_the_teardown_finishes_that_first():
     assert job.edit(suspend=False).talk(11)[-1] == f"wait 1: {DRIVER_WAIT}"
     assert writes(job.remove().talk(12)) == ["SUSPENDED", "RESUMING", "SUBMITTED"]
     assert "wait 1: resuming" in job.reasons()
+    assert not [
+        step for step in job.steps if "'Waiting'" in str(step) and "'SUSPENDED'" in str(step)
+    ]
 
 
 def test_a_suspension_while_resuming_goes_back():

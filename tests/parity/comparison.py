@@ -84,6 +84,8 @@ def _object(whole):
 
 def _pod(whole):
     pod = _object(whole)
+    # The API server adds its own tolerations before a webhook's, but after those in the pod.
+    pod["spec"]["tolerations"].sort(key=lambda each: each["key"])
     for volume in pod["spec"]["volumes"]:
         if volume["name"] == "pod-template-volume":
             volume["configMap"]["name"] = "GENERATED"

@@ -10,7 +10,9 @@ from unittest.mock import patch
 from pyspark import SparkConf
 from pyspark.java_gateway import launch_gateway
 
+from stoker.app.sandbox.api import path
 from stoker.app.sandbox.tools import java_home
+from stoker.core.kinds import CONFIG_MAP
 from stoker.core.submission.spark.properties import read_properties
 
 
@@ -51,6 +53,8 @@ def spark_jvm(cluster):
             yield
         finally:
             context.stop()
+            # This JVM would give its next driver's ConfigMap the same name.
+            cluster.api.request("DELETE", path(CONFIG_MAP, "default"), labelSelector="spark-role")
 
     try:
         yield driver
