@@ -83,7 +83,7 @@ class Api:
         self._loaded_at = time.monotonic()
         self._rejected_at = float("-inf")
         self._reloading = anyio.Lock()
-        self._timeout = timeout
+        self._limits = aiohttp.ClientTimeout(total=timeout)
 
     async def request(
         self,
@@ -98,7 +98,7 @@ class Api:
     ) -> Response:
         """Make one call. It never raises. `allowed` is asked at the last moment before sending."""
         data = json.encode(body) if isinstance(body, dict) else body
-        limits = aiohttp.ClientTimeout(total=timeout or self._timeout)
+        limits = aiohttp.ClientTimeout(total=timeout) if timeout else self._limits
         try:
             opened = await self._open(method, path, query, data, content_type, limits, allowed)
             async with opened:

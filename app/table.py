@@ -65,8 +65,8 @@ class Table:
             yield from space.values()
 
     def read(self, document: Raw | bytes, listed: bool = False) -> Object:
-        """Decode an object. A relist mostly finds what is known, and shares it instead."""
-        if listed and self._spaces:
+        """Decode an object. A relist, or the echo of a write, mostly brings what is known."""
+        if self._spaces if listed else self._ahead:
             found = _identify(document).metadata
             known = self.get(found.namespace, found.name)
             if known and (known.meta.uid, known.meta.resource_version) == (

@@ -95,7 +95,7 @@ def state_of(app: Application) -> State:
 def manifest_of(app: Application) -> Manifest:
     """What rendering needs of the application."""
     meta = app.meta
-    return Manifest(meta.name, meta.namespace, meta.uid, app.labels, app.annotations, app.spec)
+    return Manifest(meta.name, meta.namespace, meta.uid, tuple(app.labels.items()), app.spec)
 
 
 def spec_of(app: Application) -> Json:

@@ -1,5 +1,6 @@
 """Each step as a request to the Kubernetes API, for any HTTP client to send."""
 
+import re
 from collections.abc import Mapping
 from typing import assert_never
 from urllib.parse import quote
@@ -13,6 +14,8 @@ from stoker.core.steps import Create, Delete, Patch, PatchSelf, Read, ReadAll, W
 JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+
+_PLAIN = re.compile(r"[a-z0-9][-.a-z0-9]*").fullmatch
 
 Query = Mapping[str, str | int]
 Call = WriteStatus | PatchSelf | Create | Patch | Delete | Read | ReadAll
@@ -68,13 +71,13 @@ def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:
 
 def path_of(kind: Kind, namespace: str = "", name: str = "", subresource: str = "") -> str:
     """The path of an object or a collection. No name can lead out of the namespace."""
-    root = "/apis/" if "/" in kind.api_version else "/api/"
-    group = kind.api_version.split("/", 1)
-    parts = [*group, *(("namespaces", namespace) if namespace else ()), kind.plural]
-    return root + "/".join(map(_segment, filter(None, (*parts, name, subresource))))
+    root = "/apis" if "/" in kind.api_version else "/api"
+    scope = ("namespaces", namespace) if namespace else ()
+    parts = (*kind.api_version.split("/"), *scope, kind.plural, name, subresource)
+    return "/".join([root, *(part if _PLAIN(part) else _escaped(part) for part in parts if part)])
 
 
-def _segment(text: str) -> str:
+def _escaped(text: str) -> str:
     # Servers decode a path before they route it, so these are escaped twice and match nothing.
     if text in (".", ".."):
         return "%252E" * len(text)

@@ -73,7 +73,7 @@ def manifest_of_run(run: Json) -> Manifest:
     """What rendering needs of a run that does not exist yet."""
     meta = run["metadata"]
     spec = json.encode(run["spec"])
-    return Manifest(meta["name"], meta["namespace"], "", meta["labels"], meta["annotations"], spec)
+    return Manifest(meta["name"], meta["namespace"], "", tuple(meta["labels"].items()), spec)
 
 
 def _template_problems(run: Json, policy: SchedulePolicy) -> list[Problem]:

@@ -1,6 +1,5 @@
 """`stoker run`."""
 
-import gc
 from typing import Any
 
 import click
@@ -24,8 +23,6 @@ def command(**flags: Any) -> None:
     configure_logs(settings.zap_log_level, settings.zap_encoder)
     for name in settings.without_effect:
         structlog.get_logger().info("a flag has no meaning in Stoker", flag=f"--{name}")
-    # The cache is large, long-lived and free of cycles, so the default only scans it in vain.
-    gc.set_threshold(20_000, 20, 50)
     try:
         anyio.run(operate, settings, backend_options={"use_uvloop": True})
     except (CannotStart, CredentialsError) as error:

@@ -94,7 +94,7 @@ def _settings(manifest: Manifest, spec: Spec) -> Iterator[Setting]:
     yield from _each("", spec.spark_conf, "spec.sparkConf")
     yield from _each("spark.hadoop.", spec.hadoop_conf, "spec.hadoopConf")
     yield from _dependencies(spec)
-    inherited = {k: v for k, v in manifest.labels.items() if not k.startswith(_KUEUE)}
+    inherited = {k: v for k, v in manifest.labels if not k.startswith(_KUEUE)}
     for role, pod in roles_of(spec):
         yield from _each(f"{K8S}{role}.label.", inherited, "metadata.labels")
         yield from _pod(role, pod, spec)

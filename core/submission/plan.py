@@ -13,8 +13,7 @@ class Manifest(Struct, frozen=True):
     name: str
     namespace: str
     uid: str
-    labels: Mapping[str, str]
-    annotations: Mapping[str, str]
+    labels: tuple[tuple[str, str], ...]
     spec: bytes
 
 
@@ -31,8 +30,11 @@ class Run(Struct, frozen=True):
     fingerprint: str
 
 
-class Platform(Struct, frozen=True, kw_only=True):
-    """What the operator's flags and `--spark-conf-dir` add to every manifest."""
+class Platform(Struct, frozen=True, kw_only=True, eq=False):
+    """What the operator's flags and `--spark-conf-dir` add to every manifest.
+
+    It is compared by identity, so that it can be part of a cache's key.
+    """
 
     master: str = "k8s://https://kubernetes.default.svc:443"
     conf_files: Mapping[str, str] = {}

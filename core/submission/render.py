@@ -1,6 +1,7 @@
 """From a manifest to every object of one run: the three steps, put together."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 from returns.pipeline import is_successful
@@ -40,9 +41,17 @@ _LAUNCH_FIELDS = {
 
 def render(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
     """The objects of this run, or everything that is wrong with the manifest."""
+    return _remembered(manifest, run, platform)
+
+
+def _rendered(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
     return decode_checked(manifest.spec, Spec).bind(
         lambda spec: _checked(manifest, run, platform, spec)
     )
+
+
+# A submission takes three decisions, and each needs the plan.
+_remembered = lru_cache(maxsize=32)(_rendered)
 
 
 def validate(manifest: Manifest, platform: Platform) -> tuple[Problem, ...]:

@@ -1,6 +1,7 @@
 import errno
 
 import pytest
+from msgspec.structs import asdict
 
 from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
 from stoker.core.submission.plan import Platform
@@ -31,12 +32,13 @@ def test_a_mounted_config_map_is_loaded_in_place_of_what_was_there(tmp_path):
     files = {"spark-defaults.conf": DEFAULTS, "pod.yaml": TEMPLATE, "broken.yaml": "spec: ["}
     project(tmp_path, 1, files)
     before = Platform(master="k8s://there", conf_files={"old": ""}, pod_templates={"old": {}})
-    assert load_conf_dir(str(tmp_path), before) == Platform(
+    expected = Platform(
         master="k8s://there",
         conf_dir=str(tmp_path),
         conf_files=files,
         pod_templates={"pod.yaml": POD},
     )
+    assert asdict(load_conf_dir(str(tmp_path), before)) == asdict(expected)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

@@ -29,7 +29,8 @@ def test_the_id_is_the_trailing_ascii_digits(name, expected):
 
 
 @pytest.mark.parametrize(
-    ("label", "expected"), [("7", 7), (None, 3), ("", 3), ("x7", 3), ("٧", 3), ("9" * 19, 3), ("0" * 17 + "7", 7)]
+    ("label", "expected"),
+    [("7", 7), (None, 3), ("", 3), ("x7", 3), ("٧", 3), ("9" * 19, 3), ("0" * 17 + "7", 7)],
 )
 def test_the_label_wins_if_it_is_a_number(label, expected):
     assert executor_id("exec-3", label) == expected

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from stoker.core.submission.spark.launch import Conf
 
-_SPECIAL_IN_KEY = re.compile(r"[\\\t\n\r\f=:#! ]")
-_SPECIAL_IN_VALUE = re.compile(r"[\\\t\n\r\f=:#!]")
 _LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
 _CONTROLS = {letter: control for control, letter in _LETTERS.items()}
+_IN_VALUE = str.maketrans({each: "\\" + _LETTERS.get(each, each) for each in "\\\t\n\r\f=:#!"})
+_IN_KEY = _IN_VALUE | {ord(" "): "\\ "}
 _BLANKS = " \t\f"
 _BACKSLASH = "\\"
 _LINE_END = re.compile(r"\r\n|[\r\n]")
@@ -20,10 +20,7 @@ _CODE_UNITS = ("utf-16-be", "replace")
 def write_properties(conf: Conf) -> str:
     """The text from which Java reads back exactly these keys and values."""
     return "".join(
-        [
-            f"{_SPECIAL_IN_KEY.sub(_escaped, key)}={_value(value)}\n"
-            for key, value in sorted(conf.items())
-        ]
+        [f"{key.translate(_IN_KEY)}={_value(value)}\n" for key, value in sorted(conf.items())]
     )
 
 
@@ -34,12 +31,8 @@ def read_properties(text: str) -> dict[str, str]:
 
 
 def _value(value: str) -> str:
-    text = _SPECIAL_IN_VALUE.sub(_escaped, value)
+    text = value.translate(_IN_VALUE)
     return _BACKSLASH + text if text.startswith(" ") else text
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return _BACKSLASH + _LETTERS.get(match[0], match[0])
 
 
 def _plain(match: re.Match[str]) -> str:

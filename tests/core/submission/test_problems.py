@@ -190,7 +190,7 @@ def test_fields_that_kubeflow_passes_over_get_a_warning():
 
 
 def said_of(spec):
-    return [str(each) for each in validate(Manifest("job", "team", "", {}, {}, spec), Platform())]
+    return [str(each) for each in validate(Manifest("job", "team", "", (), spec), Platform())]
 
 
 def test_null_is_absence_and_depth_is_bounded():
