@@ -9,7 +9,8 @@ from stoker.core import labels
 from stoker.core.decoding import Document, decode
 from stoker.core.kinds import CONFIG_MAP, POD, SERVICE, Kind
 
-_POD_WEBHOOK = "mutate-pod.sparkoperator.k8s.io"
+# As Kubeflow's chart and its kustomization name it.
+_POD_WEBHOOKS = ("mutate--v1-pod.sparkoperator.k8s.io", "mutate-pod.sparkoperator.k8s.io")
 
 
 class Right(Struct, frozen=True):
@@ -81,5 +82,5 @@ def meddling_webhooks(configurations: Document) -> Iterator[str]:
     for each in decode(configurations, _Configurations).value_or(_Configurations()).items:
         for hook in each.webhooks:
             terms = (hook.object_selector or _Selector()).match_expressions
-            if hook.name == _POD_WEBHOOK and exclusion not in terms:
+            if hook.name in _POD_WEBHOOKS and exclusion not in terms:
                 yield each.metadata.name

@@ -97,7 +97,7 @@ def test_kubeflows_webhook_gets_a_warning_until_it_excludes_stokers_pods(
 ):
     monkeypatch.setenv("TEST_RBAC", "cluster")
     hook = {
-        "name": "mutate-pod.sparkoperator.k8s.io",
+        "name": "mutate--v1-pod.sparkoperator.k8s.io",
         "admissionReviewVersions": ["v1"],
         "sideEffects": "None",
         "clientConfig": {"url": "https://127.0.0.1:1"},

@@ -3,6 +3,7 @@
 Only the order changes. A mutant survives only once every test that reaches it has passed.
 """
 
+import gc
 import os
 from pathlib import Path
 
@@ -19,7 +20,11 @@ def _memory():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session):
     """Collecting hundreds of tests takes longer than running the one that fails, so put it off."""
-    return True if _memory() else None
+    if not _memory():
+        return None
+    # This short-lived fork would otherwise scan, and so copy, every mutant's code.
+    gc.disable()
+    return True
 
 
 @pytest.hookimpl(tryfirst=True)
