@@ -50,13 +50,12 @@ class Refused(Struct, frozen=True):
 
 
 def unrecorded_driver(own: Belongings, run: Run) -> Pod | None:
-    """The driver of this very run and spec, if it was created but is not in the status yet."""
+    """The driver of this very run, if it was created but is not in the status yet."""
     for pod in own.strays:
         marks = pod.meta.labels
         if (
             marks.role == labels.DRIVER
             and marks.submission_id == run.submission_id
-            and marks.fingerprint == run.fingerprint
             and not is_terminating(pod.meta)
         ):
             return pod

@@ -41,6 +41,7 @@ from stoker.core.status import (
     ACTIVE,
     FINISHED,
     ApplicationState,
+    DriverInfo,
     Made,
     Outcome,
     Spent,
@@ -50,6 +51,7 @@ from stoker.core.status import (
 from stoker.core.steps import AtRest, Decision, Read, ask, wait
 from stoker.core.submission.plan import Plan, Run
 from stoker.core.submission.render import render, validate
+from stoker.core.submission.sizing import demand_of
 from stoker.core.teardown import LONGEST_POLL, live_list, tear_down
 from stoker.core.times import seconds_between, spell_time, stamp
 from stoker.core.upkeep import (
@@ -72,7 +74,7 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
         return ask(fill, reason="storing the default sizes in the spec")
     adopted = replace(app, status=adopt(app, observed, policy, now))
     case = case_of(adopted, observed, policy, now)
-    return decision_of(_edit(case), app.status, case)
+    return decision_of(_overtaken(case) or _edit(case), app.status, case)
 
 
 def _move(case: Case) -> Move:
@@ -111,6 +113,20 @@ def _teardown(case: Case) -> Decision | None:
 
 def _next_run(app: Application) -> Run:
     return run_of(app.meta.uid, app.status.ledger.run + 1, app.fingerprint)
+
+
+def _overtaken(case: Case) -> Move | None:
+    """A run that was suspended or edited before its record counts, so its IDs are not reused."""
+    app, run = case.app, _next_run(case.app)
+    driver = unrecorded_driver(case.own, run)
+    if driver is None or (driver.meta.labels.fingerprint == app.fingerprint and not app.suspend):
+        return None
+    run = replace(run, fingerprint=driver.meta.labels.fingerprint)
+    status = records.attempted(app, run, (), case.policy, case.now)
+    demand = demand_of(manifest_of(app), case.policy.platform)
+    status = records.submitted(status, run, demand, driver, DriverInfo(pod_name=driver.meta.name))
+    case = case_of(replace(app, status=status), case.observed, case.policy, case.now)
+    return _running(case) if app.suspend else _restart(_enter(case, State.SUBMITTED))
 
 
 def _edit(case: Case) -> Move:
@@ -169,7 +185,7 @@ def _starting(case: Case) -> Move:
 
 def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
     status = records.attempted(case.app, run, launched.made, case.policy, case.now)
-    status = records.submitted(status, run, plan.demand, launched)
+    status = records.submitted(status, run, plan.demand, launched.driver, launched.info)
     # Recorded now as the next decision would record it, which saves a write.
     status = records.progressing(status, launched.driver, (), case.policy, case.now)
     warnings = submission_warnings(launched, plan.demand, case.policy)

@@ -9,7 +9,6 @@ from stoker.core import labels
 from stoker.core.application import Application
 from stoker.core.conditions import LONGEST_MESSAGE, Finding, find_condition, with_condition
 from stoker.core.executor_tracking import cap_finding, track_executors
-from stoker.core.launch import Launched
 from stoker.core.pods import Phase, Pod, container_of, phase_of
 from stoker.core.policy import RERUN, Policy, flags_to_record
 from stoker.core.readiness import NO_DRIVER, pods_ready
@@ -79,11 +78,11 @@ def attempted(
     )
 
 
-def submitted(status: Status, run: Run, demand: Demand, launched: Launched) -> Status:
-    """An attempt whose objects exist."""
+def submitted(status: Status, run: Run, demand: Demand, driver: Pod, info: DriverInfo) -> Status:
+    """An attempt whose driver exists."""
     return replace(
         status,
-        driver_info=launched.info,
+        driver_info=info,
         spark_application_id=run.application_id,
         submission_id=run.submission_id,
         execution_attempts=status.execution_attempts + 1,
@@ -91,7 +90,7 @@ def submitted(status: Status, run: Run, demand: Demand, launched: Launched) -> S
             status.ledger,
             spent=replace(status.ledger.spent, refusals=0),
             demand=demand,
-            driver_uid=launched.driver.meta.uid,
+            driver_uid=driver.meta.uid,
         ),
     )
 

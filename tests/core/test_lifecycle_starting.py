@@ -112,18 +112,36 @@ def test_an_adopted_driver_that_already_runs_is_still_announced_as_submitted_fir
     ]
 
 
-def test_an_unrecorded_driver_of_an_older_spec_is_stopped_before_another_starts():
-    job = Job().edit(arguments=["new"], driver={"podName": "other"})
+def test_a_run_that_an_edit_overtakes_is_counted_and_stopped_before_another_starts():
+    job = Job(flags={"executor_cap": 5}).edit(arguments=["new"], driver={"podName": "other"})
     job.objects = Job().submitted().objects
     assert job.talk(1, cached=[]) == [
         LIST_PODS,
+        "write INVALIDATING",
+        "Normal SparkApplicationPendingRerun: an edit or a rerun request replaces run 1",
         "delete Pod job-driver",
-        "Normal Waiting: waiting for driver pod job-driver to be deleted",
         "wait 1: waiting for driver pod job-driver to be deleted",
     ]
     assert job.reasons()[0] == "wait 1: looking for an earlier driver"
-    assert job.status is None
-    assert job.remove().talk(2)[:4] == [LIST_PODS, *LIST_REST, "create Pod other"]
+    assert (job.outcomes(), job.ledger["fingerprint"]) == (["Restarted"], app().fingerprint)
+    assert (job.ledger["flags"], job.ledger.get("made")) == ({"executor_cap": 5}, None)
+    assert "create Pod other" in job.remove().talk(2)
+    assert job.ledger["run"] == 2
+
+
+@pytest.mark.parametrize(
+    ("phase", "outcome"), [("Running", "Suspended"), ("Succeeded", "Succeeded")]
+)
+def test_a_run_that_a_suspension_overtakes_is_counted_and_keeps_its_verdict(phase, outcome):
+    defaults = Platform(conf_files={"spark-defaults.conf": "spark.executor.instances 3"})
+    job = Job(flags={"platform": defaults}).edit(suspend=True)
+    job.objects = Job().submitted().drive(phase).objects
+    job.talk(1)
+    assert (job.outcomes(), job.status["executionAttempts"]) == ([outcome], 1)
+    assert (job.status["driverInfo"], job.ledger["demand"]["executors"]) == (
+        {"podName": "job-driver"},
+        3,
+    )
 
 
 def test_a_stray_pod_is_stopped_even_before_the_first_run():
@@ -337,7 +355,7 @@ def test_under_kueue_the_sizes_are_stored_first_and_there_is_no_status_until_adm
 
 
 def test_under_kueue_a_stray_pod_is_stopped_even_before_admission():
-    job = Job(KUEUE, suspend=True).put(driver("Pending"))
+    job = Job(KUEUE, suspend=True).put(driver("Pending", run=7))
     assert "delete Pod job-driver" in job.talk(0)
 
 

@@ -153,6 +153,9 @@ def _create_driver(scenario, world, step, metadata):
     if submission in _recorded_submissions(scenario, world):
         raise Violation("a run that the status records is submitted again")
     count = world.truth.drivers + 1
+    # Only a driver that the cluster takes away before its record may go uncounted.
+    if submission != run_of(UID, count, "").submission_id and not scenario.budget.disruptions:
+        raise Violation("two drivers share a submission ID")
     pod = Pod(step.name, f"driver-uid-{count}", submission, metadata["labels"][labels.FINGERPRINT])
     world = world._replace(truth=world.truth._replace(drivers=count))
     return change_pod(world, None, pod), 201, pod_json(pod)
