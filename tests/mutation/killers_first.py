@@ -1,45 +1,44 @@
-"""A pytest plugin for mutmut's runs: try first the tests that killed the module's last mutants.
+"""A pytest plugin that makes mutmut's runs several times faster.
 
-Only the order changes. A mutant survives only once every test that reaches it has passed.
+mutmut runs the tests once, then forks for each mutant and starts pytest again, which takes far
+longer than the one test that fails. So the fork first calls the tests that it already has in
+memory, beginning with those that killed the module's last mutants. If they all pass, pytest
+starts as usual and has the last word.
 """
 
 import gc
+import inspect
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-_REMEMBERED = 6
+_calls = {}
 
 
-def _memory():
-    module, separator, _ = os.environ.get("MUTANT_UNDER_TEST", "").rpartition(".x")
-    return Path(f"{module}.killers") if separator else None
+def pytest_collection_finish(session):
+    for item in session.items:
+        arguments = item.callspec.params if hasattr(item, "callspec") else {}
+        needs_fixture = inspect.signature(item.obj).parameters.keys() - arguments.keys()
+        if not needs_fixture:
+            _calls[item.nodeid] = partial(item.obj, **arguments)
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection(session):
-    """Collecting hundreds of tests takes longer than running the one that fails, so put it off."""
-    if not _memory():
-        return None
+def pytest_load_initial_conftests(args):
+    module, is_mutant, _ = os.environ.get("MUTANT_UNDER_TEST", "").rpartition(".x")
+    if not is_mutant:
+        return
     # This short-lived fork would otherwise scan, and so copy, every mutant's code.
     gc.disable()
-    return True
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtestloop(session):
-    if not (memory := _memory()):
-        return None
-    tests = session.config.args
-    killers = reversed(memory.read_text().splitlines()) if memory.exists() else ()
-    likely = [test for test in dict.fromkeys(killers) if test in tests][:_REMEMBERED]
-    rest = [test for test in tests if test not in likely]
-    for batch in filter(None, [*([test] for test in likely), rest]):
-        for item in session.perform_collect(batch):
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-            if session.testsfailed:
-                with memory.open("a") as file:
-                    print(item.nodeid, file=file)
-                return True
-    return True
+    memory = Path(f"{module}.killers")
+    killers = memory.read_text().splitlines()[::-1] if memory.exists() else []
+    reaching = _calls.keys() & args
+    for test in filter(reaching.__contains__, dict.fromkeys([*killers, *args])):
+        try:
+            _calls[test]()
+        except (Exception, pytest.fail.Exception):
+            with memory.open("a") as file:
+                print(test, file=file)
+            os._exit(pytest.ExitCode.TESTS_FAILED)
