@@ -31,6 +31,10 @@ async def arena(**options):
     with Cluster(crds(), **alone | options) as cluster:
         async with connect(str(cluster.kubeconfig), timeout=300) as api:
             site = Arena(cluster, api)
+            # A new CRD refuses watches until its cache has filled.
+            probe = {"watch": 1, "timeoutSeconds": 1}
+            while not (await api.request("GET", path_of(APPLICATION), query=probe)).ok:  # noqa: ASYNC110
+                await asyncio.sleep(0.1)
             try:
                 yield site
             finally:
