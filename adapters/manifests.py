@@ -1,6 +1,7 @@
 """Manifest files, read as kubectl reads them, and objects printed as it prints them."""
 
 import json
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -140,6 +141,8 @@ def _plain(value: Any, budget: Iterator[int], depth: int) -> Any:
             return int(value)
         case str():
             return value.encode(errors="replace").decode()
+        case float() if not math.isfinite(value):
+            raise ValueError(f"{value} is not a number that JSON has")
         case None | int() | float():
             return value
         case _:

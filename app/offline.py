@@ -39,7 +39,7 @@ def examine(sources: Sequence[str], namespace: str, platform: Platform) -> Itera
         for document in filter(kind_of, documents.value_or([])):
             metadata = document.get("metadata")
             name = metadata.get("name") or "" if isinstance(metadata, dict) else ""
-            title = f"{file}: {document['kind']} {name}".rstrip()
+            title = f"{file}: {document['kind']} {repr(str(name))[1:-1]}".rstrip()
             result = preview(document, namespace, platform, datetime.now(UTC), _find_zone)
             if is_successful(result):
                 seen = result.unwrap()

@@ -15,7 +15,7 @@ from stoker.core.objects import Meta, with_controller
 from stoker.core.problems import Invalid, Problem
 from stoker.core.spec import Spec
 from stoker.core.submission.attachments import run_labels
-from stoker.core.submission.check import idle_fields, misshapen, spec_problems
+from stoker.core.submission.check import idle_fields, misshapen, name_problems, spec_problems
 from stoker.core.submission.conf import conf_of, origins, roles_of
 from stoker.core.submission.cures import DEFAULT_CONTAINER, Cured, cure
 from stoker.core.submission.exposure import exposures, proxy_conf
@@ -64,6 +64,9 @@ def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Re
     if unreadable := tuple(misshapen(spec)):
         return Failure(Invalid(unreadable))
     problems = tuple(spec_problems(manifest, spec))
+    if any(name_problems("", manifest.name)):
+        # It has been reported, and would be again for each label and name that is made from it.
+        manifest = replace(manifest, name="a")
     plan = _planned(manifest, run, platform, spec)
     if not is_successful(plan):
         paths = _LAUNCH_FIELDS | origins(manifest, spec)

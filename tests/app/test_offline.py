@@ -89,6 +89,7 @@ def test_render_takes_the_platforms_flags(tmp_path):
             "SparkApplication job: spec.driver.memory: must be a size",
         ),
         (CLEAN + "\tdriver: {", "line 11, column 1: "),
+        ('{"a": NaN}', "nan is not a number that JSON has"),
         ("just text", "expected Kubernetes objects"),
         ("a: " + "[" * 300, "nested more than 200 deep"),
         (
@@ -100,7 +101,7 @@ def test_render_takes_the_platforms_flags(tmp_path):
             "more than 2,000,000 values",
         ),
     ],
-    ids=["unknown field", "bad value", "bad YAML", "no object", "deep", "alias bomb"],
+    ids=["unknown field", "bad value", "bad YAML", "NaN", "no object", "deep", "alias bomb"],
 )
 def test_validate_names_the_file_and_the_fault(tmp_path, content, said):
     code, _, errors = run(tmp_path, content, "validate")

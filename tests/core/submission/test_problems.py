@@ -131,10 +131,10 @@ def test_each_fault_is_named(case):
 
 @pytest.mark.parametrize("name", ["1job", "a.b", "job-", "a" * 64])
 def test_a_name_must_fit_labels_and_services(name):
-    assert (
+    assert problems({"name": name}) == [
         "metadata.name: must be at most 63 lower-case letters, digits and '-', begin with a "
         "letter and not end in '-', such as daily-report"
-    ) in problems({"name": name})
+    ]
 
 
 def test_faults_in_the_platforms_files_are_said_to_be_there():
