@@ -96,6 +96,11 @@ class _Checks:
         following = [Right("list", NAMESPACE), Right("watch", NAMESPACE)]
         if settings.namespace_selector and (lack := await self._lack(following, "")):
             return lack
+        if settings.namespace_selector:
+            query = {"labelSelector": settings.namespace_selector, "limit": "1"}
+            tried = await self._api.request("GET", path_of(NAMESPACE), query=query)
+            if tried.code == 400:
+                return f"--namespace-selector: {tried.message}. An example is team in (a,b)."
         electing = [Right(verb, LEASE) for verb in ("get", "create", "update")]
         lock = settings.leader_election_lock_namespace, settings.leader_election_lock_name
         return await self._lack(electing, *lock) if settings.leader_election else ""

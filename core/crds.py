@@ -79,12 +79,15 @@ def _schedule() -> Json:
 
 
 def _connect() -> Json:
+    status = _status_schema(ConnectStatus)
+    # Kubeflow's controller may write this, during a trial or on the way back.
+    status["properties"]["conditions"]["items"]["properties"]["observedGeneration"] = schema_of(int)
     return definition(
         CONNECT,
         description="A Spark Connect server and its executors.",
         short_names=("sparkconn",),
         spec=schema_of(ConnectSpec),
-        status=_status_schema(ConnectStatus),
+        status=status,
         columns=(
             column("Age", "date", ".metadata.creationTimestamp"),
             column("Status", "string", ".status.state"),

@@ -3,13 +3,13 @@ ARG BASE=python:3.11-slim
 
 FROM ${BASE} AS build
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml requirements.txt README.md LICENSE ./
 COPY core core
 COPY adapters adapters
 COPY app app
 COPY examples examples
 RUN python -m venv --without-pip /opt/stoker \
- && pip --python /opt/stoker/bin/python install --no-cache-dir --compile .
+ && pip --python /opt/stoker/bin/python install --no-cache-dir --compile -c requirements.txt .
 
 FROM ${BASE}
 COPY --from=build /opt/stoker /opt/stoker

@@ -122,6 +122,15 @@ def test_gauges_are_right_after_a_restart_and_a_deletion(ns, start_operator):
     ns.until(lambda: not samples(operator).items() & gauges.items())
 
 
+def test_the_probes_answer_and_a_rate_limit_spaces_the_calls(ns, start_operator):
+    operator = start_operator("--kube-api-qps=2", "--kube-api-burst=1")
+    asked = time.monotonic()
+    ns.create(application(script="manual"))
+    ns.until_state("SUBMITTED")
+    assert time.monotonic() - asked >= 2
+    assert operator.get(f"{operator.health}/healthz").data == b"ok\n"
+
+
 def test_logs_are_json_and_hold_no_conf_value(ns, start_operator):
     operator = start_operator("--zap-log-level=debug")
     conf = {"spark.password": "hunter2", "spark.kubernetes.driver.annotation.bad key": "hunter2"}

@@ -42,6 +42,7 @@ def test_no_cluster_no_credentials_and_no_permission(ns, tmp_path):
     said = complaint(ns, as_user(api.as_service_account(ns.name, "spark")), "--namespaces", ns.name)
     assert said.startswith("Error: no permission to get sparkapplications, ")
     assert said.endswith(f"in namespace {ns.name}. Grant the rules in Stoker's Helm chart.")
+    assert "--namespace-selector: " in complaint(ns, "--namespace-selector=a in b")
     assert "cannot listen on" in complaint(ns, f"--metrics-bind-address={api.url.split('/')[-1]}")
 
 

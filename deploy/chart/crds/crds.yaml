@@ -2270,6 +2270,9 @@ spec:
                       type: string
                       format: date-time
                       nullable: true
+                    observedGeneration:
+                      type: integer
+                      format: int64
                   required:
                   - type
                   - status
