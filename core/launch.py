@@ -4,6 +4,7 @@ Every step can be repeated. A pass that follows a crash finds the same names, re
 objects by owner and submission ID, and creates only what is missing.
 """
 
+import re
 from datetime import datetime
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from stoker.core.kinds import APPLICATION, INGRESS, POD, SERVICE, Json, Kind
 from stoker.core.objects import Meta, Resource, is_owned_by, is_terminating, with_controller
 from stoker.core.observed import (
     Observed,
+    Refusal,
     find_pod,
     find_resource,
     refusal_of,
@@ -31,6 +33,7 @@ from stoker.core.times import seconds_between
 
 # The driver exists by then, so its status cannot wait long for a leftover to free a name.
 NAME_PATIENCE = 10
+_NOT_THE_JOBS_FAULT = re.compile(r'forbidden: (User "[^"]*" cannot create resource|not yet ready)')
 
 
 class Launched(Struct, frozen=True, kw_only=True):
@@ -106,6 +109,8 @@ def _create_driver(
     refusal = refusal_of(observed, create)
     if refusal is None:
         return Refused(f"driver pod {name} lost Stoker's labels or owner to an admission webhook")
+    if _is_the_operators_problem(refusal):
+        return ask(create, reason="creating the driver")
     if refusal.reason != "AlreadyExists":
         return Refused(f"driver pod {name} was refused: {refusal.message}")
     if not was_performed(observed, Read(POD, name)):
@@ -131,6 +136,8 @@ def _attach(
     if not was_tried(observed, create):
         return create
     refusal = refusal_of(observed, create)
+    if refusal and _is_the_operators_problem(refusal) and not attachment.optional:
+        return create
     if refusal and refusal.reason != "AlreadyExists":
         return Refused(f"{kind.kind} {name} was refused: {refusal.message}")
     if refusal and not was_performed(observed, Read(kind, name)):
@@ -146,6 +153,14 @@ def _attach(
         return Refused(_taken(kind, name))
     steps = (Delete(kind, name, meta.uid),) if stale else ()
     return Decision(steps, Wait(1, waiting_for(f"an earlier {kind.kind}", [meta])))
+
+
+def _is_the_operators_problem(refusal: Refusal) -> bool:
+    """An API server that has just started denies everyone, and so does a Role being replaced.
+
+    That must not fail a job. Asking for the refused step again ends the pass with an event.
+    """
+    return _NOT_THE_JOBS_FAULT.search(refusal.message) is not None
 
 
 def _is_marked_as(meta: Meta, body: Json) -> bool:

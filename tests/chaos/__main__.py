@@ -30,7 +30,7 @@ def main(seed, applications, rounds, logs):
             lives = [f"{d.gone - d.appeared:.1f} s" for d in outcome.late if d.gone]
             _row("late drivers", f"{len(outcome.late)}, gone after {', '.join(lives) or '-'}")
         for name, found in outcome.findings.items():
-            _row(name, "\n      ".join([str(len(found)), *found]))
+            _row(name, "\n      ".join([str(len(found)), *found[:20]]))
     sys.exit(any(found for outcome in (calm, stormy) for found in outcome.findings.values()))
 
 

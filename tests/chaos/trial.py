@@ -16,8 +16,8 @@ from tests.chaos.witness import GAPLESS, witness
 from tests.e2e.namespace import Namespace, name_of
 from tests.e2e.proxy import Proxy
 
-PATIENCE = 180
-"""Seconds without faults after which an application counts as stuck, or an object as leaked."""
+PATIENCE = 90
+"""Seconds with no fault and no story moving on, after which an application counts as stuck, or an object as leaked."""
 _ROUND_SECONDS = 25
 
 
@@ -51,7 +51,7 @@ def _play(ns, told, seed, rounds):
     with Proxy(ns.cluster) as first, Proxy(ns.cluster) as second:
         replicas = [Replica(ns, first), Replica(ns, second)]
         storm = Storm(ns, replicas, seed)
-        players = Players(ns, drivers, told, rounds * _ROUND_SECONDS or len(told) / 5)
+        players = Players(ns, drivers, told, rounds * _ROUND_SECONDS or len(told) / 3)
         try:
             if rounds:
                 storm.rage(rounds)
@@ -79,9 +79,11 @@ def _play(ns, told, seed, rounds):
 
 def _settle(ns, told, players):
     """Wait until two looks in a row find nothing amiss, or patience ends."""
-    deadline, clean = time.monotonic() + PATIENCE, 0
+    clean, progress = 0, None
     while True:
         time.sleep(1)
+        if progress != (progress := dict(players.at)):
+            deadline = time.monotonic() + PATIENCE
         if players.at and time.monotonic() < deadline:
             continue
         applications = {name_of(each): each for each in ns.list(APPLICATION)}

@@ -222,6 +222,16 @@ def test_a_driver_whose_config_map_is_refused_is_deleted_again():
     }
 
 
+@pytest.mark.parametrize("step", ["create Pod", "create ConfigMap"])
+@pytest.mark.parametrize("why", ['User "stoker" cannot create resource "pods"', "not yet ready"])
+def test_the_operators_own_lack_of_rights_fails_no_job(step, why):
+    job = Job()
+    job.refusals = {step: (403, f"it is forbidden: {why}")}
+    assert (job.talk(0)[-1], job.status) == (f"refused: it is forbidden: {why}", None)
+    job.refusals = {"create Service job-ui": (403, f"it is forbidden: {why}")}
+    job.submitted(1)
+
+
 def test_a_refused_ui_service_is_only_a_warning():
     job = Job()
     job.refusals = {"create Service job-ui": (403, "no")}

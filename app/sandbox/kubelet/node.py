@@ -69,10 +69,16 @@ class Node:
 
     async def call(self, request: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Make a request, repeating it while the API server is away."""
+        confirmed = False
         while True:
             try:
                 return await asyncio.to_thread(request, *args, **kwargs)
             except ApiError as error:
+                if error.status == 403 and not confirmed:
+                    # An API server that is starting denies everyone until it has read the Roles.
+                    await self.call(self.api.text, "/readyz")
+                    confirmed = True
+                    continue
                 if 0 < error.status < 500 and error.status != 429:
                     raise
             await asyncio.sleep(0.5)
