@@ -17,7 +17,7 @@ from tests.e2e.namespace import Namespace, name_of
 from tests.e2e.proxy import Proxy
 
 PATIENCE = 90
-"""Seconds with no fault and no story moving on, after which an application counts as stuck, or an object as leaked."""
+"""Seconds with no fault and no progress, after which what is left is stuck or leaked."""
 _ROUND_SECONDS = 25
 
 
