@@ -2,8 +2,8 @@
 
 mutmut runs the tests once, then forks for each mutant and starts pytest again, which takes far
 longer than the one test that fails. So the fork first calls the tests that it already has in
-memory, beginning with those that killed the module's last mutants. If they all pass, pytest
-starts as usual and has the last word.
+memory, beginning with those that killed the module's last mutants. pytest starts as usual only
+if they all pass and some other test, which needs a fixture, reaches the mutant too.
 """
 
 import gc
@@ -42,3 +42,5 @@ def pytest_load_initial_conftests(args):
             with memory.open("a") as file:
                 print(test, file=file)
             os._exit(pytest.ExitCode.TESTS_FAILED)
+    if reaching and len(reaching) == sum("::" in each for each in args):
+        os._exit(pytest.ExitCode.OK)
