@@ -99,6 +99,7 @@ def test_an_exit_during_deletion_counts_as_vanished_and_one_before_it_stands():
 
     assert state(killed) == state(follow(pod(executor(1)), killed)) == UNKNOWN
     assert state(follow(follow(pod(executor(1, "Failed")), killed), killed)) == FAILED
+    assert state(as_gone(pod(executor(1, "Failed")))) == FAILED
     assert state(pod(deleted(executor(1), 0))) == RUNNING
     assert state(as_gone(pod(deleted(executor(1), 0)))) == UNKNOWN
     assert state(follow(pod(executor(1, "Running", code=1)), killed)) == FAILED
