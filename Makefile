@@ -15,7 +15,7 @@ demo: $(READY)
 	$(BIN)/stoker demo examples/pi.yaml
 
 test: $(READY)
-	$(PYTEST) -n 3 --dist loadfile
+	$(PYTEST) -n 3 --dist loadfile --no-loadscope-reorder
 
 test-core: $(READY)
 	$(PYTEST) tests/core
