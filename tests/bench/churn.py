@@ -79,8 +79,9 @@ async def endless_events(command, count):
                 await asyncio.to_thread(proxy.feed, "pods", b"".join(lines))
                 if batch + 1 in (batches // 10, batches):
                     last = f'"big-0-exec-{int(numbers[-1])}"'.encode()
-                    while last not in await site.call("GET", APPLICATION, "big-0"):  # noqa: ASYNC110
-                        await asyncio.sleep(0.2)
+                    async with asyncio.timeout(300):
+                        while last not in await site.call("GET", APPLICATION, "big-0"):  # noqa: ASYNC110
+                            await asyncio.sleep(0.2)
                     marks.append(megabytes(process, "VmRSS"))
             return {"events": batches * 4 * _BATCH, "early_mb": marks[0], "late_mb": marks[1]}
 
