@@ -23,13 +23,14 @@ from stoker.core.observed import (
     was_performed,
     was_tried,
 )
-from stoker.core.ownership import WATCHED, Belongings
+from stoker.core.ownership import WATCHED
 from stoker.core.pods import Pod
 from stoker.core.status import DriverInfo, Made
 from stoker.core.steps import Create, Decision, Delete, Read, Step, Wait, ask
-from stoker.core.submission.plan import Attachment, Plan, Run, WebUI
+from stoker.core.submission.plan import Attachment, Plan, WebUI
 from stoker.core.teardown import poll_delay, waiting_for
 from stoker.core.times import seconds_between
+from stoker.core.unrecorded import made_of
 
 # The driver exists by then, so its status cannot wait long for a leftover to free a name.
 NAME_PATIENCE = 10
@@ -52,19 +53,6 @@ class Refused(Struct, frozen=True):
     made: tuple[Made, ...] = ()
 
 
-def unrecorded_driver(own: Belongings, run: Run) -> Pod | None:
-    """The driver of this very run, if it was created but is not in the status yet."""
-    for pod in own.strays:
-        marks = pod.meta.labels
-        if (
-            marks.role == labels.DRIVER
-            and marks.submission_id == run.submission_id
-            and not is_terminating(pod.meta)
-        ):
-            return pod
-    return None
-
-
 def launch(
     app: Application, observed: Observed, driver: Pod | None, plan: Plan, now: datetime
 ) -> Decision | Launched | Refused:
@@ -72,7 +60,8 @@ def launch(
     steps: list[Step] = []
     placed: list[tuple[Attachment, Resource]] = []
     warnings = list(plan.warnings)
-    for attachment in plan.attachments:
+    # In the order of their creation, so that a refusal finds all that came before it placed.
+    for attachment in sorted(plan.attachments, key=lambda each: not each.first):
         if driver is None and not attachment.first:
             continue
         match _attach(app, observed, driver, attachment, now):
@@ -188,22 +177,10 @@ def _taken(kind: Kind, name: str) -> str:
 def _unwatched(placed: list[tuple[Attachment, Resource]]) -> tuple[Made, ...]:
     """The status lists what no label selector would find again."""
     return tuple(
-        _made(attachment, resource)
+        made_of(attachment, resource)
         for attachment, resource in placed
         if not (resource.kind in WATCHED and resource.meta.labels.app_name)
         or attachment.owned_by_driver
-    )
-
-
-def _made(attachment: Attachment, resource: Resource) -> Made:
-    kind = resource.kind
-    return Made(
-        api_version=kind.api_version,
-        kind=kind.kind,
-        plural=kind.plural,
-        name=resource.meta.name,
-        uid=resource.meta.uid,
-        transient=attachment.transient,
     )
 
 

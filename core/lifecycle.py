@@ -28,7 +28,7 @@ from stoker.core.conditions import Finding
 from stoker.core.edits import fill_sizes, is_edited
 from stoker.core.identity import run_of
 from stoker.core.kinds import POD
-from stoker.core.launch import Launched, Refused, launch, unrecorded_driver
+from stoker.core.launch import Launched, Refused, launch
 from stoker.core.moves import Case, Move, case_of, decision_of, doing, having, proceeding
 from stoker.core.objects import is_terminating
 from stoker.core.observed import Observed, was_performed, was_tried
@@ -54,6 +54,7 @@ from stoker.core.submission.render import render, validate
 from stoker.core.submission.sizing import demand_of
 from stoker.core.teardown import LONGEST_POLL, live_list, tear_down
 from stoker.core.times import seconds_between, spell_time, stamp
+from stoker.core.unrecorded import unrecorded_driver, unrecorded_objects
 from stoker.core.upkeep import (
     expire,
     look_after_run,
@@ -115,14 +116,21 @@ def _next_run(app: Application) -> Run:
     return run_of(app.meta.uid, app.status.ledger.run + 1, app.fingerprint)
 
 
+def _unrecorded(case: Case) -> Decision | tuple[Made, ...]:
+    return unrecorded_objects(case.app, case.observed, _next_run(case.app), case.policy.platform)
+
+
 def _overtaken(case: Case) -> Move | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
     app, run = case.app, _next_run(case.app)
     driver = unrecorded_driver(case.own, run)
     if driver is None or (driver.meta.labels.fingerprint == app.fingerprint and not app.suspend):
         return None
+    made = _unrecorded(case)
+    if isinstance(made, Decision):
+        return doing(case, made)
     run = replace(run, fingerprint=driver.meta.labels.fingerprint)
-    status = records.attempted(app, run, (), case.policy, case.now)
+    status = records.attempted(app, run, made, case.policy, case.now)
     demand = demand_of(manifest_of(app), case.policy.platform)
     status = records.submitted(status, run, demand, driver, DriverInfo(pod_name=driver.meta.name))
     case = case_of(replace(app, status=status), case.observed, case.policy, case.now)
@@ -288,7 +296,10 @@ def _suspend(case: Case) -> Move:
     unseen = state_of(case.app) is State.NEW and not case.own.strays
     if unseen and case.policy.silent_until_admitted:
         return Move(None)
-    status = replace(case.app.status, termination_time=None)
+    made = () if state_of(case.app) in ACTIVE else _unrecorded(case)
+    if isinstance(made, Decision):
+        return doing(case, made)
+    status = replace(records.having_made(case.app.status, made), termination_time=None)
     return _suspended(_stop(_enter(having(case, status), State.SUSPENDING)))
 
 

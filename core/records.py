@@ -159,6 +159,12 @@ def ended(status: Status, ending: Ending, policy: Policy, now: datetime) -> Stat
     return noting(status, PODS_READY, NO_DRIVER, now)
 
 
+def having_made(status: Status, more: tuple[Made, ...]) -> Status:
+    """The status with these objects, too, among those that a teardown deletes."""
+    made = tuple(dict.fromkeys((*status.ledger.made, *more)))
+    return replace(status, ledger=replace(status.ledger, made=made))
+
+
 def stopping(status: Status, now: datetime) -> Status:
     """Stoker is tearing the run down, so its executors' fates say nothing any more."""
     ledger = replace(status.ledger, stopped_at=status.ledger.stopped_at or stamp(now))

@@ -16,10 +16,11 @@ from stoker.core import (
     decide,
     decode_application,
     decode_pod,
+    labels,
     policy_for,
 )
 from stoker.core.connect.resource import decode_connect
-from stoker.core.pods import Cause, Container, Exit, follow
+from stoker.core.pods import Cause, Container, Exit, Phase, follow, phase_of
 from stoker.core.schedule_spec import decode_schedule
 from stoker.core.times import after, parse_duration, spell_duration
 from stoker.core.urgency import awaits_first_submission, may_coalesce
@@ -158,3 +159,15 @@ def test_what_may_wait_in_the_queue():
     running = {"applicationState": {"state": "RUNNING"}}
     subjects = app(), app(suspend=True), app(status=running)
     assert list(map(awaits_first_submission, subjects)) == [True, False, False]
+
+
+def test_a_running_pod_whose_spark_container_still_waits_is_pending():
+    starting = pod(merged(driver("Pending"), {"status": {"phase": "Running"}}))
+    assert phase_of(starting, labels.DRIVER_CONTAINER) is Phase.PENDING
+    assert phase_of(pod(driver("Unknown")), labels.DRIVER_CONTAINER) is Phase.UNKNOWN
+
+
+def test_the_state_before_a_deletion_outlasts_later_changes():
+    running = pod(driver())
+    leaving = follow(running, pod(deleted(driver(), 5)))
+    assert follow(leaving, pod(deleted(driver("Failed"), 5))).before_deletion == running

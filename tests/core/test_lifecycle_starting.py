@@ -144,6 +144,54 @@ def test_a_run_that_a_suspension_overtakes_is_counted_and_keeps_its_verdict(phas
     )
 
 
+HIDDEN = {
+    "batchScheduler": "volcano",
+    "sparkUIOptions": {"serviceLabels": {"tier": "ui"}},
+    "flags": {"platform": Platform(batch_scheduler=True)},
+}
+HIDDEN_READS = ["read Service job-ui-svc", "read PodGroup spark-job-pg"]
+HIDDEN_DELETES = ["delete Service job-ui-svc", "delete PodGroup spark-job-pg"]
+
+
+@pytest.mark.parametrize("change", [{"suspend": True}, {"arguments": ["new"]}])
+def test_an_overtaken_run_loses_even_the_objects_that_no_label_finds(change):
+    job = Job(**HIDDEN).edit(**change)
+    job.objects = Job(**HIDDEN).submitted().objects
+    assert job.talk(1)[:2] == HIDDEN_READS
+    assert job.reasons()[0] == "wait 1: looking for objects that were made but not recorded"
+    assert job.ledger["made"][0] == made("Service", "job-ui-svc") | {"transient": True}
+    assert [each["name"] for each in job.ledger["made"]] == ["job-ui-svc", "spark-job-pg"]
+    assert job.remove("job-driver").talk(2)[1:3] == HIDDEN_DELETES
+
+
+@pytest.mark.parametrize("owner", [UID, "stranger"])
+def test_a_pod_group_that_got_no_driver_goes_before_suspended_if_it_is_ours(owner):
+    job = Job(**HIDDEN).edit(suspend=True)
+    group = Job(**HIDDEN).submitted().get("spark-job-pg", "PodGroup")
+    job.put(merged(group, {"metadata": {"ownerReferences": [{"uid": owner}]}}))
+    assert ("delete PodGroup spark-job-pg" in job.talk(1)) == (owner == UID)
+    assert job.state == ("SUSPENDING" if owner == UID else "SUSPENDED")
+    job.remove().talk(2)
+    assert job.state == "SUSPENDED"
+
+
+def test_a_refused_read_does_not_hold_up_a_suspension():
+    job = Job(suspend=True, **HIDDEN)
+    job.refusals = {"read Service": (403, "no")}
+    assert (job.talk(0)[:2], job.state) == (HIDDEN_READS, "SUSPENDED")
+
+
+def test_an_invalid_manifest_can_be_suspended():
+    job = Job(suspend=True, driver={"memory": "lots"})
+    assert (job.talk(0)[0], job.state) == (LIST_PODS, "SUSPENDED")
+
+
+def test_suspending_a_recorded_run_reads_nothing_first():
+    job = Job(**HIDDEN).running().edit(suspend=True)
+    assert job.talk(5)[:2] == [LIST_PODS, "write SUSPENDING"]
+    assert len(job.ledger["made"]) == 4
+
+
 def test_a_stray_pod_is_stopped_even_before_the_first_run():
     job = Job().put(driver("Pending", name="stray", run=7))
     assert job.talk(0)[:2] == [LIST_PODS, "delete Pod stray"]
@@ -282,6 +330,11 @@ def test_a_pod_that_is_on_its_way_out_is_waited_for(holder):
     assert job.status is None
 
 
+def test_the_wait_for_an_earlier_pod_names_its_finalizer():
+    job = Job().put(deleted(foreign_pod(), 0, finalizers=["example.com/hold"]))
+    assert job.talk(0)[-1].endswith("to be deleted, held by finalizer example.com/hold")
+
+
 def test_a_pod_that_goes_between_the_create_and_the_read_is_tried_again():
     job = Job().put(foreign_pod())
     job.refusals = {"read Pod": (404, "")}
@@ -299,12 +352,19 @@ def test_a_leftover_service_is_replaced_or_after_a_while_done_without():
         f"Normal Waiting: {waiting}",
         f"wait 1: {waiting}",
     ]
+    assert job.steps[5].uid == "job-ui-svc-uid"
     assert "wait 1: looking at an object that is already there" in job.reasons()
     assert job.talk(9)[-1] == f"wait 1: {waiting}"
     assert job.talk(10)[-2] == (
         "Warning SubmissionWarning: Service job-ui-svc already exists and is not this run's; "
         "delete it or use another name"
     )
+
+
+def test_a_service_that_goes_between_the_create_and_the_read_is_tried_again():
+    job = Job().put({"kind": "Service", "metadata": {"name": "job-ui-svc"}})
+    job.refusals = {"read Service": (404, "")}
+    assert job.talk(0)[-1] == "wait 1: waiting for an earlier Service job-ui-svc to be deleted"
 
 
 def test_an_earlier_applications_service_is_waited_for_and_a_strangers_is_not():
@@ -324,13 +384,19 @@ def test_a_pod_group_comes_before_the_driver_and_goes_if_that_is_refused():
     assert "made" not in job.ledger
 
 
+def test_a_pod_group_goes_if_a_later_object_is_refused():
+    job = Job(**HIDDEN)
+    job.refusals = {"create ConfigMap": (403, "no")}
+    assert "delete PodGroup spark-job-pg" in job.talk(0)
+
+
 def test_a_rerun_replaces_the_pod_group():
     job = Job(
         batchScheduler="volcano", flags={"platform": Platform(batch_scheduler=True)}
     ).running()
     assert "delete PodGroup spark-job-pg" not in job.edit(arguments=["x"]).talk(5)
     assert "delete PodGroup spark-job-pg" in job.remove("job-driver").talk(6)
-    assert job.remove().submitted(7).ledger["made"][-1]["uid"] == "spark-job-pg-uid+"
+    assert job.remove().submitted(7).ledger["made"][0]["uid"] == "spark-job-pg-uid+"
 
 
 def test_a_service_without_the_usual_labels_is_listed_in_the_status_and_removed_from_there():

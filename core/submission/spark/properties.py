@@ -7,7 +7,9 @@ from stoker.core.submission.spark.launch import Conf
 
 _LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
 _CONTROLS = {letter: control for control, letter in _LETTERS.items()}
-_IN_VALUE = str.maketrans({each: "\\" + _LETTERS.get(each, each) for each in "\\\t\n\r\f=:#!"})
+_ESCAPES = str.maketrans({each: "\\" + _LETTERS.get(each, each) for each in "\\\t\n\r\f=:#!"})
+# `translate` raises and catches an error for each character that its table lacks, which is slow.
+_IN_VALUE = {code: chr(code) for code in range(128)} | _ESCAPES
 _IN_KEY = _IN_VALUE | {ord(" "): "\\ "}
 _BLANKS = " \t\f"
 _BACKSLASH = "\\"

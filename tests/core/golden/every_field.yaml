@@ -382,3 +382,23 @@ the rest:
 - {executors: 1, most: 10, keep: true, memoryLimit: 8589934592}
 - {service_name: job-ui-svc, port: 8080, ingress_name: job-ui-ingress, ingress_address: 'https://ui.example.com:8443/team/spark-abababababababababababababababab'}
 - ['spec.executor.gpu: executors of other resource profiles than the default get none']
+origins: {spark.kubernetes.container.image: spec.image, spark.kubernetes.container.image.pullPolicy: spec.imagePullPolicy, spark.kubernetes.container.image.pullSecrets: spec.imagePullSecrets,
+  spark.kubernetes.pyspark.pythonVersion: spec.pythonVersion, spark.kubernetes.memoryOverheadFactor: spec.memoryOverheadFactor, spark.kubernetes.submission.waitAppCompletion: spec,
+  spark.sql.ansi.enabled: 'spec.sparkConf[spark.sql.ansi.enabled]', spark.hadoop.fs.s3a.path.style.access: 'spec.hadoopConf[fs.s3a.path.style.access]',
+  spark.jars: spec.deps.jars, spark.files: spec.deps.files, spark.archives: spec.deps.archives, spark.submit.pyFiles: spec.deps.pyFiles, spark.jars.packages: spec.deps.packages,
+  spark.jars.excludes: spec.deps.excludePackages, spark.jars.repositories: spec.deps.repositories, spark.kubernetes.driver.label.team: 'spec.driver.labels[team]',
+  spark.kubernetes.driver.container.image: spec.driver.image, spark.driver.cores: spec.driver.cores, spark.kubernetes.driver.request.cores: spec.driver.coreRequest,
+  spark.kubernetes.driver.limit.cores: spec.driver.coreLimit, spark.driver.memory: spec.driver.memory, spark.driver.memoryOverhead: spec.driver.memoryOverhead,
+  spark.driver.extraJavaOptions: spec.driver.javaOptions, spark.kubernetes.authenticate.driver.serviceAccountName: spec.driver.serviceAccount, spark.kubernetes.driver.annotation.owner: 'spec.driver.annotations[owner]',
+  spark.kubernetes.driver.secretKeyRef.KEY: 'spec.driver.envSecretKeyRefs[KEY]', spark.kubernetes.driverEnv.TZ: 'spec.driver.envVars[TZ]', spark.kubernetes.driver.secrets.credentials: spec.driver.secrets,
+  spark.kubernetes.driverEnv.GOOGLE_APPLICATION_CREDENTIALS: spec.driver.secrets, spark.kubernetes.executor.label.team: 'spec.executor.labels[team]', spark.kubernetes.executor.container.image: spec.executor.image,
+  spark.executor.cores: spec.executor.cores, spark.kubernetes.executor.request.cores: spec.executor.coreRequest, spark.kubernetes.executor.limit.cores: spec.executor.coreLimit,
+  spark.executor.memory: spec.executor.memory, spark.executor.memoryOverhead: spec.executor.memoryOverhead, spark.executor.extraJavaOptions: spec.executor.javaOptions,
+  spark.kubernetes.authenticate.executor.serviceAccountName: spec.executor.serviceAccount, spark.kubernetes.executor.annotation.owner: 'spec.executor.annotations[owner]',
+  spark.kubernetes.executor.secretKeyRef.KEY: 'spec.executor.envSecretKeyRefs[KEY]', spark.executorEnv.TZ: 'spec.executor.envVars[TZ]', spark.kubernetes.executor.secrets.credentials: spec.executor.secrets,
+  spark.executorEnv.GOOGLE_APPLICATION_CREDENTIALS: spec.executor.secrets, spark.kubernetes.driver.pod.name: spec.driver.podName, spark.kubernetes.driver.master: spec.driver.kubernetesMaster,
+  spark.kubernetes.driver.service.label.team: 'spec.driver.serviceLabels[team]', spark.kubernetes.driver.service.annotation.owner: 'spec.driver.serviceAnnotations[owner]',
+  spark.executor.instances: spec.executor.instances, spark.kubernetes.executor.deleteOnTermination: spec.executor.deleteOnTermination, spark.kubernetes.node.selector.disk: 'spec.nodeSelector[disk]',
+  spark.dynamicAllocation.enabled: spec.dynamicAllocation.enabled, spark.dynamicAllocation.initialExecutors: spec.dynamicAllocation.initialExecutors, spark.dynamicAllocation.minExecutors: spec.dynamicAllocation.minExecutors,
+  spark.dynamicAllocation.maxExecutors: spec.dynamicAllocation.maxExecutors, spark.dynamicAllocation.shuffleTracking.enabled: spec.dynamicAllocation.shuffleTrackingEnabled,
+  spark.dynamicAllocation.shuffleTracking.timeout: spec.dynamicAllocation.shuffleTrackingTimeout}

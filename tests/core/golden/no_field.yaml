@@ -112,3 +112,6 @@ the rest:
 - {executors: 1, most: 1}
 - {service_name: job-ui-svc, port: 4040, ingress_name: '', ingress_address: ''}
 - []
+origins: {spark.kubernetes.container.image: spec.image, spark.kubernetes.submission.waitAppCompletion: spec, spark.kubernetes.driver.label.team: 'metadata.labels[team]',
+  spark.kubernetes.driver.container.image: spec.driver.image, spark.kubernetes.executor.label.team: 'metadata.labels[team]', spark.kubernetes.executor.container.image: spec.executor.image,
+  spark.kubernetes.driver.pod.name: metadata.name}

@@ -1,13 +1,17 @@
 """Every field of the CRD, set to the example that its documentation gives."""
 
 import pytest
-from msgspec import inspect
+from msgspec import inspect, json
 
+from stoker.core.application import manifest_of
 from stoker.core.spec import Spec
-from stoker.core.submission.plan import Plan
-from tests.core.builders import app, merged
+from stoker.core.submission.conf import origins
+from stoker.core.submission.plan import Plan, Platform
+from stoker.core.submission.render import render
+from tests.core.builders import app
 from tests.core.goldens import assert_golden
-from tests.core.submission.rendering import executor_template, plan, problems, properties
+from tests.core.submission.rendering import executor_template, plan, properties
+from tests.core.submission.spark.launches import RUN
 
 IGNORED = {"failureRetries", "retryInterval", "type", "mode"}
 """The first two do nothing in Kubeflow either. The others have one meaning whatever they say."""
@@ -44,10 +48,11 @@ EXAMPLES = dict(leaves(inspect.type_info(Spec)))
 
 def spec_with(examples):
     spec = {}
-    for path, value in examples.items():
-        for key in reversed(path):
-            value = {key: value}
-        spec = merged(spec, value)
+    for (*parents, last), value in examples.items():
+        place = spec
+        for key in parents:
+            place = place.setdefault(key, {})
+        place[last] = value
     return listed(spec)
 
 
@@ -72,7 +77,7 @@ RIVALS = {
 def outcome(examples):
     spec = spec_with(examples)
     stored = app(**spec)
-    rendered = problems(platform=PLATFORM, **spec) or plan(platform=PLATFORM, **spec)
+    rendered = render(manifest_of(stored), RUN, Platform(**PLATFORM)).value_or(None)
     return rendered, stored.suspend, stored.time_to_live, stored.restart
 
 
@@ -101,6 +106,12 @@ def test_all_fields_at_once():
     assert_golden("every_field", "executor template", executor_template(whole))
     assert_golden("every_field", "attachments", others)
     assert_golden("every_field", "the rest", [whole.demand, whole.ui, whole.warnings])
+
+
+@pytest.mark.parametrize(("file", "examples"), [("every_field", EXAMPLES), ("no_field", {})])
+def test_each_property_is_traced_to_the_field_that_an_error_will_name(file, examples):
+    manifest = manifest_of(app({"labels": {"team": "app"}}, **spec_with(examples)))
+    assert_golden(file, "origins", origins(manifest, json.decode(manifest.spec, type=Spec)))
 
 
 def test_no_field_at_all():

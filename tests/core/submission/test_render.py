@@ -10,7 +10,7 @@ from stoker.core.submission.plan import Demand, Platform
 from stoker.core.submission.sizing import demand_of, missing_sizes
 from tests.core.builders import app
 from tests.core.goldens import assert_golden
-from tests.core.submission.rendering import bodies, executor_template, plan, properties
+from tests.core.submission.rendering import bodies, executor_template, plan, problems, properties
 
 K8S = "spark.kubernetes."
 GANG = {"batch_scheduler": True, "kube_scheduler_names": ("coscheduler",)}
@@ -379,3 +379,39 @@ def test_the_demand_under_dynamic_allocation():
     found = properties(plan(dynamicAllocation={"enabled": True}))
     assert found["spark.dynamicAllocation.shuffleTracking.enabled"] == "true"
     assert "spark.executor.instances" not in found
+
+
+def test_lists_are_joined_with_commas():
+    found = properties(plan(imagePullSecrets=["a", "b"], deps={"jars": ["s3a://a", "s3a://b"]}))
+    assert found[K8S + "container.image.pullSecrets"] == "a,b"
+    assert found["spark.jars"] == "s3a://a,s3a://b"
+
+
+def test_a_templates_own_labels_and_annotations_are_kept():
+    template = {"metadata": {"labels": {"tier": "gold"}, "annotations": {"note": "kept"}}}
+    sidecars = [{"name": "proxy", "image": "envoy"}]
+    found = executor_template(plan(executor={"template": template, "sidecars": sidecars}))
+    assert found["metadata"]["labels"]["tier"] == "gold"
+    assert found["metadata"]["annotations"]["note"] == "kept"
+
+
+def test_the_exporter_joins_each_roles_java_options_from_the_conf():
+    exporter = {"prometheus": {"jmxExporterJar": "/jmx.jar"}}
+    monitoring = exporter | {"exposeDriverMetrics": True, "exposeExecutorMetrics": True}
+    given = {f"spark.{role}.extraJavaOptions": f"-D{role}" for role in ("driver", "executor")}
+    found = properties(plan(monitoring=monitoring, sparkConf=given))
+    assert {key: found[key].partition(" -javaagent")[0] for key in given} == given
+
+
+def test_the_most_executors_is_the_fixed_count_unless_allocation_is_dynamic():
+    assert plan(sparkConf={"spark.dynamicAllocation.maxExecutors": "9"}).demand.most == 1
+    dynamic = {"enabled": True, "initialExecutors": 1}
+    assert plan(executor={"instances": 3}, dynamicAllocation=dynamic).demand.most == 3
+
+
+def test_a_memory_limit_is_checked_against_pythons_larger_overhead_and_beside_other_faults():
+    found = problems(driver={"memory": "4g", "memoryLimit": "5g", "coreLimit": "many"})
+    assert [each.partition(":")[0] for each in found] == [
+        "spec.driver.coreLimit",
+        "spec.driver.memoryLimit",
+    ]
