@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
 import anyio
+import anyio.lowlevel
 import msgspec
 import structlog
 from msgspec import Raw, Struct, json
@@ -19,6 +20,7 @@ from stoker.core.rest import path_of
 T = TypeVar("T")
 
 PAGE = 500
+_READ_AT_ONCE = 25
 # 410: that version is forgotten. 504: the server has not reached it, as after a restore.
 _NEEDS_LIST = (410, 504)
 _LIST_TIMEOUT = 90.0
@@ -122,16 +124,17 @@ class Watch(Generic[T]):
                 await anyio.sleep(max(pause, failure.retry_after if failure else 0))
 
     async def _follow(self) -> Response | None:
+        failure = None
         try:
             if not self._version:
                 await self._list()
             await self._watch()
-        except ApiError as error:
-            return error.response
-        except msgspec.DecodeError:
+        except* ApiError as raised:
+            failure = next(e.response for e in raised.exceptions if isinstance(e, ApiError))
+        except* msgspec.DecodeError:
             self._version = ""
-            return no_response("the response is not Kubernetes JSON")
-        return None
+            failure = no_response("the response is not Kubernetes JSON")
+        return failure
 
     def _report(self, failure: Response) -> None:
         if failure.code in _NEEDS_LIST:
@@ -151,15 +154,25 @@ class Watch(Generic[T]):
 
     async def _list(self) -> None:
         items: list[T] = []
-        position = await self._page("", items)
-        while position.rest:
-            position = await self._page(position.rest, items)
+        page = await self._page("")
+        while page.metadata.rest:
+            async with anyio.create_task_group() as meanwhile:
+                meanwhile.start_soon(self._read, page, items)
+                page = await self._page(page.metadata.rest)
+        await self._read(page, items)
         if not self._attempt.cancel_called:
-            self._store.replace(self._namespace, items, position.version)
-            self._version = position.version
+            self._store.replace(self._namespace, items, page.metadata.version)
+            self._version = page.metadata.version
             self._listed.set()
 
-    async def _page(self, token: str, items: list[T]) -> _Position:
+    async def _read(self, page: _Page, items: list[T]) -> None:
+        """Decode with pauses, in which the request for the next page goes out and is answered."""
+        for index, document in enumerate(page.items or ()):
+            if index % _READ_AT_ONCE == 0:
+                await anyio.lowlevel.checkpoint()
+            items.append(self._store.read(document, True))
+
+    async def _page(self, token: str) -> _Page:
         query = {"limit": str(PAGE)} | self._selector | ({"continue": token} if token else {})
         # One lost page is not worth the dozens that came before it.
         for failures in range(1, 5):
@@ -167,9 +180,7 @@ class Watch(Generic[T]):
                 "GET", self._path, query=query, timeout=_LIST_TIMEOUT
             )
             if response.ok:
-                page = _decode_page(response.body)
-                items.extend(self._store.read(each, True) for each in page.items or ())
-                return page.metadata
+                return _decode_page(response.body)
             if not token or response.code == 410:
                 break
             await anyio.sleep(max(backoff(failures, 0.1, 5), response.retry_after))
