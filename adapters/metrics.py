@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 
 import prometheus_client as prometheus
 from msgspec import Struct
@@ -54,6 +55,8 @@ class Metrics(Collector):
         self._evicted = self._counter("executor_evictions", "Executors that left a full status.")
         self._waits = self._histogram("queue_wait", "Time from a change to its pass.", "lane")
         self._durations = self._histogram("pass_duration", "Time that a pass took.", "kind")
+        # Finding a series by its labels takes longer than counting in it.
+        self._call_series, self._pass_series = cache(self._calls.labels), cache(self._passes.labels)
         self._labels = list(dict.fromkeys(map(_name, kubeflow.labels))) if kubeflow else []
         self._counts: dict[Happening, prometheus.Gauge] = {}
         self._timings: dict[Happening, list[prometheus.Summary | prometheus.Histogram]] = {}
@@ -67,7 +70,7 @@ class Metrics(Collector):
 
     def called(self, method: str, code: int) -> None:
         """The API server answered, or with code 0 did not."""
-        self._calls.labels(method, code).inc()
+        self._call_series(method, code).inc()
 
     def restarted_watch(self, kind: str, reason: str) -> None:
         """A watch ended before its time."""
@@ -79,7 +82,7 @@ class Metrics(Collector):
 
     def passed(self, kind: str, result: str, seconds: float) -> None:
         """A pass ended."""
-        self._passes.labels(kind, result).inc()
+        self._pass_series(kind, result).inc()
         self._durations.labels(kind).observe(seconds)
 
     def dropped_event(self) -> None:

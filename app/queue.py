@@ -14,6 +14,8 @@ from stoker.app.rota import Rota
 
 COALESCE = 1.0
 """Seconds between passes for changes that come in crowds."""
+GATHER = 0.5
+"""The longest that a free worker waits for others before it takes from a backlog."""
 
 
 class Lane(IntEnum):
@@ -50,6 +52,7 @@ class WorkQueue:
         self._lanes = tuple(Rota() for _ in Lane)
         self._running = [0 for _ in Lane]
         self._timers: list[tuple[float, Key]] = []
+        self._gathering_until = -math.inf
         self._stirred: anyio.Event | None = None
 
     def depth(self, lane: Lane) -> int:
@@ -84,12 +87,11 @@ class WorkQueue:
         while True:
             now = self._clock.monotonic()
             self._ring_timers(now)
-            lane = self._lane_to_serve()
+            lane = self._lane_to_serve(now)
             if lane is not None:
                 return self._start(lane, now)
             self._stirred = anyio.Event()
-            pause = self._timers[0][0] - now if self._timers else math.inf
-            await self._clock.sleep(pause, unless=self._stirred)
+            await self._clock.sleep(self._next_alarm(now) - now, unless=self._stirred)
 
     def back_off(self, key: Key, lane: Lane, first: float, retry_after: float = 0) -> None:
         """The key's pass failed. Try again later, and later still each time."""
@@ -139,13 +141,25 @@ class WorkQueue:
         entry.ready_since, entry.due = now, math.inf
         self._lanes[entry.lane].add(key)
 
-    def _lane_to_serve(self) -> Lane | None:
-        busy = sum(self._running)
+    def _lane_to_serve(self, now: float) -> Lane | None:
         lane = next((lane for lane in Lane if self._lanes[lane]), None)
-        if lane is None or busy >= self._workers:
+        if lane is None or sum(self._running) >= self._workers:
             return None
-        unhurried = busy - self._running[Lane.FRESH]
-        return lane if lane is Lane.FRESH or unhurried < self._workers // 2 else None
+        return lane if lane is Lane.FRESH or self._admits_unhurried(now) else None
+
+    def _admits_unhurried(self, now: float) -> bool:
+        """A backlog starts in groups, since the same code run back to back takes less CPU."""
+        room = self._workers // 2 - sum(self._running) + self._running[Lane.FRESH]
+        if not room:
+            self._gathering_until = math.inf
+        else:
+            patience = 0 if room >= self._workers // 4 else GATHER
+            self._gathering_until = min(self._gathering_until, now + patience)
+        return now >= self._gathering_until
+
+    def _next_alarm(self, now: float) -> float:
+        timer = self._timers[0][0] if self._timers else math.inf
+        return min(timer, self._gathering_until) if self._gathering_until > now else timer
 
     def _start(self, lane: Lane, now: float) -> tuple[Key, Lane, float]:
         key = self._lanes[lane].pop()

@@ -1,12 +1,13 @@
 """The work queue, in virtual time."""
 
 import math
+from contextlib import suppress
 
 import anyio
 import pytest
 
 from stoker.app.cache import Key
-from stoker.app.queue import Lane, WorkQueue
+from stoker.app.queue import GATHER, Lane, WorkQueue
 
 A, B, C = (Key("kind", "busy", name) for name in "abc")
 OTHER = Key("kind", "quiet", "a")
@@ -70,6 +71,26 @@ def test_a_backlog_goes_by_namespace_in_turn_and_leaves_workers_for_fresh_change
         take(queue)
     queue.add(C, Lane.FRESH)
     assert take(queue) == C
+
+
+def test_a_backlog_starts_in_groups_but_slow_passes_hold_a_free_worker_only_briefly(clock):
+    queue = WorkQueue(clock, workers=8, longest_backoff=8)
+    for name in "abcdefgh":
+        queue.add(Key("kind", "busy", name), Lane.BACKLOG)
+
+    def fill():
+        started = []
+        with suppress(Idle):
+            while True:
+                started.append((take(queue).name, clock.time))
+        return started
+
+    assert fill() == [("a", 0), ("b", 0), ("c", 0), ("d", 0)]
+    queue.done(A)
+    queue.done(B)
+    assert fill() == [("e", 0), ("f", 0)]
+    queue.done(C)
+    assert fill() == [("g", GATHER)]
 
 
 def test_backoff_grows_to_its_cap_and_retry_after_beats_a_fresh_change(queue, clock):

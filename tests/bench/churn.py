@@ -10,7 +10,7 @@ from msgspec import json
 from stoker.app.sandbox.api import Api
 from stoker.core import labels
 from stoker.core.kinds import APPLICATION, POD
-from tests.bench.arena import arena, each, megabytes
+from tests.bench.arena import arena, each, megabytes, names
 from tests.bench.population import executor, owner_of, start_executor
 from tests.bench.submission import latencies
 from tests.core.builders import merged, pod_status
@@ -51,7 +51,8 @@ async def crowd(command, count, probes):
             await asyncio.sleep(2)
             task, started = asyncio.create_task(turn), time.monotonic()
             written.clear()
-            result[f"latency_{title}_ms"] = median(await latencies(site, title, probes)) * 1000
+            waits = await latencies(site, names(title, probes))
+            result[f"latency_{title}_ms"] = median(waits) * 1000
             result["status_writes_per_second"] = len(written) / (time.monotonic() - started)
             assert task.cancel(), task.result()
         return result

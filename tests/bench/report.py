@@ -104,14 +104,10 @@ def table(found):
 def plot(found):
     """An SVG of applications submitted against time."""
     count, real = found["size"]["burst"], found["spark_submit"]["per_second"]
-    end = max(found[each]["timeline"][-1] for each in ("floor", "operator"))
-
-    def curve(times):
-        return [(at, count * index / len(times)) for index, at in enumerate(times)]
-
+    end = max(found[each]["timeline"][-1][0] for each in ("floor", "operator"))
     curves = {
-        ("Stoker", "#c2410c"): curve(found["operator"]["timeline"]),
-        ("the floor", "#2563eb"): curve(found["floor"]["timeline"]),
+        ("Stoker", "#c2410c"): found["operator"]["timeline"],
+        ("the floor", "#2563eb"): found["floor"]["timeline"],
         ("spark-submit", "#4b5563"): [(0, 0), (end, real * end)],
     }
     parts = [
@@ -133,7 +129,7 @@ def plot(found):
         )
     parts.append(
         '<text x="340" y="330" text-anchor="middle">'
-        "Applications submitted, by seconds since release</text>"
+        "Applications submitted, by seconds of running</text>"
     )
     opening = (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" '

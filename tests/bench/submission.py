@@ -1,4 +1,4 @@
-"""How fast, and at what cost, a contender submits."""
+"""Submitting: its latency, its calls, what it holds up, and what `spark-submit` takes."""
 
 import asyncio
 import signal
@@ -7,20 +7,20 @@ import time
 from pathlib import Path
 from statistics import median
 
-from stoker.core.kinds import APPLICATION, EVENT, POD
+from stoker.core.kinds import APPLICATION, POD
 from stoker.core.submission.spark.launch import Launch
-from tests.bench.arena import MANIFEST, arena, cpu_seconds, each, megabytes, names, percentile
+from tests.bench.arena import MANIFEST, arena, each, names, percentile
 from tests.parity.spark_submit import spark_submit
 
 _WRITES = ("create", "update", "patch", "delete")
 
 
-async def latencies(site, prefix, count):
+async def latencies(site, jobs):
     """Seconds from asking for each application to seeing its driver pod, one at a time."""
     drivers = await site.times(POD, b"-driver", labelSelector="spark-role=driver")
     submitted = await site.times(APPLICATION, b'"state":"SUBMITTED"')
     found = []
-    for name in names(prefix, count):
+    for name in jobs:
         asked = time.monotonic()
         await site.create(name)
         await site.until(lambda name=name: name in submitted and name in drivers)
@@ -29,31 +29,6 @@ async def latencies(site, prefix, count):
     site.tasks.pop().cancel()
     site.tasks.pop().cancel()
     return found
-
-
-async def burst(command, count):
-    """Applications are created while the contender is paused, and timed from its release."""
-    async with arena() as site:
-        process = site.start(command)
-        await site.submit_all(names("warm", max(count // 20, 2)))
-        latency = median(await latencies(site, "one", max(count // 20, 5)))
-        submitted = await site.times(APPLICATION, b'"state":"SUBMITTED"')
-        announced = await site.times(EVENT, b"SparkApplicationSubmitted")
-        process.signal(signal.SIGSTOP)
-        await each(names("burst", count), site.create)
-        used, released = cpu_seconds(process), time.monotonic()
-        process.signal(signal.SIGCONT)
-        # The events count too, or putting them off would pass for speed.
-        await site.until(lambda: len(submitted) == count <= len(announced))
-        return {
-            "per_second": count / (max(*submitted.values(), *announced.values()) - released),
-            "latency_ms": latency * 1000,
-            "cpu_ms": (cpu_seconds(process) - used) / count * 1000,
-            "peak_mb": megabytes(process),
-            "timeline": [round(at - released, 2) for at in sorted(submitted.values())][
-                :: max(count // 50, 1)
-            ],
-        }
 
 
 async def calls(command, count=5):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tests.bench import churn, failover, scale, submission
 from tests.bench.arena import FLOOR, STOKER
+from tests.bench.burst import burst
 
 PARTS = ("burst", "calls", "verdicts", "scale", "churn", "events", "failover")
 
@@ -35,10 +36,7 @@ async def measure(size, parts, command=STOKER):
         "size": size._asdict(),
     }
     if "burst" in parts:
-        rounds = [
-            [await submission.burst(c, size.burst) for c in (FLOOR, command)]
-            for _ in range(size.rounds)
-        ]
+        rounds = [await burst((FLOOR, command), size.burst) for _ in range(size.rounds)]
         for title, runs in zip(("floor", "operator"), zip(*rounds, strict=True), strict=True):
             middle = sorted(runs, key=lambda run: run["per_second"])[len(runs) // 2]
             medians = {key: median(run[key] for run in runs) for key in middle if key != "timeline"}

@@ -6,9 +6,9 @@ from tests.bench.suite import PARTS, QUICK, measure
 
 
 @pytest.mark.spark
-def test_the_quick_size_fills_nine_rows_and_its_counts_are_right():
-    found = uvloop.run(measure(QUICK, set(PARTS) - {"failover", "events"}))
-    assert len(list(rows(found))) == 9
+def test_the_quick_size_fills_ten_rows_and_its_counts_are_right():
+    found = uvloop.run(measure(QUICK, set(PARTS) - {"failover"}))
+    assert len(list(rows(found))) == 10
     assert found["calls"] == {"writes": 6, "lists": 0}
     full = found["full"]
     assert (full["wrong"], full["idle_writes"], full["restart_writes_to_others"]) == (0, 0, 0)

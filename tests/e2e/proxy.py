@@ -145,7 +145,7 @@ class Proxy:
                             return await response.write(lines)
                 await asyncio.sleep(0.01)
 
-        self._call(write())
+        self._call(asyncio.wait_for(write(), 60))
 
     def _call(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()

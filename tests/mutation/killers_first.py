@@ -13,11 +13,19 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis.strategies import text
 
 _calls = {}
 
 
+@given(text())
+def _warm_up(_):
+    """Hypothesis first reads all the source. Charged to a test, that stretches its timeout."""
+
+
 def pytest_collection_finish(session):
+    _warm_up()
     for item in session.items:
         arguments = item.callspec.params if hasattr(item, "callspec") else {}
         needs_fixture = inspect.signature(item.obj).parameters.keys() - arguments.keys()
