@@ -5,7 +5,6 @@ differ. So each has its own API server and runs only during its turns, and only 
 """
 
 import asyncio
-import os
 import signal
 import time
 from contextlib import AsyncExitStack, suppress
@@ -29,7 +28,7 @@ class _Contender:
     async def load(self):
         self.submitted = await self.site.times(APPLICATION, b'"state":"SUBMITTED"')
         self.announced = await self.site.times(EVENT, b"SparkApplicationSubmitted")
-        os.killpg(self.process.pid, signal.SIGSTOP)
+        self.process.signal(signal.SIGSTOP)
         await each(sorted(self.jobs), self.site.create)
         self.used = self._cpu()
 
@@ -39,10 +38,10 @@ class _Contender:
 
     async def take_turn(self):
         started = time.monotonic()
-        os.killpg(self.process.pid, signal.SIGCONT)
+        self.process.signal(signal.SIGCONT)
         with suppress(TimeoutError):
             await self.site.until(self.is_done, timeout=_TURN_SECONDS)
-        os.killpg(self.process.pid, signal.SIGSTOP)
+        self.process.signal(signal.SIGSTOP)
         self.elapsed += time.monotonic() - started
         self.timeline.append((round(self.elapsed, 2), len(self.jobs & self.submitted.keys())))
         if self.is_done():

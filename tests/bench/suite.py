@@ -28,15 +28,22 @@ class Size(NamedTuple):
 QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000)
 
 
+async def _against_floor(command, count):
+    if command == STOKER:
+        return await burst((FLOOR, command), count)
+    # A peer's JVMs would run on while it is paused, and slow the floor.
+    return await burst((FLOOR,), count) + await burst((command,), count)
+
+
 async def measure(size, parts, command=STOKER):
-    """The figures by part. The floor and the contender take turns, each on a fresh API server."""
+    """The figures by part. Each measurement has a fresh API server."""
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())  # noqa: ASYNC240
     found = {
         "machine": f"{os.cpu_count()} cores, {cpu[1] if cpu else platform.machine()}",
         "size": size._asdict(),
     }
     if "burst" in parts:
-        rounds = [await burst((FLOOR, command), size.burst) for _ in range(size.rounds)]
+        rounds = [await _against_floor(command, size.burst) for _ in range(size.rounds)]
         for title, runs in zip(("floor", "operator"), zip(*rounds, strict=True), strict=True):
             middle = sorted(runs, key=lambda run: run["per_second"])[len(runs) // 2]
             medians = {key: median(run[key] for run in runs) for key in middle if key != "timeline"}

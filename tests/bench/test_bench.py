@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 import uvloop
 
@@ -7,7 +9,8 @@ from tests.bench.suite import PARTS, QUICK, measure
 
 @pytest.mark.spark
 def test_the_quick_size_fills_ten_rows_and_its_counts_are_right():
-    found = uvloop.run(measure(QUICK, set(PARTS) - {"failover"}))
+    # uvloop would swallow the exception that pytest-timeout raises from its signal handler.
+    found = uvloop.run(asyncio.wait_for(measure(QUICK, set(PARTS) - {"failover"}), 540))
     assert len(list(rows(found))) == 10
     assert found["calls"] == {"writes": 6, "lists": 0}
     full = found["full"]
