@@ -52,8 +52,8 @@ from stoker.core.steps import AtRest, Decision, Read, ask, wait
 from stoker.core.submission.plan import Plan, Run
 from stoker.core.submission.render import render, validate
 from stoker.core.submission.sizing import demand_of
-from stoker.core.teardown import LONGEST_POLL, live_list, tear_down
-from stoker.core.times import seconds_between, spell_time, stamp
+from stoker.core.teardown import KEPT_EXECUTOR_GRACE, LONGEST_POLL, live_list, sparing, tear_down
+from stoker.core.times import after, seconds_between, spell_time, stamp
 from stoker.core.unrecorded import unrecorded_driver, unrecorded_objects
 from stoker.core.upkeep import (
     expire,
@@ -213,18 +213,22 @@ def _not_submitted(case: Case, run: Run, ending: Ending, made: tuple[Made, ...] 
 def _running(case: Case) -> Move:
     app, driver = case.app, case.own.driver
     container = records.driver_container(app.status)
-    if driver and (verdict := verdict_of(driver, container)):
-        started = app.status.ledger.running_since or container_of(driver, container).started_at
+    # An outside controller's stop may have deleted the driver already. That exit is no verdict.
+    judged = driver
+    if app.suspend and driver and is_terminating(driver.meta):
+        judged = driver.before_deletion
+    if judged and (verdict := verdict_of(judged, container)):
+        started = app.status.ledger.running_since or container_of(judged, container).started_at
         ledger = replace(app.status.ledger, running_since=started)
         return _between(_end(having(case, replace(app.status, ledger=ledger)), verdict))
     read = Read(POD, app.status.driver_info.pod_name)
     doubtful = driver is None or driver.gone or is_terminating(driver.meta)
     if doubtful and read.name and not was_performed(case.observed, read):
         return doing(case, ask(read, reason="confirming that the driver exists"))
-    if driver is None or driver.gone:
-        return _between(_end(case, lost_driver(driver, app.status.ledger.disruption)))
     if app.suspend:
         return _suspend(_end(case, Ending(Outcome.SUSPENDED, "spec.suspend was set")))
+    if driver is None or driver.gone:
+        return _between(_end(case, lost_driver(driver, app.status.ledger.disruption)))
     status = records.progressing(app.status, driver, case.own.executors, case.policy, case.now)
     case = _enter(having(case, status), _state_with(driver, status))
     deadline = next_deadline(case, driver)
@@ -257,6 +261,8 @@ def _between(case: Case) -> Move:
     if app.suspend:
         return _suspend(case)
     refused = last.outcome is Outcome.REFUSED
+    if not stopped and status.termination_time and sparing(app, case.own):
+        due = max(due, after(status.termination_time, KEPT_EXECUTOR_GRACE))
     if due <= case.now:
         return _starting(case if refused else _stop(_enter(case, State.PENDING_RERUN)))
     waiting = _until(case, due)
@@ -293,12 +299,12 @@ def _finished(case: Case) -> Move:
 
 
 def _suspend(case: Case) -> Move:
-    unseen = state_of(case.app) is State.NEW and not case.own.strays
-    if unseen and case.policy.silent_until_admitted:
-        return Move(None)
     made = () if state_of(case.app) in ACTIVE else _unrecorded(case)
     if isinstance(made, Decision):
         return doing(case, made)
+    unseen = state_of(case.app) is State.NEW and not (case.own.strays or made)
+    if unseen and case.policy.silent_until_admitted:
+        return Move(None)
     status = replace(records.having_made(case.app.status, made), termination_time=None)
     return _suspended(_stop(_enter(having(case, status), State.SUSPENDING)))
 

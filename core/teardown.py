@@ -20,6 +20,7 @@ from stoker.core.objects import Meta, Resource, is_terminating
 from stoker.core.observed import Observed, was_performed
 from stoker.core.ownership import WATCHED, Belongings, belongings_of, existing_pods
 from stoker.core.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.records import executor_container
 from stoker.core.status import Made
 from stoker.core.steps import (
     AtRest,
@@ -152,6 +153,17 @@ def remove_strays(own: Belongings) -> tuple[Delete, ...]:
     )
 
 
+def sparing(app: Application, own: Belongings) -> tuple[Pod, ...]:
+    """The executors that get time to exit by themselves when their run ends."""
+    return tuple(
+        pod
+        for pod in own.executors
+        if app.status.ledger.demand.keep
+        and phase_of(pod, executor_container(app.status)) is Phase.RUNNING
+        and not (pod.gone or is_terminating(pod.meta))
+    )
+
+
 def clean_up(
     app: Application, own: Belongings, ended: datetime, now: datetime
 ) -> tuple[Decision, tuple[Pod, ...]]:
@@ -160,27 +172,20 @@ def clean_up(
     The driver and finished executors stay for their logs. Services go, since each one becomes
     variables in every new pod of the namespace.
     """
-    ledger = app.status.ledger
-    container = ledger.demand.executor_container or labels.EXECUTOR_CONTAINER
     grace_left = KEPT_EXECUTOR_GRACE - seconds_between(ended, now)
     finished: list[Pod] = []
-    spared: list[Pod] = []
+    spared = {pod.meta.uid: pod for pod in sparing(app, own) if grace_left > 0}
     steps = list(remove_strays(own))
     for pod in own.executors:
-        phase = phase_of(pod, container)
-        if has_exited(phase):
+        if has_exited(phase_of(pod, executor_container(app.status))):
             finished.append(pod)
-        elif pod.gone or is_terminating(pod.meta):
-            continue
-        elif ledger.demand.keep and phase is Phase.RUNNING and grace_left > 0:
-            spared.append(pod)
-        else:
+        elif not (pod.gone or is_terminating(pod.meta) or pod.meta.uid in spared):
             steps.append(Delete(POD, pod.meta.name, pod.meta.uid))
     steps += [
         _delete(resource)
         for resource in own.resources
         if resource.kind in WATCHED and not is_terminating(resource.meta)
     ]
-    steps += [delete_made(each) for each in ledger.made if each.transient]
+    steps += [delete_made(each) for each in app.status.ledger.made if each.transient]
     wake = wait(grace_left, "giving the executors time to exit") if spared else AtRest()
-    return Decision(tuple(steps), wake), (*finished, *spared)
+    return Decision(tuple(steps), wake), (*finished, *spared.values())

@@ -333,6 +333,43 @@ def test_kept_executors_get_a_minute_to_exit():
     assert job.talk(70)[-2:] == ["delete Pod exec-1", REST]
 
 
+def kept(**restart):
+    spec = {
+        "executor": {"deleteOnTermination": False},
+        "restartPolicy": {"type": "Always"} | restart,
+    }
+    return Job(**spec).running().put(executor(1))
+
+
+def test_a_rerun_that_is_due_waits_out_the_minute_of_kept_executors():
+    job = kept().failed(100)
+    assert job.talk(159) == [f"wait 1: run 2 is due at {when(160)}"]
+    assert job.state == "FAILING"
+    assert "delete Pod job-driver" in job.talk(160)
+
+
+def test_a_rerun_goes_ahead_once_the_kept_executors_have_exited():
+    job = kept().failed(100).put(executor(1, "Succeeded"))
+    assert "delete Pod job-driver" in job.talk(101)
+
+
+def test_kept_executors_do_not_bring_a_rerun_forward():
+    job = kept(onFailureRetryInterval=200).failed(100)
+    job.talk(170)
+    assert job.condition("Waiting")[2] == f"run 2 is due at {when(200)}"
+
+
+def test_kept_executors_do_not_hold_up_a_run_that_was_stopped():
+    flags = {"pods_ready_timeout": 10, "requeue_backoff_base": 1}
+    job = Job(flags=flags, executor={"deleteOnTermination": False, "instances": 2}).running()
+    job.put(executor(1)).talk(10)
+    job.remove("job-driver", "job-ui-svc")
+    assert "delete Pod exec-1" in job.talk(20)
+    job.objects = {}
+    job.talk(21, cached=[executor(1)])
+    assert job.state == "SUBMITTED"
+
+
 @pytest.mark.parametrize(
     ("spec", "flag", "lifetime"), [(30, 0, 30), (None, 1, 1), (0, 50, 0), (None, 0, None)]
 )

@@ -175,6 +175,13 @@ def test_a_pod_group_that_got_no_driver_goes_before_suspended_if_it_is_ours(owne
     assert job.state == "SUSPENDED"
 
 
+def test_under_kueue_a_pod_group_that_got_no_driver_goes_too():
+    job = Job(KUEUE, suspend=True, **HIDDEN)
+    assert (job.talk(0)[-3:], job.status) == ([*HIDDEN_READS, REST], None)
+    job.put(Job(**HIDDEN).submitted().get("spark-job-pg", "PodGroup"))
+    assert "delete PodGroup spark-job-pg" in job.talk(1)
+
+
 def test_a_refused_read_does_not_hold_up_a_suspension():
     job = Job(suspend=True, **HIDDEN)
     job.refusals = {"read Service": (403, "no")}

@@ -3,7 +3,12 @@
 import pytest
 
 from stoker.core import labels
-from tests.core.builders import deleted, executor, when
+from stoker.core.application import decode_application
+from stoker.core.lifecycle import decide
+from stoker.core.observed import Observed
+from stoker.core.pods import follow
+from stoker.core.policy import Policy
+from tests.core.builders import at, deleted, executor, pod, when
 from tests.core.conversation import LIST_PODS, REST, Job
 
 ONCE = {"type": "OnFailure", "onFailureRetries": 1}
@@ -95,6 +100,28 @@ def test_a_driver_that_had_already_exited_keeps_its_verdict():
     job = Job().running().drive("Succeeded").edit(suspend=True)
     assert writes(job.talk(10)) == ["COMPLETED"]
     assert job.remove("job-ui-svc").edit(suspend=False).talk(11) == ["write COMPLETED", REST]
+
+
+@pytest.mark.parametrize("exit", ["Failed", "Succeeded"])
+def test_a_driver_that_an_outside_controller_stopped_first_gives_no_verdict(exit):
+    job = Job().running().edit(suspend=True).drive(exit)
+    job.put(deleted(job.get("job-driver"), 9))
+    assert (writes(job.talk(10)), job.outcomes()) == (["SUSPENDING"], ["Suspended"])
+
+
+def test_a_driver_that_an_outside_controller_has_removed_is_not_lost():
+    job = Job().running().edit(suspend=True).remove()
+    assert (writes(job.talk(10))[-1], job.outcomes()) == ("SUSPENDED", ["Suspended"])
+    assert job.edit(suspend=False).submitted(11).ledger["spent"] == {}
+
+
+def test_a_driver_that_exited_before_an_outside_controller_deleted_it_keeps_its_verdict():
+    job = Job().running().edit(suspend=True).drive("Succeeded")
+    exited = job.get("job-driver")
+    job.put(deleted(exited, 9))
+    observed = Observed(pods=(follow(pod(exited), pod(job.get("job-driver"))),))
+    decision = decide(decode_application(job.document).unwrap(), observed, Policy(), at(10))
+    assert decision.steps[0].status["applicationState"]["state"] == "COMPLETED"
 
 
 def test_an_application_that_waits_to_retry_can_be_suspended():
