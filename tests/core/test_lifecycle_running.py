@@ -446,3 +446,20 @@ def test_a_rerun_lists_everything_live_before_it_submits():
     lines = job.talk(10)
     assert lines[:3] == [LIST_PODS, "write PENDING_RERUN", PENDING_RERUN]
     assert lines[5:7] == LIST_REST
+
+
+@pytest.mark.parametrize("cause", [{}, disrupted()])
+def test_a_failed_run_ends_when_its_driver_did(cause):
+    job = Job().running().drive("Failed", finished=7, **cause)
+    job.talk(30)
+    assert job.status["runs"][0]["end"] == when(7)
+
+
+def test_a_pod_whose_sidecar_runs_before_spark_is_not_up():
+    waiting = {"containerStatuses": [{"name": labels.DRIVER_CONTAINER, "state": {"waiting": {}}}]}
+    job = Job(executor={"instances": 1}).submitted().drive(**waiting).put(executor(1))
+    job.talk(1)
+    assert (job.state, job.condition("PodsReady")[0]) == ("SUBMITTED", "False")
+    waiting["containerStatuses"][0]["name"] = labels.EXECUTOR_CONTAINER
+    job.drive().put(executor(1, **waiting)).talk(2)
+    assert (job.state, job.condition("PodsReady")[0]) == ("RUNNING", "False")

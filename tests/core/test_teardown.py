@@ -164,3 +164,9 @@ def test_after_a_run_only_what_is_live_or_transient_goes():
 @pytest.mark.parametrize(("now", "staying"), [(59.5, ["exec-1"]), (60, [])])
 def test_kept_executors_are_spared_for_a_minute(now, staying):
     assert cleaned([executor(1)], now=now, demand={"keep": True})[1] == staying
+
+
+def test_only_an_executor_that_still_runs_is_spared():
+    objects = [deleted(executor(1), 0), executor(2, "Running", code=0)]
+    decision, staying = cleaned(objects, [executor(3)], demand={"keep": True})
+    assert (decision, staying) == (Decision((), AtRest()), ["exec-2"])
