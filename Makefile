@@ -21,8 +21,9 @@ test-core: $(READY)
 	$(PYTEST) tests/core
 
 # The end-to-end tests again, with the chart's Roles in place of its ClusterRole.
+FILES ?= tests/e2e
 test-roles: $(READY)
-	TEST_RBAC=roles $(PYTEST) -n 3 --dist loadfile tests/e2e -m 'not spark'
+	TEST_RBAC=roles $(PYTEST) -n 3 --dist loadfile $(FILES) -m 'not spark'
 
 test-matrix: $(READY)
 	$(PYTEST) -m matrix
