@@ -6,6 +6,7 @@ import os
 import platform
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import rattler
@@ -60,7 +61,9 @@ def _fetched(name: str, packages: tuple[str, ...]) -> Path:
             if not complete.exists():
                 print(f"Fetching {name} from conda-forge into {prefix}", file=sys.stderr)
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_install(packages, prefix))
+                # The caller's thread may be running an event loop already.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(asyncio.run, _install(packages, prefix)).result()
                 complete.touch()
     # rattler's errors share no base class.
     except Exception as error:
