@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from statistics import median
 
 from msgspec import Raw, Struct, json
 
@@ -75,7 +76,7 @@ async def wrong_statuses(site, command):
     return wrong
 
 
-async def full_cluster(command, count, idle_seconds):
+async def full_cluster(command, count, idle_seconds, rounds):
     async with arena() as site:
         process = site.start(command)
         await until_quiet(site)
@@ -105,8 +106,19 @@ async def full_cluster(command, count, idle_seconds):
         }
         peak = max(peak, megabytes(process))
         process.kill()
-        result |= await _restart(site, command, jobs[-1])
-        return result | {"peak_mb": max(peak, megabytes(site.process))}
+        restarts = [await _restart(site, command, ended) for ended in jobs[-rounds:]]
+        return result | _summary(restarts, peak)
+
+
+def _summary(restarts, earlier_peak):
+    """The median of the two times that are compared, and the worst of the rest."""
+    columns = {key: [restart[key] for restart in restarts] for key in restarts[0]}
+    return {key: max(values) for key, values in columns.items()} | {
+        "bare_list_s": median(columns["bare_list_s"]),
+        "ready_s": median(columns["ready_s"]),
+        "peak_mb": max(earlier_peak, *columns["peak_mb"]),
+        "restarts": restarts,
+    }
 
 
 async def _restart(site, command, ended):
@@ -115,12 +127,15 @@ async def _restart(site, command, ended):
     final = await site.times(APPLICATION, b'"state":"COMPLETED"')
     touched = await site.times(APPLICATION, b"")
     written, started = writes(site), time.monotonic()
-    process = site.start(command, "restarted")
+    process = site.start(command, f"after-{ended}")
     await site.until(lambda: final or '"ready"' in process.output())
     ready = time.monotonic()
     await site.until(lambda: final)
     await until_quiet(site)
+    peak = megabytes(process)
+    process.kill()
     return {
+        "peak_mb": peak,
         "bare_list_s": listing,
         "ready_s": ready - started,
         "final_after_ready_s": max(final[ended] - ready, 0),

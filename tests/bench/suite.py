@@ -54,8 +54,10 @@ async def measure(size, parts, command=STOKER):
     if "verdicts" in parts:
         found["verdicts"] = await submission.verdicts_during_burst(command, size.burst)
     if "scale" in parts:
-        found["tenth"] = await scale.full_cluster(command, size.applications // 10, 1)
-        found["full"] = await scale.full_cluster(command, size.applications, size.idle_seconds)
+        found["tenth"] = await scale.full_cluster(command, size.applications // 10, 1, 1)
+        found["full"] = await scale.full_cluster(
+            command, size.applications, size.idle_seconds, size.rounds
+        )
     if "churn" in parts:
         found["crowd"] = await churn.crowd(command, size.executors, size.probes)
     if "events" in parts:
