@@ -12,10 +12,14 @@ from stoker.app.ports import Clock
 from stoker.app.table import Table
 from stoker.core import labels
 from stoker.core.application import Application
+from stoker.core.departed import surplus
 from stoker.core.kinds import POD, Kind
 from stoker.core.objects import Labels, Resource, decode_resource
 from stoker.core.observed import Observed
 from stoker.core.pods import Pod, as_gone, decode_pod
+
+_THIN_EVERY = 1000
+"""Deleted pods pile up in a storm, and for as long as a subject's status cannot be written."""
 
 
 class Key(NamedTuple):
@@ -47,11 +51,12 @@ def ignore_change(key: Key, change: Change) -> None:
 class Cache:
     """What the operator knows without asking."""
 
-    def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock) -> None:
+    def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock, cap: int) -> None:
         self.controllers = {each.kind.kind: each for each in controllers}
         self.tables = {Feed(each.kind): Table(each.decode) for each in controllers}
         self.on_change: Callable[[Key, Change], None] = ignore_change
         self._clock = clock
+        self._cap = cap
         self._subjects = {feed.kind.kind: table for feed, table in self.tables.items()}
         self._around: dict[Key, dict[str, Object]] = {}
         self._gone: dict[Key, dict[str, tuple[Pod, float]]] = {}
@@ -133,5 +138,8 @@ class Cache:
         if not around:
             del self._around[key]
         if isinstance(item, Pod):
-            self._gone.setdefault(key, {})[item.meta.uid] = as_gone(item), self._clock.monotonic()
+            gone = self._gone.setdefault(key, {})
+            gone[item.meta.uid] = as_gone(item), self._clock.monotonic()
+            if len(gone) % _THIN_EVERY == 0:
+                self.forget(key, surplus((pod for pod, _ in gone.values()), self._cap))
         self.on_change(key, Change(item, deleted=True))

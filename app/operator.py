@@ -66,7 +66,7 @@ class Replica:
         self._settings = settings
         self._flags = settings.policy
         self._clock = SystemClock()
-        self._cache = Cache(kinds, self._clock)
+        self._cache = Cache(kinds, self._clock, settings.policy.executor_cap)
         self._metrics = Metrics(_kubeflow_metrics(settings), self._snapshot)
         api.on_response = self._metrics.called
         self._scope = Scope(api, settings, self._cache, self._metrics.restarted_watch)
