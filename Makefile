@@ -36,21 +36,21 @@ lint: $(READY)
 
 # These four take arguments, as in `make mutate ARGS=policies` or `make bench ARGS=--help`.
 search: $(READY)
-	$(BIN)/python -m tests.model $(ARGS)
+	$(BIN)/python -m tools.search $(ARGS)
 
 mutate: $(READY)
-	$(BIN)/python -m tests.mutation $(ARGS)
+	$(BIN)/python -m tools.mutation $(ARGS)
 
 chaos: $(READY)
-	$(BIN)/python -m tests.chaos $(ARGS)
+	$(BIN)/python -m tools.chaos $(ARGS)
 
 bench: $(READY)
-	$(BIN)/python -m tests.bench $(ARGS)
+	$(BIN)/python -m tools.bench $(ARGS)
 
 # Rewrites what is generated from the code: the chart's CRDs, and parts of the manual.
 docs: $(READY)
 	$(BIN)/stoker crds > deploy/chart/crds/crds.yaml
-	$(BIN)/python -m tests.docs
+	$(BIN)/python -m tools.docs
 
 pins: $(READY)
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra sandbox --group dev --universal \

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from stoker.adapters.manifests import read_manifests
-from stoker.core.submission.plan import Platform
+from stoker.core.api.platform import Platform
 from stoker.core.submission.spark.conf_files import CONFIG_MAP_LIMIT
 from stoker.core.submission.spark.template import pod_in
 

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from returns.result import Failure, Result, Success
 
-from stoker.core.kinds import Json
+from stoker.core.kube.kinds import Json
 
 STDIN = "-"
 _SUFFIXES = (".json", ".yaml", ".yml")

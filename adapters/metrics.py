@@ -10,8 +10,15 @@ from msgspec import Struct
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from stoker.core.application import Application
-from stoker.core.measures import Happening, census, ended_run, evictions, happenings, running
+from stoker.core.api.application import Application
+from stoker.core.application.status_updates import ended_run
+from stoker.core.reports.metrics import (
+    KubeflowMetric,
+    census,
+    evictions,
+    kubeflow_increments,
+    running,
+)
 
 _SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 5, 15, 60)
 _TIMED = "_seconds"
@@ -22,7 +29,7 @@ class KubeflowMetrics(Struct, frozen=True):
 
     prefix: str
     labels: Sequence[str]
-    buckets: Mapping[Happening, Sequence[float]]
+    buckets: Mapping[KubeflowMetric, Sequence[float]]
 
 
 class Snapshot(Struct, frozen=True):
@@ -58,11 +65,11 @@ class Metrics(Collector):
         # Finding a series by its labels takes longer than counting in it.
         self._call_series, self._pass_series = cache(self._calls.labels), cache(self._passes.labels)
         self._labels = list(dict.fromkeys(map(_name, kubeflow.labels))) if kubeflow else []
-        self._counts: dict[Happening, prometheus.Gauge] = {}
-        self._timings: dict[Happening, list[prometheus.Summary | prometheus.Histogram]] = {}
+        self._counts: dict[KubeflowMetric, prometheus.Gauge] = {}
+        self._timings: dict[KubeflowMetric, list[prometheus.Summary | prometheus.Histogram]] = {}
         if kubeflow:
-            for happening in Happening:
-                self._declare(happening, kubeflow)
+            for metric in KubeflowMetric:
+                self._declare(metric, kubeflow)
 
     def render(self) -> bytes:
         """The page that Prometheus scrapes."""
@@ -98,10 +105,10 @@ class Metrics(Collector):
             self._runs.labels(run.outcome.value).inc()
         if self._kubeflow:
             values = self._values(new)
-            for happening, amount in happenings(old, new, now):
-                if count := self._counts.get(happening):
+            for metric, amount in kubeflow_increments(old, new, now):
+                if count := self._counts.get(metric):
                     (count.labels(*values) if values else count).inc(amount)
-                for timing in self._timings.get(happening, ()):
+                for timing in self._timings.get(metric, ()):
                     (timing.labels(*values) if values else timing).observe(amount)
 
     def collect(self) -> Iterator[Metric]:
@@ -131,16 +138,16 @@ class Metrics(Collector):
         known = {"namespace": app.meta.namespace} | {_name(k): v for k, v in app.labels.items()}
         return tuple(known.get(label, "Unknown") for label in self._labels)
 
-    def _declare(self, happening: Happening, kubeflow: KubeflowMetrics) -> None:
-        name, text = _name(kubeflow.prefix + happening), "As in the Kubeflow Spark Operator."
+    def _declare(self, metric: KubeflowMetric, kubeflow: KubeflowMetrics) -> None:
+        name, text = _name(kubeflow.prefix + metric), "As in the Kubeflow Spark Operator."
         labels, registry = self._labels, self._registry
         if not name.endswith(_TIMED):
             # The library would add `_total` to a counter's name, and dashboards know this one.
-            self._counts[happening] = prometheus.Gauge(name, text, labels, registry=registry)
+            self._counts[metric] = prometheus.Gauge(name, text, labels, registry=registry)
             return
-        self._timings[happening] = [prometheus.Summary(name, text, labels, registry=registry)]
-        if buckets := kubeflow.buckets.get(happening):
-            self._timings[happening].append(
+        self._timings[metric] = [prometheus.Summary(name, text, labels, registry=registry)]
+        if buckets := kubeflow.buckets.get(metric):
+            self._timings[metric].append(
                 prometheus.Histogram(
                     f"{name}_histogram", text, labels, registry=registry, buckets=buckets
                 )

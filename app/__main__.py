@@ -1,5 +1,5 @@
 """`python -m stoker.app` is the `stoker` command."""
 
-from stoker.app.cli import main
+from stoker.app.cli.main import main
 
 main(prog_name="stoker")

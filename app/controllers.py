@@ -5,24 +5,20 @@ from functools import partial
 from typing import Any
 
 from stoker.adapters.zones import find_zone
-from stoker.app.controller import Controller
+from stoker.app.runtime.controller import Controller
 from stoker.app.settings import Settings
-from stoker.core import labels, lifecycle, schedule
-from stoker.core.application import Application, decode_application, state_of
+from stoker.core.api.application import Application, decode_application, state_of
+from stoker.core.api.connect import decode_connect
+from stoker.core.api.schedule import Precision, Schedule, SchedulePolicy, decode_schedule, zone_name
+from stoker.core.application import lifecycle
+from stoker.core.application.policy import Policy, policy_for
+from stoker.core.application.queue_priority import awaits_first_submission
 from stoker.core.connect import lifecycle as connect
-from stoker.core.connect.resource import decode_connect
-from stoker.core.kinds import APPLICATION, CONNECT, INGRESS, POD, SCHEDULE, SERVICE
-from stoker.core.observed import Observed
-from stoker.core.policy import Policy, policy_for
-from stoker.core.schedule_spec import (
-    Precision,
-    Schedule,
-    SchedulePolicy,
-    decode_schedule,
-    zone_name,
-)
-from stoker.core.steps import Decision
-from stoker.core.urgency import awaits_first_submission
+from stoker.core.effects.observed import Observed
+from stoker.core.effects.steps import Decision
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, CONNECT, INGRESS, POD, SCHEDULE, SERVICE
+from stoker.core.schedule import lifecycle as schedule
 
 
 def controllers(settings: Settings) -> tuple[Controller[Any], ...]:

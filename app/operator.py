@@ -12,29 +12,29 @@ import anyio
 import structlog
 from msgspec.structs import replace
 
-from stoker.adapters.api import Api, connect
 from stoker.adapters.clock import SystemClock
-from stoker.adapters.cluster import KubernetesCluster
 from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
 from stoker.adapters.endpoints import Page, exposition, probe, serving
-from stoker.adapters.leases import KubernetesLeases
+from stoker.adapters.kubernetes.client import Api, connect
+from stoker.adapters.kubernetes.leases import KubernetesLeases
+from stoker.adapters.kubernetes.steps import KubernetesCluster
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
 from stoker.adapters.pacing import Bucket
-from stoker.app.cache import Cache, ignore_change
-from stoker.app.controller import Controller
 from stoker.app.controllers import controllers
-from stoker.app.election import Election, Terms, Unopposed
-from stoker.app.events import Events
-from stoker.app.loop import Loop
-from stoker.app.passes import Surroundings
 from stoker.app.preflight import CannotStart, servable
-from stoker.app.queue import WorkQueue
-from stoker.app.scope import Scope
+from stoker.app.runtime.cache import Cache, ignore_change
+from stoker.app.runtime.controller import Controller
+from stoker.app.runtime.election import Election, Terms, Unopposed
+from stoker.app.runtime.events import Events
+from stoker.app.runtime.loop import Loop
+from stoker.app.runtime.namespaces import Scope
+from stoker.app.runtime.reconciler import Surroundings
+from stoker.app.runtime.submission_limiter import SubmissionLimiter
+from stoker.app.runtime.work_queue import WorkQueue
 from stoker.app.settings import Address, Settings
-from stoker.app.turnstile import Turnstile
-from stoker.core.application import Application
-from stoker.core.kinds import APPLICATION
-from stoker.core.measures import Happening
+from stoker.core.api.application import Application
+from stoker.core.kube.kinds import APPLICATION
+from stoker.core.reports.metrics import KubeflowMetric
 
 _DRAIN_SECONDS = 1.0
 """How long passes and events under way may take after SIGTERM. Any of them can be repeated."""
@@ -139,7 +139,7 @@ class Replica:
             clock=clock,
             meter=self._metrics,
             events=Events(self._cluster, clock, self._metrics),
-            turnstile=Turnstile(clock, settings.max_submissions_per_minute),
+            limiter=SubmissionLimiter(clock, settings.max_submissions_per_minute),
             flags=lambda: self._flags,
         )
         longest = settings.workqueue_ratelimiter_max_delay
@@ -209,8 +209,8 @@ def _election(
 
 def _kubeflow_metrics(settings: Settings) -> KubeflowMetrics | None:
     buckets = {
-        Happening.SUBMIT_LATENCY: settings.metrics_job_submit_latency_buckets,
-        Happening.START_LATENCY: settings.metrics_job_start_latency_buckets,
+        KubeflowMetric.SUBMIT_LATENCY: settings.metrics_job_submit_latency_buckets,
+        KubeflowMetric.START_LATENCY: settings.metrics_job_start_latency_buckets,
     }
     shape = KubeflowMetrics(settings.metrics_prefix, settings.metrics_labels, buckets)
     return shape if settings.enable_metrics else None

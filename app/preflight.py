@@ -7,17 +7,18 @@ import anyio
 import structlog
 from msgspec import Struct
 
-from stoker.adapters.api import Api, Response
-from stoker.adapters.leases import LEASE
+from stoker.adapters.kubernetes.client import Api, Response
+from stoker.adapters.kubernetes.leases import LEASE
 from stoker.adapters.pacing import backoff
-from stoker.app.controller import Controller
+from stoker.app.runtime.controller import Controller
 from stoker.app.settings import Settings
-from stoker.core import labels
-from stoker.core.decoding import decode
-from stoker.core.installation import Right, meddling_webhooks, prunes_status, rights_for
-from stoker.core.kinds import NAMESPACE, Json, Kind
-from stoker.core.passes import UPDATE_CRDS
-from stoker.core.rest import path_of
+from stoker.core.api.installation import meddling_webhooks, prunes_status
+from stoker.core.api.rights import Right, rights_for
+from stoker.core.effects.http import path_of
+from stoker.core.effects.replies import UPDATE_CRDS
+from stoker.core.kube import labels
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.kinds import NAMESPACE, Json, Kind
 
 _REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
 _WEBHOOKS = Kind(

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from stoker.core.policy import Policy
-from stoker.core.schedule_spec import Precision
+from stoker.core.api.schedule import Precision
+from stoker.core.application.policy import Policy
 
 Address = tuple[str, int]
 """A host and a port. An empty host means every interface."""

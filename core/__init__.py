@@ -3,23 +3,20 @@
 The names below are the public API, which docs/embedding.md describes. Submodules may change.
 """
 
-from stoker.core.application import Application, decode_application
-from stoker.core.conditions import Finding
-from stoker.core.embedding import observe, readiness_of
-from stoker.core.executor_cap import Capped, cap_executors
-from stoker.core.executor_id import IdFailure, parse_executor_id
-from stoker.core.executor_tracking import Tracking, track_executors
-from stoker.core.kinds import Kind
-from stoker.core.lifecycle import decide
-from stoker.core.observed import Observed, Refusal
-from stoker.core.passes import Answer, Interruption, absorb, next_steps, reply_to
-from stoker.core.pods import Phase, Pod, decode_pod
-from stoker.core.policy import Policy, policy_for
-from stoker.core.problems import Invalid, Problem
-from stoker.core.readiness import pods_ready
-from stoker.core.requeue import requeue_delay
-from stoker.core.rest import Request, request_for
-from stoker.core.steps import (
+from stoker.core.api.application import Application, decode_application
+from stoker.core.application.embedding import observe, readiness_of
+from stoker.core.application.executor_cap import Capped, cap_executors
+from stoker.core.application.executor_id import IdFailure, parse_executor_id
+from stoker.core.application.executor_tracking import Tracking, track_executors
+from stoker.core.application.lifecycle import decide
+from stoker.core.application.policy import Policy, policy_for
+from stoker.core.application.readiness import pods_ready
+from stoker.core.application.requeue import requeue_delay
+from stoker.core.application.teardown import suspend_and_stop
+from stoker.core.effects.http import Request, request_for
+from stoker.core.effects.observed import Observed, Refusal
+from stoker.core.effects.replies import Answer, Interruption, absorb, next_steps, reply_to
+from stoker.core.effects.steps import (
     AtRest,
     Create,
     Decision,
@@ -32,7 +29,10 @@ from stoker.core.steps import (
     Wait,
     WriteStatus,
 )
-from stoker.core.teardown import suspend_and_stop
+from stoker.core.kube.conditions import Finding
+from stoker.core.kube.kinds import Kind
+from stoker.core.kube.pods import Phase, Pod, decode_pod
+from stoker.core.kube.problems import Invalid, Problem
 
 __all__ = [
     "Answer",

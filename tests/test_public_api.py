@@ -30,5 +30,5 @@ def test_importing_the_core_loads_no_network_or_async_library():
         "ssl",
         "yaml",
     }
-    assert "stoker.core.lifecycle" in loaded
+    assert "stoker.core.application.lifecycle" in loaded
     assert unwanted.intersection(loaded) == set()

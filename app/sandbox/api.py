@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 import urllib3
 
 from stoker.app.sandbox import SandboxError
-from stoker.core.kinds import Json, Kind
+from stoker.core.kube.kinds import Json, Kind
 
 NODE = Kind("v1", "Node", "nodes")
 SECRET = Kind("v1", "Secret", "secrets")

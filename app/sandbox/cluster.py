@@ -15,7 +15,7 @@ from stoker.app.sandbox.certificates import AUTHORITY, CERTIFICATE, KEY, write_c
 from stoker.app.sandbox.job_access import job_access
 from stoker.app.sandbox.processes import Child, free_port
 from stoker.app.sandbox.tools import tool
-from stoker.core.kinds import NAMESPACE, Json
+from stoker.core.kube.kinds import NAMESPACE, Json
 
 _USERS = ("admin", "operator", "peer", "sandbox")
 """All may do anything. They differ so that the audit log can tell them apart."""

@@ -1,6 +1,6 @@
 """The permissions that a Spark driver needs in its namespace."""
 
-from stoker.core.kinds import Json
+from stoker.core.kube.kinds import Json
 
 _ACCOUNTS = ("default", "spark", "spark-operator-spark")
 """The last is the name in Kubeflow's examples."""

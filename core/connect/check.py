@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from stoker.core import labels
+from stoker.core.api.connect import Connect
+from stoker.core.api.connect_spec import ConnectSpec
+from stoker.core.api.reserved_conf import RESERVED
 from stoker.core.connect.conf import CONNECT_PORT_KEY, asked_conf, executor_image
-from stoker.core.connect.resource import Connect
-from stoker.core.connect.spec import ConnectSpec
-from stoker.core.problems import Problem
-from stoker.core.reserved_conf import RESERVED
+from stoker.core.kube import labels
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.check import (
     allocation_problems,
     name_problems,

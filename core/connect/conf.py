@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from stoker.core import labels
-from stoker.core.connect.resource import Connect, server_name
-from stoker.core.connect.spec import ConnectSpec
+from stoker.core.api.connect import Connect, server_name
+from stoker.core.api.connect_spec import ConnectSpec
+from stoker.core.api.platform import Platform
+from stoker.core.kube import labels
 from stoker.core.submission.conf import allocation_conf
-from stoker.core.submission.plan import Platform
-from stoker.core.submission.spark.launch import Conf
 from stoker.core.submission.spark.settings import DRIVER, EXECUTOR, K8S
+from stoker.core.submission.spark.submit_arguments import Conf
 from stoker.core.submission.spark.template import split_containers
 
 TEMPLATE_FILE = "executor-pod-template.yaml"

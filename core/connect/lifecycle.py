@@ -6,10 +6,7 @@ from datetime import datetime
 from msgspec import structs, to_builtins
 from returns.pipeline import is_successful
 
-from stoker.core import labels
-from stoker.core.conditions import Finding, find_condition, with_condition
-from stoker.core.connect.render import ConnectPlan, render_connect
-from stoker.core.connect.resource import (
+from stoker.core.api.connect import (
     FAILED,
     NOT_READY,
     READY,
@@ -19,6 +16,8 @@ from stoker.core.connect.resource import (
     ServerInfo,
     server_name,
 )
+from stoker.core.application.policy import Policy
+from stoker.core.connect.render import ConnectPlan, render_connect
 from stoker.core.connect.server import (
     Server,
     Work,
@@ -29,13 +28,9 @@ from stoker.core.connect.server import (
     name_taken,
     server_work,
 )
-from stoker.core.kinds import POD, SERVICE
-from stoker.core.objects import Meta, is_owned_by, is_terminating
-from stoker.core.observed import Observed, Refusal, find_resource, was_performed
-from stoker.core.passes import next_steps
-from stoker.core.pods import Phase, container_of
-from stoker.core.policy import Policy
-from stoker.core.steps import (
+from stoker.core.effects.observed import Observed, Refusal, find_resource, was_performed
+from stoker.core.effects.replies import next_steps
+from stoker.core.effects.steps import (
     AtRest,
     Create,
     Decision,
@@ -50,7 +45,12 @@ from stoker.core.steps import (
     ask,
     wait,
 )
-from stoker.core.times import seconds_between, spell_time, stamp
+from stoker.core.kube import labels
+from stoker.core.kube.conditions import Finding, find_condition, with_condition
+from stoker.core.kube.kinds import POD, SERVICE
+from stoker.core.kube.objects import Meta, is_owned_by, is_terminating
+from stoker.core.kube.pods import Phase, container_of
+from stoker.core.kube.times import seconds_between, spell_time, stamp
 
 SERVER_POD_READY = "ServerPodReady"
 SPEC_APPLIED = "SpecApplied"

@@ -3,8 +3,11 @@
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from stoker.core import labels
-from stoker.core.checked import decode_checked
+from stoker.core.api.connect import Connect, server_name
+from stoker.core.api.connect_spec import ConnectSpec, Server
+from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.platform import Platform
+from stoker.core.api.validation import decode_checked
 from stoker.core.connect.check import connect_problems
 from stoker.core.connect.conf import (
     TEMPLATE_FILE,
@@ -13,17 +16,14 @@ from stoker.core.connect.conf import (
     operator_conf,
     pod_labels,
 )
-from stoker.core.connect.resource import Connect, server_name
 from stoker.core.connect.service import SERVER_ROLE, connect_port, object_labels, service_for
-from stoker.core.connect.spec import ConnectSpec, Server
-from stoker.core.decoding import decode
-from stoker.core.fingerprint import fingerprint
-from stoker.core.kinds import CONNECT, Json
-from stoker.core.objects import with_controller
-from stoker.core.problems import Invalid, invalid
-from stoker.core.submission.plan import Platform
-from stoker.core.submission.spark.launch import NO_RESOURCE, Conf
+from stoker.core.kube import labels
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.kinds import CONNECT, Json
+from stoker.core.kube.objects import with_controller
+from stoker.core.kube.problems import Invalid, invalid
 from stoker.core.submission.spark.memory import respelled, total_memory
+from stoker.core.submission.spark.submit_arguments import NO_RESOURCE, Conf
 from stoker.core.submission.spark.template import split_containers, template_text
 
 # The shell is there to find SPARK_HOME. Its script is a constant: settings reach it only as

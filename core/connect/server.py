@@ -9,17 +9,17 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from stoker.core import labels
+from stoker.core.api.connect import Connect, ConnectLedger, server_name
+from stoker.core.api.fingerprint import is_comparable
+from stoker.core.application.policy import Policy
 from stoker.core.connect.render import ConnectPlan
-from stoker.core.connect.resource import Connect, ConnectLedger, server_name
-from stoker.core.fingerprint import is_comparable
-from stoker.core.kinds import CONFIG_MAP, POD
-from stoker.core.objects import is_owned_by, is_terminating
-from stoker.core.observed import Observed, Refusal, find_pod, find_resource, was_performed
-from stoker.core.pods import Phase, Pod, has_exited, phase_of
-from stoker.core.policy import Policy
-from stoker.core.steps import Create, Delete, Patch, Read, Step
-from stoker.core.times import after, seconds_between, stamp
+from stoker.core.effects.observed import Observed, Refusal, find_pod, find_resource, was_performed
+from stoker.core.effects.steps import Create, Delete, Patch, Read, Step
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import CONFIG_MAP, POD
+from stoker.core.kube.objects import is_owned_by, is_terminating
+from stoker.core.kube.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.kube.times import after, seconds_between, stamp
 
 _RETRY_INTERVAL = 5
 _HEALTHY_AGE = 600

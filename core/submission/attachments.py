@@ -1,9 +1,10 @@
 """What the objects around a driver have in common."""
 
-from stoker.core import labels
-from stoker.core.kinds import APPLICATION, Json, Kind
-from stoker.core.objects import Meta, with_controller
-from stoker.core.submission.plan import Manifest, Run
+from stoker.core.api.application import Manifest
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, Json, Kind
+from stoker.core.kube.objects import Meta, with_controller
+from stoker.core.submission.run_ids import Run
 
 
 def run_labels(manifest: Manifest, run: Run) -> dict[str, str]:

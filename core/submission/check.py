@@ -6,15 +6,16 @@ from typing import Any
 
 from msgspec import Struct, ValidationError, convert
 
-from stoker.core.kinds import Json
-from stoker.core.problems import Problem
-from stoker.core.reserved_conf import RESERVED
-from stoker.core.spec import DynamicAllocation, Spec
-from stoker.core.spec_pods import MountedConfigMap, MountedSecret, PodSettings
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.reserved_conf import RESERVED
+from stoker.core.api.spec import DynamicAllocation, Spec
+from stoker.core.api.spec_pods import MountedConfigMap, MountedSecret, PodSettings
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.conf import roles_of
 from stoker.core.submission.gang import gang_scheduler
 from stoker.core.submission.names import LONGEST
-from stoker.core.submission.plan import Manifest, Platform
 from stoker.core.submission.spark.features import LOCAL_DIR
 from stoker.core.submission.spark.settings import HEAP, K8S, OBJECT_NAME, PORT, mismatch
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from posixpath import join, normpath
 
-from stoker.core import labels
-from stoker.core.kinds import Json
-from stoker.core.spec import DynamicAllocation, Spec
-from stoker.core.spec_pods import PodSettings
-from stoker.core.submission.plan import Manifest, Platform
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import DynamicAllocation, Spec
+from stoker.core.api.spec_pods import PodSettings
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
 from stoker.core.submission.spark.conf_files import spark_defaults
 from stoker.core.submission.spark.features import LOCAL_DIR
-from stoker.core.submission.spark.launch import Role
 from stoker.core.submission.spark.settings import DRIVER, EXECUTOR, K8S, is_on
+from stoker.core.submission.spark.submit_arguments import Role
 
 DYNAMIC = "spark.dynamicAllocation."
 INSTANCES = "spark.executor.instances"

@@ -4,13 +4,16 @@ import re
 
 from msgspec import Struct
 
-from stoker.core import labels
-from stoker.core.kinds import INGRESS, SERVICE, Json
-from stoker.core.spec import Exposure, Spec
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Exposure, Spec
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import INGRESS, SERVICE, Json
 from stoker.core.submission.attachments import attached, run_labels
 from stoker.core.submission.names import suffixed
-from stoker.core.submission.plan import Attachment, Manifest, Platform, Run, WebUI
-from stoker.core.submission.spark.launch import Conf
+from stoker.core.submission.plan import Attachment, WebUI
+from stoker.core.submission.run_ids import Run
+from stoker.core.submission.spark.submit_arguments import Conf
 
 _UI_PORT = 4040
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")

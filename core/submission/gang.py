@@ -9,18 +9,21 @@ from typing import TypeVar
 from msgspec import json
 from msgspec.structs import replace
 
-from stoker.core import labels
-from stoker.core.kinds import COSCHEDULING_GROUP, VOLCANO_GROUP, Json, Kind
-from stoker.core.spec import Spec
-from stoker.core.spec_pods import PodSettings
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
+from stoker.core.api.spec_pods import PodSettings
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import COSCHEDULING_GROUP, VOLCANO_GROUP, Json, Kind
 from stoker.core.submission.attachments import attached, run_labels
 from stoker.core.submission.conf import roles_of
 from stoker.core.submission.names import suffixed
-from stoker.core.submission.plan import Attachment, Manifest, Platform, Run
+from stoker.core.submission.plan import Attachment
+from stoker.core.submission.run_ids import Run
 from stoker.core.submission.sizing import initial_executors
-from stoker.core.submission.spark.launch import Conf, Role, resource_type
 from stoker.core.submission.spark.memory import total_memory
 from stoker.core.submission.spark.settings import K8S
+from stoker.core.submission.spark.submit_arguments import Conf, Role, resource_type
 
 P = TypeVar("P", bound=PodSettings)
 

@@ -5,14 +5,17 @@ from typing import TypeVar
 from msgspec import json
 from msgspec.structs import replace
 
-from stoker.core import labels
-from stoker.core.kinds import CONFIG_MAP, Json
-from stoker.core.spec import Prometheus, Spec
-from stoker.core.spec_pods import PodSettings, Port
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Prometheus, Spec
+from stoker.core.api.spec_pods import PodSettings, Port
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import CONFIG_MAP, Json
 from stoker.core.submission.attachments import attached
 from stoker.core.submission.names import volume_name
 from stoker.core.submission.overlay import mounted_config_map
-from stoker.core.submission.plan import Attachment, Manifest, Platform, Run
+from stoker.core.submission.plan import Attachment
+from stoker.core.submission.run_ids import Run
 from stoker.core.submission.spark.conf_files import spark_defaults
 
 P = TypeVar("P", bound=PodSettings)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from stoker.core.kinds import Json
-from stoker.core.spec import Spec
-from stoker.core.spec_pods import PodSettings
+from stoker.core.api.spec import Spec
+from stoker.core.api.spec_pods import PodSettings
+from stoker.core.kube.kinds import Json
 from stoker.core.submission.conf import scratch_volumes
 from stoker.core.submission.names import volume_name
 from stoker.core.submission.spark.features import LOCAL_DIR

@@ -7,31 +7,42 @@ from msgspec.structs import replace
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
-from stoker.core import labels
-from stoker.core.checked import decode_checked
-from stoker.core.identity import run_of
-from stoker.core.kinds import APPLICATION, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, SERVICE, Json
-from stoker.core.objects import Meta, with_controller
-from stoker.core.problems import Invalid, Problem
-from stoker.core.spec import Spec
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
+from stoker.core.api.validation import decode_checked
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, SERVICE, Json
+from stoker.core.kube.objects import Meta, with_controller
+from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.submission.attachments import run_labels
 from stoker.core.submission.check import idle_fields, misshapen, name_problems, spec_problems
 from stoker.core.submission.conf import conf_of, origins, roles_of
-from stoker.core.submission.cures import DEFAULT_CONTAINER, Cured, cure
+from stoker.core.submission.executor_overrides import (
+    DEFAULT_CONTAINER,
+    ExecutorOverrides,
+    executor_overrides,
+)
 from stoker.core.submission.exposure import exposures, proxy_conf
 from stoker.core.submission.gang import gang_scheduler, with_gang
 from stoker.core.submission.monitoring import with_monitoring
 from stoker.core.submission.overlay import added_env, overlaid, with_limit
-from stoker.core.submission.plan import Attachment, Manifest, Plan, Platform, Run
+from stoker.core.submission.plan import Attachment, Plan
+from stoker.core.submission.run_ids import Run, run_of
 from stoker.core.submission.sizing import demand_in, limit_in_mebibytes
 from stoker.core.submission.spark.build import build
 from stoker.core.submission.spark.conf_files import DEFAULTS_FILE, spark_defaults
-from stoker.core.submission.spark.launch import Conf, DriverObjects, Launch, resource_type
 from stoker.core.submission.spark.memory import pod_memory
 from stoker.core.submission.spark.settings import FORMS, K8S, LABEL_VALUE, malformed
+from stoker.core.submission.spark.submit_arguments import (
+    Conf,
+    DriverObjects,
+    SubmitArguments,
+    resource_type,
+)
 from stoker.core.submission.templates import USUAL_CONTAINER, container_name, template_for
 
-_LAUNCH_FIELDS = {
+_ARGUMENT_FIELDS = {
     "": "spec",
     "main_resource": "spec.mainApplicationFile",
     "main_class": "spec.mainClass",
@@ -69,7 +80,7 @@ def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Re
         manifest = replace(manifest, name="a")
     plan = _planned(manifest, run, platform, spec)
     if not is_successful(plan):
-        paths = _LAUNCH_FIELDS | origins(manifest, spec)
+        paths = _ARGUMENT_FIELDS | origins(manifest, spec)
         found = (_in_manifest(each, paths, platform) for each in plan.failure().problems)
         named = {each.path for each in problems}
         problems += tuple(each for each in found if each.path not in named)
@@ -94,36 +105,36 @@ def _planned(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Re
     if gang_scheduler(spec, platform) and not any(malformed(conf, FORMS)):
         spec, groups = with_gang(manifest, run, platform, spec, conf)
         conf, attachments = conf_of(manifest, spec, platform), attachments + groups
-    cured = cure(spec, conf)
+    overrides = executor_overrides(spec, conf)
     return Result.do(
         replace(
             plan,
             attachments=(*plan.attachments, *attachments),
-            warnings=(*warnings, *cured.warnings),
+            warnings=(*warnings, *overrides.warnings),
         )
-        for launch in _launch(manifest, run, platform, spec, cured)
-        for objects in _built(launch, run, spec)
-        for plan in Success(_plan(manifest, run, platform, spec, launch, objects))
+        for submit in _submit_arguments(manifest, run, platform, spec, overrides)
+        for objects in _built(submit, run, spec)
+        for plan in Success(_plan(manifest, run, platform, spec, submit, objects))
     )
 
 
-def _launch(
-    manifest: Manifest, run: Run, platform: Platform, spec: Spec, cured: Cured
-) -> Result[Launch, Invalid]:
+def _submit_arguments(
+    manifest: Manifest, run: Run, platform: Platform, spec: Spec, overrides: ExecutorOverrides
+) -> Result[SubmitArguments, Invalid]:
     return Result.do(
-        Launch(
-            conf=_identified(manifest, run, platform, cured.conf, driver, executor),
+        SubmitArguments(
+            conf=_identified(manifest, run, platform, overrides.conf, driver, executor),
             main_resource=spec.main_application_file,
             main_class=spec.main_class,
             arguments=spec.arguments,
             proxy_user=spec.proxy_user,
             driver_template=driver,
-            executor_template=_executor_template(manifest, spec, executor, cured.env),
-            # The conf has the defaults already, less those that a cure took out.
+            executor_template=_executor_template(manifest, spec, executor, overrides.env),
+            # The conf has the defaults already, less those that an override took out.
             conf_files={k: v for k, v in platform.conf_files.items() if k != DEFAULTS_FILE},
         )
-        for driver in template_for("driver", spec.driver, spec, cured.conf, platform)
-        for executor in template_for("executor", spec.executor, spec, cured.conf, platform)
+        for driver in template_for("driver", spec.driver, spec, overrides.conf, platform)
+        for executor in template_for("executor", spec.executor, spec, overrides.conf, platform)
     )
 
 
@@ -162,17 +173,17 @@ def _executor_template(manifest: Manifest, spec: Spec, template: Json, env: list
     return {"metadata": metadata, "spec": overlaid(template["spec"], spec, spec.executor, env)}
 
 
-def _built(launch: Launch, run: Run, spec: Spec) -> Result[DriverObjects, Invalid]:
-    objects = build(launch, run)
+def _built(submit: SubmitArguments, run: Run, spec: Spec) -> Result[DriverObjects, Invalid]:
+    objects = build(submit, run)
     problems = () if is_successful(objects) else objects.failure().problems
-    problems += tuple(_limits_below_requests(launch, spec))
+    problems += tuple(_limits_below_requests(submit, spec))
     return Failure(Invalid(problems)) if problems else objects
 
 
-def _limits_below_requests(launch: Launch, spec: Spec) -> Iterator[Problem]:
+def _limits_below_requests(submit: SubmitArguments, spec: Spec) -> Iterator[Problem]:
     for role, pod in roles_of(spec):
         if limit := limit_in_mebibytes(pod.memory_limit):
-            request = pod_memory(launch.conf, role, resource_type(launch.main_resource)).value_or(0)
+            request = pod_memory(submit.conf, role, resource_type(submit.main_resource)).value_or(0)
             if limit < request:
                 message = f"must be at least the memory with its overhead, such as {request}m"
                 yield Problem(f"spec.{role}.memoryLimit", message)
@@ -183,7 +194,7 @@ def _plan(
     run: Run,
     platform: Platform,
     spec: Spec,
-    launch: Launch,
+    submit: SubmitArguments,
     objects: DriverObjects,
 ) -> Plan:
     known = spec.spark_version and LABEL_VALUE.accepts(spec.spark_version)
@@ -196,9 +207,9 @@ def _plan(
         (SERVICE, service),
         *((CLAIM, claim) for claim in objects.claims),
     ]
-    ui, exposed = exposures(manifest, run, platform, spec, launch.conf)
+    ui, exposed = exposures(manifest, run, platform, spec, submit.conf)
     budgeted = spec.driver_pod_disruption_budget and platform.driver_pdb
-    names = {role: launch.conf[f"{K8S}{role}.podTemplateContainerName"] for role in USUAL_CONTAINER}
+    names = {role: submit.conf[f"{K8S}{role}.podTemplateContainerName"] for role in USUAL_CONTAINER}
     unusual = {f"{r}_container": name for r, name in names.items() if name != USUAL_CONTAINER[r]}
     return Plan(
         driver=driver,
@@ -207,7 +218,7 @@ def _plan(
             *exposed,
             *([_disruption_budget(manifest, driver)] if budgeted else ()),
         ),
-        demand=replace(demand_in(launch.conf, spec), **unusual),
+        demand=replace(demand_in(submit.conf, spec), **unusual),
         ui=ui,
     )
 

@@ -1,14 +1,16 @@
 """How many executors a manifest asks for, and how large its pods are."""
 
-from stoker.core.checked import decode_checked
-from stoker.core.kinds import Json
-from stoker.core.spec import Spec
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
+from stoker.core.api.status import Demand
+from stoker.core.api.validation import decode_checked
+from stoker.core.kube.kinds import Json
 from stoker.core.submission.conf import DYNAMIC, INSTANCES, conf_of, roles_of
-from stoker.core.submission.plan import Demand, Manifest, Platform
-from stoker.core.submission.spark.launch import Conf
 from stoker.core.submission.spark.memory import respelled
 from stoker.core.submission.spark.settings import AMOUNT, EXECUTOR, HEAP, is_on
 from stoker.core.submission.spark.sizes import MIB, mebibytes, spark_spelling
+from stoker.core.submission.spark.submit_arguments import Conf
 
 
 def demand_of(manifest: Manifest, platform: Platform) -> Demand:

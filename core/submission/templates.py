@@ -2,18 +2,18 @@
 
 from returns.result import Failure, Result, Success
 
-from stoker.core import labels
-from stoker.core.checked import without_nulls
-from stoker.core.kinds import Json
-from stoker.core.problems import Invalid, Problem
-from stoker.core.spec import Spec
-from stoker.core.spec_pods import PodSettings
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
+from stoker.core.api.spec_pods import PodSettings
+from stoker.core.api.validation import without_nulls
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.submission.check import template_problems
 from stoker.core.submission.overlay import with_scratch
-from stoker.core.submission.plan import Platform
 from stoker.core.submission.spark.conf_files import template_file
-from stoker.core.submission.spark.launch import Conf, Role
 from stoker.core.submission.spark.settings import K8S
+from stoker.core.submission.spark.submit_arguments import Conf, Role
 from stoker.core.submission.spark.template import split_containers
 
 USUAL_CONTAINER = {"driver": labels.DRIVER_CONTAINER, "executor": labels.EXECUTOR_CONTAINER}

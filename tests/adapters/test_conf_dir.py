@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import asdict
 
 from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
-from stoker.core.submission.plan import Platform
+from stoker.core.api.platform import Platform
 from stoker.core.submission.spark.conf_files import spark_defaults
 
 DEFAULTS = "# For everyone\nspark.team  Zürich\nspark.list  a,\\\n  b\n"

@@ -9,9 +9,9 @@ import tomllib
 import pytest
 import yaml
 
-from stoker.app.commands.run import command
-from stoker.core.crds import crds
-from tests.deploy.chart import CHART, HelmError, arguments, helm, only, pod_spec, render
+from stoker.app.cli.commands.run import command
+from stoker.core.api.crds import crds
+from tests.support.chart import CHART, HelmError, arguments, helm, only, pod_spec, render
 
 EVERYTHING = yaml.safe_load((CHART.parents[1] / "tests/deploy/everything.yaml").read_text())
 

@@ -5,11 +5,11 @@ import itertools
 import pytest
 
 from stoker.app.sandbox.cluster import Cluster
-from stoker.core.crds import crds
-from tests.e2e.installation import may_serve_all_namespaces
-from tests.e2e.namespace import Namespace
-from tests.e2e.operator_process import Operator
-from tests.e2e.proxy import Proxy
+from stoker.core.api.crds import crds
+from tests.support.installation import may_serve_all_namespaces
+from tests.support.namespace import Namespace
+from tests.support.operator_process import Operator
+from tests.support.proxy import Proxy
 
 _numbers = itertools.count(1)
 

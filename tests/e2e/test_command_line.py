@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from stoker.core import labels
-from stoker.core.kinds import POD
-from tests.e2e.manifests import application
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD
+from tests.support.manifests import application
 
 
 def causes(ns, name="job"):

@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
-from stoker.core import labels
-from stoker.core.kinds import CONNECT, POD, SERVICE
-from tests.e2e.manifests import REAL_SPARK
-from tests.e2e.namespace import uid_of
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import CONNECT, POD, SERVICE
+from tests.support.manifests import REAL_SPARK
+from tests.support.namespace import uid_of
 
 CLIENT = """
 import sys

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from stoker.core import labels
-from stoker.core.kinds import APPLICATION, CONFIG_MAP, INGRESS, POD, SERVICE
-from tests.e2e.manifests import application, pod
-from tests.e2e.namespace import name_of, uid_of
-from tests.e2e.proxy import Hold, Withhold
-from tests.e2e.waiting import holds
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, INGRESS, POD, SERVICE
+from tests.support.manifests import application, pod
+from tests.support.namespace import name_of, uid_of
+from tests.support.proxy import Hold, Withhold
+from tests.support.waiting import holds
 
 INGRESS_FLAG = "--ingress-url-format={{$appName}}.example.com"
 

@@ -4,12 +4,12 @@ import signal
 
 import pytest
 
-from stoker.adapters.leases import LEASE
-from stoker.core.kinds import POD
-from tests.e2e.manifests import application
-from tests.e2e.namespace import name_of
-from tests.e2e.proxy import Hold
-from tests.e2e.waiting import holds
+from stoker.adapters.kubernetes.leases import LEASE
+from stoker.core.kube.kinds import POD
+from tests.support.manifests import application
+from tests.support.namespace import name_of
+from tests.support.proxy import Hold
+from tests.support.waiting import holds
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
-from stoker.core import labels
-from stoker.core.kinds import POD
-from tests.e2e.manifests import application
-from tests.e2e.namespace import name_of
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD
+from tests.support.manifests import application
+from tests.support.namespace import name_of
 
 CAP = "--max-tracked-executor-per-app=3"
 

@@ -5,9 +5,9 @@ import re
 import pytest
 import yaml
 
-from stoker.core.kinds import Kind
-from tests.deploy.chart import CHART, helm
-from tests.e2e.manifests import application, merged
+from stoker.core.kube.kinds import Kind
+from tests.support.chart import CHART, helm
+from tests.support.manifests import application, merged
 
 DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments")
 EVERYTHING = yaml.safe_load((CHART.parents[1] / "tests/deploy/everything.yaml").read_text())

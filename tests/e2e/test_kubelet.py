@@ -7,8 +7,8 @@ import pytest
 
 from stoker.app.sandbox.api import path
 from stoker.app.sandbox.tools import tool
-from stoker.core.kinds import POD
-from tests.e2e.manifests import pod
+from stoker.core.kube.kinds import POD
+from tests.support.manifests import pod
 
 
 def state(ns, name="p"):

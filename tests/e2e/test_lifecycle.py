@@ -2,9 +2,9 @@
 
 import pytest
 
-from stoker.core.kinds import APPLICATION, POD, SERVICE
-from tests.e2e.manifests import application
-from tests.e2e.waiting import holds
+from stoker.core.kube.kinds import APPLICATION, POD, SERVICE
+from tests.support.manifests import application
+from tests.support.waiting import holds
 
 pytestmark = pytest.mark.usefixtures("operator")
 

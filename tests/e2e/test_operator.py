@@ -8,11 +8,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from stoker.app.sandbox.api import SERVICE_ACCOUNT, Api, ApiError
-from stoker.core.kinds import APPLICATION, CONFIG_MAP, DISRUPTION_BUDGET, NAMESPACE
-from tests.e2e.manifests import application
-from tests.e2e.namespace import name_of, uid_of
-from tests.e2e.proxy import Hold, LoseResponse, Status, Withhold
-from tests.e2e.waiting import holds
+from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, DISRUPTION_BUDGET, NAMESPACE
+from tests.support.manifests import application
+from tests.support.namespace import name_of, uid_of
+from tests.support.proxy import Hold, LoseResponse, Status, Withhold
+from tests.support.waiting import holds
 
 VERSION = "client.authentication.k8s.io/v1"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from stoker.app.sandbox.api import Api, ApiError, path
-from stoker.core.kinds import CONFIG_MAP
-from tests.e2e.proxy import LoseResponse, Status, Withhold
+from stoker.core.kube.kinds import CONFIG_MAP
+from tests.support.proxy import LoseResponse, Status, Withhold
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stoker.app.sandbox.processes import free_port
 from stoker.app.sandbox.tools import tool
-from tests.e2e.manifests import application
+from tests.support.manifests import application
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "queue_controller.py"
 

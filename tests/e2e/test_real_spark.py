@@ -9,8 +9,8 @@ import pytest
 
 from stoker.app.sandbox.api import Api
 from stoker.app.sandbox.processes import Child
-from tests.e2e.manifests import REAL_SPARK, application
-from tests.e2e.waiting import until
+from tests.support.manifests import REAL_SPARK, application
+from tests.support.waiting import until
 
 ECHO = """
 import json, sys

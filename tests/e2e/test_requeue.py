@@ -9,10 +9,10 @@ import pytest
 import yaml
 
 from stoker.app.sandbox.api import ApiError, path
-from stoker.core import labels
-from stoker.core.kinds import APPLICATION, POD
-from tests.e2e.manifests import SCRIPT, merged
-from tests.e2e.namespace import uid_of
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, POD
+from tests.support.manifests import SCRIPT, merged
+from tests.support.namespace import uid_of
 
 KUEUE = Path(__file__).parent / "recordings" / "kueue"
 MANIFEST = merged(

@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from stoker.core.kinds import APPLICATION, SCHEDULE
-from tests.e2e.manifests import application
-from tests.e2e.namespace import name_of
-from tests.e2e.proxy import Hold
+from stoker.core.kube.kinds import APPLICATION, SCHEDULE
+from tests.support.manifests import application
+from tests.support.namespace import name_of
+from tests.support.proxy import Hold
 
 
 def schedule(script=None, **spec):

@@ -9,12 +9,12 @@ from stoker.app.sandbox.api import CRD, Api
 from stoker.app.sandbox.cluster import Cluster
 from stoker.app.sandbox.processes import free_port
 from stoker.app.sandbox.tools import tool
-from stoker.core.crds import crds
-from stoker.core.installation import prunes_status
-from stoker.core.kinds import APPLICATION, Kind
-from tests.e2e.manifests import application
-from tests.e2e.namespace import Namespace
-from tests.e2e.operator_process import Operator
+from stoker.core.api.crds import crds
+from stoker.core.api.installation import prunes_status
+from stoker.core.kube.kinds import APPLICATION, Kind
+from tests.support.manifests import application
+from tests.support.namespace import Namespace
+from tests.support.operator_process import Operator
 
 WEBHOOKS = Kind(
     "admissionregistration.k8s.io/v1",

@@ -2,9 +2,9 @@
 
 import pytest
 
-from stoker.core.kinds import POD, SERVICE
-from tests.e2e.manifests import application
-from tests.e2e.proxy import Withhold
+from stoker.core.kube.kinds import POD, SERVICE
+from tests.support.manifests import application
+from tests.support.proxy import Withhold
 
 RETRY = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 1}
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from stoker.core import labels
-from stoker.core.kinds import APPLICATION, POD, SERVICE
-from tests.e2e.manifests import merged
-from tests.e2e.namespace import name_of, uid_of
-from tests.e2e.waiting import holds
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, POD, SERVICE
+from tests.support.manifests import merged
+from tests.support.namespace import name_of, uid_of
+from tests.support.waiting import holds
 
 RECORDING = Path(__file__).parent / "recordings" / "takeover.json"
 RECORDED_AT = datetime(2026, 12, 25, 9, 50, tzinfo=UTC)

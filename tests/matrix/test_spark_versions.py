@@ -9,10 +9,10 @@ import pytest
 
 from stoker.app.sandbox.cluster import Cluster
 from stoker.app.sandbox.tools import cache_folder, java_home
-from stoker.core.crds import crds
-from tests.e2e.manifests import application
-from tests.e2e.namespace import Namespace
-from tests.e2e.operator_process import Operator
+from stoker.core.api.crds import crds
+from tests.support.manifests import application
+from tests.support.namespace import Namespace
+from tests.support.operator_process import Operator
 
 pytestmark = pytest.mark.matrix
 VERSIONS = ("3.5.10", "4.3.0")

@@ -10,16 +10,16 @@ from stoker.app.sandbox.tools import java_home
 from stoker.core.submission.spark.settings import K8S
 
 
-def spark_submit(cluster, launch, folder, java_options="-XX:TieredStopAtLevel=1"):
-    conf = dict(launch.conf)
+def spark_submit(cluster, submission, folder, java_options="-XX:TieredStopAtLevel=1"):
+    conf = dict(submission.conf)
     for role in ("driver", "executor"):
-        if template := getattr(launch, f"{role}_template"):
+        if template := getattr(submission, f"{role}_template"):
             (folder / f"{role}.yaml").write_text(
                 json.dumps({"apiVersion": "v1", "kind": "Pod"} | template)
             )
             conf[f"{K8S}{role}.podTemplateFile"] = str(folder / f"{role}.yaml")
     (folder / "conf").mkdir()
-    for name, text in launch.conf_files.items():
+    for name, text in submission.conf_files.items():
         (folder / "conf" / name).write_text(text)
     home = Path(pyspark.__file__).parent
     command = [
@@ -31,10 +31,10 @@ def spark_submit(cluster, launch, folder, java_options="-XX:TieredStopAtLevel=1"
             "cluster",
         ),
         *(word for key, value in conf.items() for word in ("--conf", f"{key}={value}")),
-        *(("--class", launch.main_class) if launch.main_class else ()),
-        *(("--proxy-user", launch.proxy_user) if launch.proxy_user else ()),
-        launch.main_resource,
-        *launch.arguments,
+        *(("--class", submission.main_class) if submission.main_class else ()),
+        *(("--proxy-user", submission.proxy_user) if submission.proxy_user else ()),
+        submission.main_resource,
+        *submission.arguments,
     ]
     environment = cluster.environment() | {
         "JAVA_HOME": str(java_home()),

@@ -1,16 +1,16 @@
-"""Real `spark-submit` and the native step 2, given the same Launch, create the same objects."""
+"""Real `spark-submit` and the native step 2, given the same arguments, create the same objects."""
 
 import pytest
 from msgspec.structs import replace
 
-from stoker.core.kinds import CLAIM, CONFIG_MAP, POD, SERVICE
-from stoker.core.objects import Meta, with_controller
+from stoker.core.kube.kinds import CLAIM, CONFIG_MAP, POD, SERVICE
+from stoker.core.kube.objects import Meta, with_controller
 from stoker.core.submission.spark.build import build
-from stoker.core.submission.spark.launch import Launch
-from tests.core.submission.spark.launches import DRIVER, EXECUTOR, JAR, K8S, RUN, SCRIPT, under
-from tests.e2e.namespace import Namespace
+from stoker.core.submission.spark.submit_arguments import SubmitArguments
+from tests.core.submission.spark.submissions import DRIVER, EXECUTOR, JAR, K8S, RUN, SCRIPT, under
 from tests.parity.comparison import neutral
 from tests.parity.spark_submit import spark_submit
+from tests.support.namespace import Namespace
 
 pytestmark = pytest.mark.spark
 VOLUMES = DRIVER + "volumes."
@@ -35,7 +35,7 @@ TEMPLATE = {
     },
 }
 LAUNCHES = {
-    "identity": Launch(
+    "identity": SubmitArguments(
         main_resource=JAR,
         main_class="a.Orders",
         arguments=("two words", 'it\'s "quoted"', ""),
@@ -64,7 +64,7 @@ LAUNCHES = {
             K8S + "authenticate.driver.serviceAccountName": "spark",
         },
     ),
-    "python and sizes": Launch(
+    "python and sizes": SubmitArguments(
         main_resource=SCRIPT,
         conf={
             "spark.driver.memory": "3001m",
@@ -79,7 +79,7 @@ LAUNCHES = {
             "log4j2.properties": "status = warn",
         },
     ),
-    "volumes": Launch(
+    "volumes": SubmitArguments(
         main_resource="local:///job.R",
         conf={
             "spark.driver.memoryOverheadFactor": "0.15",
@@ -108,7 +108,7 @@ LAUNCHES = {
             ),
         },
     ),
-    "claims and Kerberos": Launch(
+    "claims and Kerberos": SubmitArguments(
         main_resource=JAR,
         main_class="a.Orders",
         conf={
@@ -129,7 +129,7 @@ LAUNCHES = {
             **under(K8S + "kerberos.tokenSecret.", {"name": "tokens", "itemKey": "hdfs"}),
         },
     ),
-    "templates": Launch(
+    "templates": SubmitArguments(
         main_resource=JAR,
         main_class="a.Orders",
         driver_template=TEMPLATE,
@@ -175,11 +175,11 @@ def test_they_agree(cluster, case, tmp_path):
         K8S + "container.image": "spark:4",
         K8S + "submission.waitAppCompletion": "false",
     }
-    launch = replace(LAUNCHES[case], conf=common | LAUNCHES[case].conf)
-    spark_submit(cluster, launch, tmp_path)
+    submission = replace(LAUNCHES[case], conf=common | LAUNCHES[case].conf)
+    spark_submit(cluster, submission, tmp_path)
     theirs = created(ns)
 
-    objects = build(launch, RUN).unwrap()
+    objects = build(submission, RUN).unwrap()
     pod = ns.create(objects.pod)["metadata"]
     for each in (objects.config_map, objects.service, *objects.claims):
         ns.create(with_controller(each, POD, Meta(name=pod["name"], uid=pod["uid"])))

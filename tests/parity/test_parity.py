@@ -2,11 +2,11 @@
 
 import pytest
 
-from stoker.core.kinds import APPLICATION, CLAIM, CONFIG_MAP, INGRESS, POD, SERVICE
-from tests.e2e.namespace import Namespace
-from tests.e2e.operator_process import Operator
+from stoker.core.kube.kinds import APPLICATION, CLAIM, CONFIG_MAP, INGRESS, POD, SERVICE
 from tests.parity.comparison import CASES, flags, manifest, neutral, recording
 from tests.parity.executor_maker import spark_jvm
+from tests.support.namespace import Namespace
+from tests.support.operator_process import Operator
 
 pytestmark = pytest.mark.spark
 KINDS = {"configMaps": CONFIG_MAP, "services": SERVICE, "ingresses": INGRESS, "claims": CLAIM}

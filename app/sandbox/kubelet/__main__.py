@@ -16,7 +16,7 @@ from stoker.app.sandbox.kubelet.lifecycle import live
 from stoker.app.sandbox.kubelet.logs import serving_logs
 from stoker.app.sandbox.kubelet.node import NAME, Node, Pod
 from stoker.app.sandbox.processes import free_port
-from stoker.core.kinds import POD, Json
+from stoker.core.kube.kinds import POD, Json
 
 
 def _follow_pods(api: Api, deliver: Callable[[Json, bool], object]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stoker.app.sandbox.kubelet.inputs import Inputs
 from stoker.app.sandbox.kubelet.node import Pod
-from stoker.core.kinds import Json
+from stoker.core.kube.kinds import Json
 
 _FOR_EXECUTORS = re.compile(
     r"spark\.(executorEnv\.|executor\.extra|local\.dir|kubernetes\.executor\.(?!podTemplateFile))"

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from stoker.app.sandbox.api import SECRET
 from stoker.app.sandbox.kubelet.node import Pod
-from stoker.core.kinds import CONFIG_MAP, Json, Kind
+from stoker.core.kube.kinds import CONFIG_MAP, Json, Kind
 
 
 class Inputs(Struct, frozen=True):

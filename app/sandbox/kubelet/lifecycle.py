@@ -12,7 +12,7 @@ from stoker.app.sandbox.kubelet.node import Pod
 from stoker.app.sandbox.kubelet.script import Player, script_of, steps_of
 from stoker.app.sandbox.kubelet.spark_image import run_process
 from stoker.app.sandbox.kubelet.status import EVICTED, Exit, report_exit, report_waiting
-from stoker.core.kinds import POD
+from stoker.core.kube.kinds import POD
 
 _NEVER_STARTED = Exit(137, "ContainerStatusUnknown")
 

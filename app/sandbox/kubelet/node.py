@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from stoker.app.sandbox.api import Api, ApiError
-from stoker.core import labels
-from stoker.core.kinds import Json
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
 
 NAME = "sandbox"
 

@@ -7,7 +7,7 @@ from stoker.app.sandbox.kubelet.inputs import Inputs
 from stoker.app.sandbox.kubelet.node import Pod
 from stoker.app.sandbox.kubelet.scripted_driver import IMAGES, SCRIPT, ScriptedDriver
 from stoker.app.sandbox.kubelet.status import EVICTED, Exit, report_running, report_waiting
-from stoker.core import labels
+from stoker.core.kube import labels
 
 
 def script_of(pod: Pod) -> str | None:

@@ -12,11 +12,11 @@ from stoker.app.sandbox.api import Api, ApiError, path
 from stoker.app.sandbox.kubelet.inputs import Inputs
 from stoker.app.sandbox.kubelet.node import Pod
 from stoker.app.sandbox.kubelet.status import Exit
-from stoker.core import labels
-from stoker.core.kinds import POD, SERVICE, Json
-from stoker.core.submission.spark.launch import resource_type
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD, SERVICE, Json
 from stoker.core.submission.spark.memory import pod_memory
 from stoker.core.submission.spark.properties import read_properties
+from stoker.core.submission.spark.submit_arguments import resource_type
 
 SCRIPT = "sandbox.stoker.dev/script"
 IMAGES = ("scripted", "unpullable", "manual")

@@ -16,7 +16,7 @@ from stoker.app.sandbox.kubelet.node import Pod
 from stoker.app.sandbox.kubelet.status import Exit, report_running
 from stoker.app.sandbox.processes import Child
 from stoker.app.sandbox.tools import java_home
-from stoker.core.kinds import SERVICE
+from stoker.core.kube.kinds import SERVICE
 
 
 async def run_process(pod: Pod, inputs: Inputs) -> Exit:

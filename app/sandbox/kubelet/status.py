@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from stoker.app.sandbox.api import ApiError
 from stoker.app.sandbox.kubelet.node import Pod, now
-from stoker.core.kinds import POD, Json
+from stoker.core.kube.kinds import POD, Json
 
 
 class Exit(Struct, frozen=True):

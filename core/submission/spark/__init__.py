@@ -1,1 +1,1 @@
-"""What `spark-submit` does in cluster mode, as pure functions: from a `Launch` to objects."""
+"""What `spark-submit` does in cluster mode, as pure functions: from its arguments to objects."""

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from stoker.core.problems import Problem
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.conf_files import TRIMMED
-from stoker.core.submission.spark.launch import NO_RESOURCE, Conf, Launch, resource_type
 from stoker.core.submission.spark.settings import listed
+from stoker.core.submission.spark.submit_arguments import (
+    NO_RESOURCE,
+    Conf,
+    SubmitArguments,
+    resource_type,
+)
 
 CONF_DIR = "/opt/spark/conf"
 PROPERTIES_FILE = "spark.properties"
@@ -23,43 +28,43 @@ _NOT_IN_URI = re.compile(r'[\s\x00-\x1f\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
 _LEADING_BLANK = tuple(TRIMMED)
 
 
-def application_problems(launch: Launch, conf: Conf) -> Iterator[Problem]:
+def application_problems(submit: SubmitArguments, conf: Conf) -> Iterator[Problem]:
     """Files that only the submitter could read, and a main class that cannot be found."""
-    main, kind = launch.main_resource, resource_type(launch.main_resource)
+    main, kind = submit.main_resource, resource_type(submit.main_resource)
     # Spark uploads no R file: the driver looks for it under the same path.
     if main != NO_RESOURCE and not (kind == "r" and main.startswith(("/", "file:/"))):
         yield from _unreachable("main_resource", main)
     # The driver reads the main class from the manifest of a jar only if it downloads the jar.
-    if kind == "java" and not launch.main_class and main.startswith((NO_RESOURCE, "local:")):
+    if kind == "java" and not submit.main_class and main.startswith((NO_RESOURCE, "local:")):
         yield Problem("main_class", "is required for a JVM application, such as com.example.Main")
     for key in _DEPENDENCIES:
         for uri in listed(conf, key):
             yield from _unreachable(key, uri)
 
 
-def dependency_properties(launch: Launch, conf: Conf) -> Conf:
+def dependency_properties(submit: SubmitArguments, conf: Conf) -> Conf:
     """The lists of files, which the driver resolves. A JVM application's own jar is one of them."""
     lists = {key: listed(conf, key) for key in _DEPENDENCIES if key in conf or key == _PY_FILES}
-    if resource_type(launch.main_resource) == "java":
+    if resource_type(submit.main_resource) == "java":
         jars = lists.setdefault(_JARS, [])
-        if launch.main_resource != NO_RESOURCE:
-            jars.append(launch.main_resource)
+        if submit.main_resource != NO_RESOURCE:
+            jars.append(submit.main_resource)
     return {key: ",".join(uris) for key, uris in lists.items()}
 
 
-def driver_arguments(launch: Launch, properties: Conf) -> list[str]:
+def driver_arguments(submit: SubmitArguments, properties: Conf) -> list[str]:
     """The arguments for the entrypoint of a Spark image."""
-    main = launch.main_resource
-    main_class = _RUNNERS.get(resource_type(main), launch.main_class)
+    main = submit.main_resource
+    main_class = _RUNNERS.get(resource_type(main), submit.main_class)
     return [
         "driver",
-        *(("--proxy-user", launch.proxy_user) if launch.proxy_user else ()),
+        *(("--proxy-user", submit.proxy_user) if submit.proxy_user else ()),
         "--properties-file",
         f"{CONF_DIR}/{PROPERTIES_FILE}",
         *_untrimmed(properties),
         *(("--class", main_class) if main_class else ()),
         f"file:{main}" if main.startswith("/") else main,
-        *launch.arguments,
+        *submit.arguments,
     ]
 
 

@@ -1,4 +1,4 @@
-"""From a launch to the driver's objects, as `spark-submit` makes them in cluster mode.
+"""From a submission to the driver's objects, as `spark-submit` makes them in cluster mode.
 
 The reference is Spark 4.0. The same objects serve 3.5 and later 4.x images.
 """
@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from stoker.core import labels
-from stoker.core.kinds import Json
-from stoker.core.problems import Invalid, Problem, invalid
-from stoker.core.submission.plan import Run
-from stoker.core.submission.spark import features, identity, network
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Invalid, Problem, invalid
+from stoker.core.submission.run_ids import Run
+from stoker.core.submission.spark import features, names_and_labels, network
 from stoker.core.submission.spark.application import (
     PROPERTIES_FILE,
     application_problems,
@@ -20,10 +20,8 @@ from stoker.core.submission.spark.application import (
     driver_arguments,
 )
 from stoker.core.submission.spark.conf_files import CONFIG_MAP_LIMIT, files_to_send, spark_defaults
-from stoker.core.submission.spark.launch import Conf, DriverObjects, Launch, resource_type
 from stoker.core.submission.spark.memory import OVERHEAD_FACTOR, respelled, shared_overhead_factor
 from stoker.core.submission.spark.properties import write_properties
-from stoker.core.submission.spark.refusals import KEYTAB, PRINCIPAL, refusals
 from stoker.core.submission.spark.resources import container_resources, device_problems
 from stoker.core.submission.spark.settings import (
     DRIVER,
@@ -38,7 +36,14 @@ from stoker.core.submission.spark.settings import (
     malformed,
     mismatch,
 )
+from stoker.core.submission.spark.submit_arguments import (
+    Conf,
+    DriverObjects,
+    SubmitArguments,
+    resource_type,
+)
 from stoker.core.submission.spark.template import split_containers, template_text
+from stoker.core.submission.spark.unsupported import KEYTAB, PRINCIPAL, unsupported_settings
 from stoker.core.submission.spark.volumes import (
     Volume,
     claim_problems,
@@ -53,9 +58,9 @@ _OLD_KEYS = {"spark.yarn.keytab": KEYTAB, "spark.yarn.principal": PRINCIPAL}
 
 
 class _Driver(Struct, frozen=True):
-    """A launch as the feature steps see it."""
+    """A submission as the feature steps see it."""
 
-    launch: Launch
+    submit: SubmitArguments
     run: Run
     conf: Conf
     found: Families
@@ -67,19 +72,19 @@ class _Driver(Struct, frozen=True):
     config_map_name: str
 
 
-def build(launch: Launch, run: Run) -> Result[DriverObjects, Invalid]:
-    """The objects of this run, or every problem with the launch, each under its conf key."""
-    given = _given(launch)
-    driver = _driver(launch, run, expanded(given))
+def build(submit: SubmitArguments, run: Run) -> Result[DriverObjects, Invalid]:
+    """The objects of this run, or every problem with the arguments, each under its conf key."""
+    given = _given(submit)
+    driver = _driver(submit, run, expanded(given))
     if problems := tuple(_problems(driver)):
         return Failure(Invalid(problems))
 
     properties = _properties(given, driver)
-    files = files_to_send(launch.conf_files, driver.conf)
+    files = files_to_send(submit.conf_files, driver.conf)
     files[PROPERTIES_FILE] = write_properties(properties)
     data = {**files, _NAMESPACE: driver.namespace}
-    if launch.executor_template is not None:
-        data[features.TEMPLATE_KEY] = template_text(launch.executor_template)
+    if submit.executor_template is not None:
+        data[features.TEMPLATE_KEY] = template_text(submit.executor_template)
     if (size := _size(data)) > CONFIG_MAP_LIMIT:
         return Failure(
             invalid(
@@ -107,45 +112,45 @@ def build(launch: Launch, run: Run) -> Result[DriverObjects, Invalid]:
     )
 
 
-def _given(launch: Launch) -> Conf:
-    """The launch's conf over the defaults. Like Spark, this ignores keys outside `spark.`."""
-    merged = {**spark_defaults(launch.conf_files), **launch.conf}
+def _given(submit: SubmitArguments) -> Conf:
+    """The submission's conf over the defaults. Like Spark, this ignores keys outside `spark.`."""
+    merged = {**spark_defaults(submit.conf_files), **submit.conf}
     conf = {
         key: value
         for key, value in merged.items()
-        if key.startswith("spark.") and key not in identity.IDENTIFYING_KEYS
+        if key.startswith("spark.") and key not in names_and_labels.IDENTIFYING_KEYS
     }
     for old, new in _OLD_KEYS.items():
         if old in conf:
             conf.setdefault(new, conf[old])
-    conf.setdefault("spark.app.name", launch.main_class or launch.main_resource.split("/")[-1])
+    conf.setdefault("spark.app.name", submit.main_class or submit.main_resource.split("/")[-1])
     return conf
 
 
-def _driver(launch: Launch, run: Run, conf: Conf) -> _Driver:
+def _driver(submit: SubmitArguments, run: Run, conf: Conf) -> _Driver:
     found = families(conf)
-    prefix = identity.resource_prefix(conf["spark.app.name"], run)
+    prefix = names_and_labels.resource_prefix(conf["spark.app.name"], run)
     volumes = described_volumes(DRIVER + "volumes.", found[DRIVER + "volumes."])
     return _Driver(
-        launch=launch,
+        submit=submit,
         run=run,
         conf=conf,
         found=found,
         volumes=with_claim_names(volumes, prefix),
         namespace=conf.get(_NAMESPACE, "default"),
-        labels=identity.driver_labels(conf["spark.app.name"], found, run),
+        labels=names_and_labels.driver_labels(conf["spark.app.name"], found, run),
         pod_name=conf.get(DRIVER + "pod.name", f"{prefix}-driver"),
-        service_name=identity.service_name(prefix, run),
+        service_name=names_and_labels.service_name(prefix, run),
         config_map_name=f"spark-drv-{run.token}-conf-map",
     )
 
 
 def _problems(driver: _Driver) -> Iterator[Problem]:
-    launch, conf, found = driver.launch, driver.conf, driver.found
+    submit, conf, found = driver.submit, driver.conf, driver.found
     yield from malformed(conf, FORMS)
-    yield from refusals(launch, conf)
-    yield from application_problems(launch, conf)
-    yield from identity.label_problems(found, driver.run)
+    yield from unsupported_settings(submit, conf)
+    yield from application_problems(submit, conf)
+    yield from names_and_labels.label_problems(found, driver.run)
     yield from network.port_problems(conf)
     yield from device_problems(found)
     for name, reference in found[DRIVER + "secretKeyRef."].items():
@@ -158,13 +163,13 @@ def _problems(driver: _Driver) -> Iterator[Problem]:
 
 
 def _properties(given: Conf, driver: _Driver) -> Conf:
-    launch, conf = driver.launch, driver.conf
-    kind = resource_type(launch.main_resource)
+    submit, conf = driver.submit, driver.conf
+    kind = resource_type(submit.main_resource)
     properties = {
         **given,
         **{key: "<present_but_redacted>" for key in given if key.endswith("oauthToken")},
         **respelled(conf),
-        **dependency_properties(launch, conf),
+        **dependency_properties(submit, conf),
         **network.network_properties(conf, driver.service_name, driver.namespace),
         "spark.app.id": driver.run.application_id,
         "spark.submit.deployMode": "cluster",
@@ -175,7 +180,7 @@ def _properties(given: Conf, driver: _Driver) -> Conf:
     }
     if name := conf.get(features.HADOOP_CONFIG_MAP):
         properties[EXECUTOR + "hadoopConfigMapName"] = name
-    if launch.executor_template is not None:
+    if submit.executor_template is not None:
         path = f"{features.TEMPLATE_DIR}/{features.TEMPLATE_FILE}"
         properties[EXECUTOR + "podTemplateFile"] = path
     return properties
@@ -187,14 +192,18 @@ def _size(data: Mapping[str, str]) -> int:
 
 def _pod(driver: _Driver, properties: Conf, files: list[str]) -> Json:
     conf, found = driver.conf, driver.found
-    template = driver.launch.driver_template or {}
+    template = driver.submit.driver_template or {}
     metadata = {
         **(template.get("metadata") or {}),
         "name": driver.pod_name,
         "namespace": driver.namespace,
     }
     _merge(metadata, "labels", driver.labels)
-    _merge(metadata, "annotations", identity.with_ids(found[DRIVER + "annotation."], driver.run))
+    _merge(
+        metadata,
+        "annotations",
+        names_and_labels.with_ids(found[DRIVER + "annotation."], driver.run),
+    )
 
     spec = {**(template.get("spec") or {}), "restartPolicy": "Never"}
     base, others = split_containers(spec, conf.get(DRIVER + "podTemplateContainerName"))
@@ -215,16 +224,16 @@ def _pod(driver: _Driver, properties: Conf, files: list[str]) -> Json:
 
 
 def _additions(driver: _Driver, base: Json, files: list[str]) -> list[features.Addition]:
-    launch, conf = driver.launch, driver.conf
+    submit, conf = driver.submit, driver.conf
     steps = [
         features.environment(driver.found, driver.run),
         *features.secrets(driver.found),
         features.conf_volumes(driver.volumes),
     ]
-    if resource_type(launch.main_resource) == "python":
+    if resource_type(submit.main_resource) == "python":
         steps.append(features.python(conf))
     steps += features.hadoop(conf)
-    if launch.executor_template is not None:
+    if submit.executor_template is not None:
         steps.append(features.executor_template(driver.config_map_name))
     mounts = [*(base.get("volumeMounts") or ()), *(one for step in steps for one in step.mounts)]
     steps += features.local_dirs(conf, mounts, driver.run)
@@ -235,7 +244,7 @@ def _additions(driver: _Driver, base: Json, files: list[str]) -> list[features.A
 def _container(
     driver: _Driver, base: Json, properties: Conf, additions: list[features.Addition]
 ) -> Json:
-    conf, kind = driver.conf, resource_type(driver.launch.main_resource)
+    conf, kind = driver.conf, resource_type(driver.submit.main_resource)
     container = {
         **base,
         "name": base.get("name") or labels.DRIVER_CONTAINER,
@@ -243,7 +252,7 @@ def _container(
         "imagePullPolicy": conf.get(K8S + "container.image.pullPolicy", "IfNotPresent"),
         "resources": container_resources(base.get("resources") or {}, conf, driver.found, kind),
     }
-    _append(container, "args", driver_arguments(driver.launch, properties))
+    _append(container, "args", driver_arguments(driver.submit, properties))
     _append(container, "ports", network.container_ports(conf))
     _append(container, "env", [variable for step in additions for variable in step.env])
     _append(container, "volumeMounts", [mount for step in additions for mount in step.mounts])

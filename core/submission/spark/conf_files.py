@@ -7,12 +7,12 @@ from types import MappingProxyType
 
 from returns.result import Failure, Result, Success
 
-from stoker.core.kinds import Json
-from stoker.core.problems import Invalid, invalid
-from stoker.core.submission.plan import Platform
-from stoker.core.submission.spark.launch import Conf, Role
+from stoker.core.api.platform import Platform
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Invalid, invalid
 from stoker.core.submission.spark.properties import read_properties
 from stoker.core.submission.spark.settings import K8S
+from stoker.core.submission.spark.submit_arguments import Conf, Role
 
 DEFAULTS_FILE = "spark-defaults.conf"
 CONFIG_MAP_LIMIT = 1 << 20

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from stoker.core.kinds import Json
-from stoker.core.submission.plan import Run
+from stoker.core.kube.kinds import Json
+from stoker.core.submission.run_ids import Run
 from stoker.core.submission.spark.application import CONF_DIR
-from stoker.core.submission.spark.launch import Conf
-from stoker.core.submission.spark.refusals import TOKEN_KEY, TOKEN_SECRET
 from stoker.core.submission.spark.settings import DRIVER, K8S, Families, is_on, listed
+from stoker.core.submission.spark.submit_arguments import Conf
+from stoker.core.submission.spark.unsupported import TOKEN_KEY, TOKEN_SECRET
 from stoker.core.submission.spark.volumes import Volume, pod_volume, volume_mount
 
 HADOOP_CONFIG_MAP = K8S + "hadoop.configMapName"

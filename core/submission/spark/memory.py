@@ -4,10 +4,10 @@ import re
 
 from returns.result import Failure, Result, Success
 
-from stoker.core.problems import Invalid
-from stoker.core.submission.spark.launch import Conf, ResourceType, Role
+from stoker.core.kube.problems import Invalid
 from stoker.core.submission.spark.settings import K8S, MEMORY_FORMS, is_on, malformed
 from stoker.core.submission.spark.sizes import MIB, mebibytes, size_in_bytes, spark_spelling
+from stoker.core.submission.spark.submit_arguments import Conf, ResourceType, Role
 
 OVERHEAD_FACTOR = K8S + "memoryOverheadFactor"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from stoker.core import labels
-from stoker.core.kinds import Json
-from stoker.core.problems import Problem
-from stoker.core.submission.spark.launch import Conf
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.settings import DRIVER, PORT, Families, mismatch
+from stoker.core.submission.spark.submit_arguments import Conf
 
 _RPC = "spark.driver.port"
 _BLOCKS = "spark.driver.blockManager.port"

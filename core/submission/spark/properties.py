@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from stoker.core.submission.spark.launch import Conf
+from stoker.core.submission.spark.submit_arguments import Conf
 
 _LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
 _CONTROLS = {letter: control for control, letter in _LETTERS.items()}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from stoker.core.kinds import Json
-from stoker.core.problems import Problem
-from stoker.core.submission.spark.launch import Conf, ResourceType
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.memory import total_memory
 from stoker.core.submission.spark.settings import AMOUNT, DRIVER, Families, mismatch
+from stoker.core.submission.spark.submit_arguments import Conf, ResourceType
 
 _DEVICES = "spark.driver.resource."
 

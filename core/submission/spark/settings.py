@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct
 
-from stoker.core.problems import Problem
-from stoker.core.submission.spark.launch import Conf
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.sizes import mebibytes, size_in_bytes, spark_spelling
+from stoker.core.submission.spark.submit_arguments import Conf
 
 K8S = "spark.kubernetes."
 DRIVER = "spark.kubernetes.driver."

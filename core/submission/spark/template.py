@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import json
 
-from stoker.core.kinds import Json
+from stoker.core.kube.kinds import Json
 
 _TEXT_FIELDS = frozenset(
     {"annotations", "args", "command", "labels", "matchLabels", "nodeSelector", "value", "values"}

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from stoker.core import labels
-from stoker.core.kinds import Json
-from stoker.core.problems import Problem
-from stoker.core.submission.plan import Run
-from stoker.core.submission.spark.launch import Conf
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Problem
+from stoker.core.submission.run_ids import Run
 from stoker.core.submission.spark.settings import (
     FLAG,
     K8S,
@@ -17,6 +16,7 @@ from stoker.core.submission.spark.settings import (
     is_on,
     mismatch,
 )
+from stoker.core.submission.spark.submit_arguments import Conf
 
 _CLAIM = "persistentVolumeClaim"
 _REQUIRED: Mapping[str, tuple[str, ...]] = {

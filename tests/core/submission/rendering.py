@@ -2,12 +2,12 @@
 
 from msgspec import json
 
-from stoker.core.application import manifest_of
-from stoker.core.submission.plan import Platform
+from stoker.core.api.application import manifest_of
+from stoker.core.api.platform import Platform
 from stoker.core.submission.render import render, validate
 from stoker.core.submission.spark.properties import read_properties
-from tests.core.builders import app
-from tests.core.submission.spark.launches import RUN
+from tests.core.submission.spark.submissions import RUN
+from tests.support.builders import app
 
 
 def plan(metadata=None, platform=None, **spec):

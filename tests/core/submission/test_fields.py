@@ -3,15 +3,16 @@
 import pytest
 from msgspec import inspect, json
 
-from stoker.core.application import manifest_of
-from stoker.core.spec import Spec
+from stoker.core.api.application import manifest_of
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
 from stoker.core.submission.conf import origins
-from stoker.core.submission.plan import Plan, Platform
+from stoker.core.submission.plan import Plan
 from stoker.core.submission.render import render
-from tests.core.builders import app
-from tests.core.goldens import assert_golden
 from tests.core.submission.rendering import executor_template, plan, properties
-from tests.core.submission.spark.launches import RUN
+from tests.core.submission.spark.submissions import RUN
+from tests.support.builders import app
+from tests.support.goldens import assert_golden
 
 IGNORED = {"failureRetries", "retryInterval", "type", "mode"}
 """The first two do nothing in Kubeflow either. The others have one meaning whatever they say."""

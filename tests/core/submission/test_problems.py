@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import json
 
-from stoker.core.checked import LARGEST_SPEC
-from stoker.core.submission.plan import Manifest, Platform
+from stoker.core.api.application import Manifest
+from stoker.core.api.platform import Platform
+from stoker.core.api.validation import LARGEST_SPEC
 from stoker.core.submission.render import validate
-from tests.core.goldens import assert_golden
 from tests.core.submission.rendering import plan, problems
 from tests.core.submission.test_fields import EXAMPLES, PLATFORM, spec_with
+from tests.support.goldens import assert_golden
 
 K8S = "spark.kubernetes."
 DYNAMIC = {"enabled": True}

@@ -3,14 +3,15 @@
 import pytest
 from msgspec import json
 
-from stoker.core import labels
-from stoker.core.application import manifest_of
+from stoker.core.api.application import manifest_of
+from stoker.core.api.platform import Platform
+from stoker.core.api.status import Demand
+from stoker.core.kube import labels
 from stoker.core.submission.names import suffixed, volume_name
-from stoker.core.submission.plan import Demand, Platform
 from stoker.core.submission.sizing import demand_of, missing_sizes
-from tests.core.builders import app
-from tests.core.goldens import assert_golden
 from tests.core.submission.rendering import bodies, executor_template, plan, problems, properties
+from tests.support.builders import app
+from tests.support.goldens import assert_golden
 
 K8S = "spark.kubernetes."
 GANG = {"batch_scheduler": True, "kube_scheduler_names": ("coscheduler",)}

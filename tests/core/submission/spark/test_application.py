@@ -1,7 +1,7 @@
 import pytest
 
-from stoker.core.submission.spark.launch import resource_type
-from tests.core.submission.spark.launches import JAR, K8S, SCRIPT, built, container, problems
+from stoker.core.submission.spark.submit_arguments import resource_type
+from tests.core.submission.spark.submissions import JAR, K8S, SCRIPT, built, container, problems
 
 START = ["driver", "--properties-file", "/opt/spark/conf/spark.properties"]
 PYTHON, R = "org.apache.spark.deploy.PythonRunner", "org.apache.spark.deploy.RRunner"

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from msgspec import json
 from returns.pipeline import is_successful
 
-from stoker.core.problems import Problem
+from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.build import build
-from stoker.core.submission.spark.launch import DriverObjects
 from stoker.core.submission.spark.properties import read_properties, write_properties
 from stoker.core.submission.spark.settings import FORMS
-from tests.core.submission.spark.launches import (
+from stoker.core.submission.spark.submit_arguments import DriverObjects
+from tests.core.submission.spark.submissions import (
     APP_ID,
     CONF,
     CONFIG_MAP,
@@ -23,7 +23,7 @@ from tests.core.submission.spark.launches import (
     TOKEN,
     built,
     container,
-    launch,
+    submission,
     under,
 )
 
@@ -314,7 +314,7 @@ def test_platform_defaults_lie_under_the_conf_and_are_not_sent_as_a_file():
 def test_a_launch_that_would_not_fit_a_config_map_is_refused_and_one_that_just_fits_is_not():
     spare = 2**20 - sum(map(len, built({"spark.big": ""}).config_map["data"].values()))
     assert built({"spark.big": "é" + "x" * (spare - 2)})
-    assert build(launch({"spark.big": "é" + "x" * (spare - 1)}), RUN).failure().problems == (
+    assert build(submission({"spark.big": "é" + "x" * (spare - 1)}), RUN).failure().problems == (
         Problem(
             "",
             "the Spark properties, conf files and executor template take 1048577 bytes, and a "
@@ -369,7 +369,7 @@ VALUES = st.text(max_size=5) | st.sampled_from(
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(st.dictionaries(KEYS, VALUES, max_size=3))
 def test_any_conf_is_refused_or_arrives_as_the_properties_say(conf):
-    result = build(launch(conf), RUN)
+    result = build(submission(conf), RUN)
     if is_successful(result):
         objects = result.unwrap()
         assert read_properties(objects.config_map["data"]["spark.properties"]) == objects.properties

@@ -1,8 +1,8 @@
 import pytest
 
-from stoker.core.submission.plan import Platform
+from stoker.core.api.platform import Platform
 from stoker.core.submission.spark.conf_files import files_to_send, spark_defaults, template_file
-from tests.core.submission.spark.launches import DRIVER, EXECUTOR, K8S
+from tests.core.submission.spark.submissions import DRIVER, EXECUTOR, K8S
 
 POD = {"spec": {"hostNetwork": True}}
 PLATFORM = Platform(

@@ -1,4 +1,4 @@
-from tests.core.submission.spark.launches import (
+from tests.core.submission.spark.submissions import (
     DRIVER,
     EXECUTOR,
     K8S,
@@ -11,7 +11,7 @@ from tests.core.submission.spark.launches import (
 
 
 def added(conf, **fields):
-    """The volumes, mounts and variables that these settings add to those of a plain launch."""
+    """The volumes, mounts and variables that these settings add to those of a plain submission."""
 
     def parts(spec):
         return spec["volumes"], spec["containers"][0]["volumeMounts"], spec["containers"][0]["env"]

@@ -2,7 +2,7 @@ import pytest
 
 from stoker.core.submission.spark.memory import pod_memory
 from stoker.core.submission.spark.sizes import mebibytes, size_in_bytes, spark_spelling
-from tests.core.submission.spark.launches import K8S, SCRIPT, built
+from tests.core.submission.spark.submissions import K8S, SCRIPT, built
 
 SHARED = K8S + "memoryOverheadFactor"
 OFF_HEAP = {"spark.memory.offHeap.enabled": "true", "spark.memory.offHeap.size": "1g"}

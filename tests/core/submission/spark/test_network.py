@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.submission.spark.launches import APP_ID, DRIVER, built, problems, under
+from tests.core.submission.spark.submissions import APP_ID, DRIVER, built, problems, under
 
 RPC, BLOCKS, UI = "spark.driver.port", "spark.driver.blockManager.port", "spark.ui.port"
 SHARED = "spark.blockManager.port"

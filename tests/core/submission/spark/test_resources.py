@@ -1,4 +1,4 @@
-from tests.core.submission.spark.launches import DRIVER, SCRIPT, container, problems, under
+from tests.core.submission.spark.submissions import DRIVER, SCRIPT, container, problems, under
 
 DEVICES = "spark.driver.resource."
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.submission.spark.launches import DRIVER, K8S, built, container, problems
+from tests.core.submission.spark.submissions import DRIVER, K8S, built, container, problems
 
 SIZE = "a size such as 512m or 2g"
 HEAP = "a size of at least 1m, such as 512m or 2g"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.submission.spark.launches import (
+from tests.core.submission.spark.submissions import (
     APP_ID,
     DRIVER,
     EXECUTOR,

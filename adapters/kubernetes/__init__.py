@@ -1,0 +1,1 @@
+"""The Kubernetes API: credentials, calls, watches and the Lease."""

@@ -1,0 +1,242 @@
+"""A thin client for the Kubernetes API: bytes in, bytes out, and a timeout on every call."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+from urllib.parse import urlencode
+
+import aiohttp
+import anyio
+from msgspec import Struct, json, structs
+from yarl import URL
+
+from stoker.adapters.kubernetes.credentials import Credentials, CredentialsError, load_credentials
+from stoker.core.effects.http import JSON, Query
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.kinds import Json
+
+_CREDENTIALS_LIFE = 300.0
+_RELOAD_PAUSE = 1.0
+_LONGEST_RETRY_AFTER = 300.0
+_CONNECT_TIMEOUT = 10.0
+_BROKEN = (aiohttp.ClientError, TimeoutError, OSError)
+
+
+class _Status(Struct, frozen=True):
+    message: str = ""
+
+
+class Response(Struct, frozen=True):
+    """An HTTP response. Code 0 means that none came, and `message` says why."""
+
+    code: int
+    body: bytes = b""
+    retry_after: float = 0
+
+    @property
+    def ok(self) -> bool:
+        """Whether the request succeeded."""
+        return 200 <= self.code < 300
+
+    @property
+    def message(self) -> str:
+        """The API server's words for a failure."""
+        return decode(self.body, _Status).value_or(_Status()).message or f"HTTP {self.code}"
+
+
+class ApiError(Exception):
+    """A stream could not be opened, or broke."""
+
+    def __init__(self, response: Response) -> None:
+        super().__init__(response.message)
+        self.response = response
+
+
+def no_response(why: str) -> Response:
+    """What stands for a request that was not answered."""
+    return Response(0, json.encode({"message": why}))
+
+
+def _always() -> bool:
+    return True
+
+
+class Api:
+    """One API server. Make it with `connect`."""
+
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        credentials: Credentials,
+        reload: Callable[[], Awaitable[Credentials]],
+        timeout: float,
+    ) -> None:
+        self.server = credentials.server
+        self.namespace = credentials.namespace
+        """The namespace of the kubeconfig's context, or of the pod."""
+        self.on_response: Callable[[str, int], None] = lambda method, code: None
+        self._session = session
+        self._credentials = credentials
+        self._reload = reload
+        self._loaded_at = time.monotonic()
+        self._rejected_at = float("-inf")
+        self._reloading = anyio.Lock()
+        self._limits = aiohttp.ClientTimeout(total=timeout)
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Query | None = None,
+        body: bytes | Json | None = None,
+        content_type: str = JSON,
+        timeout: float | None = None,
+        allowed: Callable[[], bool] = _always,
+    ) -> Response:
+        """Make one call. It never raises. `allowed` is asked at the last moment before sending."""
+        data = json.encode(body) if isinstance(body, dict) else body
+        limits = aiohttp.ClientTimeout(total=timeout) if timeout else self._limits
+        try:
+            opened = await self._open(method, path, query, data, content_type, limits, allowed)
+            async with opened:
+                response = await _read(opened)
+        except _BROKEN as error:
+            response = _broken(error)
+        self.on_response(method, response.code)
+        return response
+
+    @asynccontextmanager
+    async def stream(
+        self, path: str, *, query: Query | None = None, silence: float | None = None
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        """The chunks of a long GET, such as a watch or a log.
+
+        Raises ApiError if it is refused, breaks, or says nothing for `silence` seconds.
+        """
+        limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
+        try:
+            opened = await self._open("GET", path, query, None, JSON, limits, _always)
+            refusal = None if opened.status == 200 else await _read(opened)
+        except _BROKEN as error:
+            self.on_response("WATCH", 0)
+            raise ApiError(_broken(error)) from error
+        self.on_response("WATCH", opened.status)
+        async with opened:
+            if refusal:
+                raise ApiError(refusal)
+            yield _Chunks(opened)
+
+    async def _open(
+        self,
+        method: str,
+        path: str,
+        query: Query | None,
+        data: bytes | None,
+        content_type: str,
+        limits: aiohttp.ClientTimeout,
+        allowed: Callable[[], bool],
+    ) -> aiohttp.ClientResponse:
+        url = URL(self.server + path + (f"?{urlencode(query)}" if query else ""), encoded=True)
+
+        def send(credentials: Credentials) -> Awaitable[aiohttp.ClientResponse]:
+            if not allowed():
+                raise PermissionError("not sent: this replica no longer holds the lease")
+            headers = {"Content-Type": content_type}
+            if credentials.authorization:
+                headers["Authorization"] = credentials.authorization
+            return self._session.request(
+                method,
+                url,
+                data=data,
+                headers=headers,
+                timeout=limits,
+                allow_redirects=False,
+                ssl=credentials.tls,
+                server_hostname=credentials.server_name,
+                proxy=credentials.proxy,
+            )
+
+        if time.monotonic() - self._loaded_at > _CREDENTIALS_LIFE:
+            # Only this call waits for the reload; the others go on with what still works.
+            self._loaded_at = time.monotonic()
+            await self._load_again()
+        used = self._credentials
+        opened = await send(used)
+        if opened.status == 401 and await self._replaced(used):
+            opened.release()
+            return await send(self._credentials)
+        return opened
+
+    async def _replaced(self, rejected: Credentials) -> bool:
+        async with self._reloading:
+            due = time.monotonic() - self._rejected_at > _RELOAD_PAUSE
+            if self._credentials is rejected and due:
+                await self._load_again()
+                self._rejected_at = time.monotonic()
+        return self._credentials is not rejected
+
+    async def _load_again(self) -> None:
+        old = self._credentials
+        try:
+            new = await self._reload()
+        except CredentialsError:
+            # A file may be caught half rewritten. If the old token has expired, calls say so.
+            return
+        if new.server != old.server:
+            # Someone switched the kubeconfig's context. That token is not for this server.
+            return
+        if new.client_certificate != old.client_certificate:
+            self._credentials = new
+        elif new.authorization != old.authorization:
+            # Pooled connections belong to a TLS context, so keeping it keeps them.
+            self._credentials = structs.replace(new, tls=old.tls)
+
+
+class _Chunks:
+    def __init__(self, opened: aiohttp.ClientResponse) -> None:
+        self._content = opened.content
+
+    def __aiter__(self) -> "_Chunks":
+        return self
+
+    async def __anext__(self) -> bytes:
+        try:
+            chunk = await self._content.readany()
+        except _BROKEN as error:
+            raise ApiError(_broken(error)) from error
+        if not chunk:
+            raise StopAsyncIteration
+        return chunk
+
+
+async def _read(opened: aiohttp.ClientResponse) -> Response:
+    seconds = opened.headers.get("Retry-After", "")
+    retry_after = min(float(seconds), _LONGEST_RETRY_AFTER) if seconds.isdecimal() else 0
+    return Response(opened.status, await opened.read(), retry_after)
+
+
+def _broken(error: Exception) -> Response:
+    return no_response("timed out" if isinstance(error, TimeoutError) else str(error))
+
+
+@asynccontextmanager
+async def connect(
+    kubeconfig: str | None = None, context: str | None = None, *, timeout: float = 30
+) -> AsyncIterator[Api]:
+    """The configured cluster. Raises CredentialsError; it makes no call of its own."""
+    load = partial(load_credentials, kubeconfig, context)
+    credentials = await load()
+    async with aiohttp.ClientSession(
+        # Watches hold a connection each, and the number of workers bounds the rest.
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers={
+            "User-Agent": f"stoker/{version('stoker')}",
+            # Compressing a list costs the API server more time than sending it.
+            "Accept-Encoding": "identity",
+        },
+    ) as session:
+        yield Api(session, credentials, load, timeout)

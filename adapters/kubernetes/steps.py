@@ -1,0 +1,79 @@
+"""Performs the steps of decisions, and records their events."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+
+import anyio
+from msgspec import json
+
+from stoker.adapters.kubernetes.client import Api, Response
+from stoker.adapters.pacing import Bucket
+from stoker.core.effects.http import Call, path_of, request_for
+from stoker.core.effects.steps import Delete, Patch, Read, RecordEvent
+from stoker.core.kube.kinds import EVENT, Kind
+from stoker.core.kube.objects import Meta
+from stoker.core.kube.times import spell_time
+
+_LONGEST_EVENT = 2048
+_UNNAMED = Response(400, json.encode({"reason": "BadRequest", "message": "the name is empty"}))
+
+
+class KubernetesCluster:
+    """Performs steps under the rate limit, and writes only while `may_write` holds."""
+
+    def __init__(
+        self, api: Api, limit: Bucket | None, may_write: Callable[[], bool], instance: str
+    ) -> None:
+        self._api = api
+        self._limit = limit
+        self._may_write = may_write
+        self._instance = instance
+
+    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
+        """Make the step's call."""
+        if isinstance(step, Patch | Delete | Read) and not step.name:
+            # Without a name the path would be that of the whole collection.
+            return _UNNAMED
+        if self._limit and (delay := self._limit.reserve(time.monotonic())):
+            await anyio.sleep(delay)
+        request = request_for(subject, step, kind)
+        return await self._api.request(
+            request.method,
+            request.path,
+            query=request.query,
+            body=request.body,
+            content_type=request.content_type,
+            allowed=self._may_write,
+        )
+
+    async def record(self, kind: Kind, subject: Meta, event: RecordEvent, at: datetime) -> Response:
+        """Create an event, using only as much of the rate limit as decisions leave."""
+        if self._limit:
+            while delay := self._limit.delay(time.monotonic()):  # noqa: ASYNC110
+                await anyio.sleep(delay)
+            self._limit.reserve(time.monotonic())
+        stamp = spell_time(at)
+        # Times have whole seconds, so within one second it is the name that orders events.
+        name = f"{subject.name[:230].rstrip('-.')}.{time.time_ns():x}"
+        body = {
+            "metadata": {"name": name},
+            "involvedObject": {
+                "apiVersion": kind.api_version,
+                "kind": kind.kind,
+                "namespace": subject.namespace,
+                "name": subject.name,
+                "uid": subject.uid,
+            },
+            "type": event.type,
+            "reason": event.reason,
+            "message": event.message[:_LONGEST_EVENT],
+            "count": 1,
+            "firstTimestamp": stamp,
+            "lastTimestamp": stamp,
+            "source": {"component": "stoker"},
+            "reportingComponent": "stoker",
+            "reportingInstance": self._instance,
+        }
+        path = path_of(EVENT, subject.namespace)
+        return await self._api.request("POST", path, body=body, allowed=self._may_write)

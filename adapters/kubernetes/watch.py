@@ -1,0 +1,220 @@
+"""List and watch one collection for ever, feeding a store."""
+
+import math
+import random
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Generic, Protocol, TypeVar
+
+import anyio
+import anyio.lowlevel
+import msgspec
+import structlog
+from msgspec import Raw, Struct, json
+
+from stoker.adapters.kubernetes.client import Api, ApiError, Response, no_response
+from stoker.adapters.pacing import backoff
+from stoker.core.effects.http import path_of
+from stoker.core.kube.kinds import Kind
+
+T = TypeVar("T")
+
+PAGE = 500
+_READ_AT_ONCE = 25
+# 410: that version is forgotten. 504: the server has not reached it, as after a restore.
+_NEEDS_LIST = (410, 504)
+_LIST_TIMEOUT = 90.0
+_HEALTHY_AFTER = 1.0
+
+log = structlog.get_logger()
+
+
+class Store(Protocol[T]):
+    """What a watch keeps up to date."""
+
+    def read(self, document: Raw, listed: bool) -> T:
+        """Decode one object, keeping no reference to the document."""
+
+    def put(self, item: T) -> None:
+        """The object was added or changed."""
+
+    def remove(self, item: T) -> None:
+        """The object was deleted, and this is its last state."""
+
+    def replace(self, namespace: str, items: Sequence[T], version: str) -> None:
+        """This is all there was in the namespace (or in all, if it is empty) at that version."""
+
+
+class _Position(Struct, rename={"version": "resourceVersion", "rest": "continue"}):
+    version: str = ""
+    rest: str = ""
+
+
+class _Page(Struct):
+    metadata: _Position
+    items: list[Raw] | None = None
+
+
+class _Event(Struct):
+    type: str
+    object: Raw
+
+
+class _Versioned(Struct):
+    metadata: _Position
+
+
+class _Failure(Struct):
+    code: int = 500
+
+
+_decode_page = json.Decoder(_Page).decode
+_decode_event = json.Decoder(_Event).decode
+_decode_version = json.Decoder(_Versioned).decode
+
+
+class Watch(Generic[T]):
+    """The objects of one kind that match a selector, in one namespace or in all."""
+
+    def __init__(
+        self,
+        api: Api,
+        kind: Kind,
+        namespace: str,
+        selector: str,
+        store: Store[T],
+        timeout: float,
+        on_restart: Callable[[str, str], None],
+    ) -> None:
+        self._api = api
+        self._kind = kind
+        self._namespace = namespace
+        self._path = path_of(kind, namespace)
+        self._selector = {"labelSelector": selector} if selector else {}
+        self._store = store
+        self._timeout = timeout
+        self._on_restart = on_restart
+        self._version = ""
+        self._listed = anyio.Event()
+        self._attempt = anyio.CancelScope()
+
+    async def synced(self) -> None:
+        """Wait until the store has had a whole list."""
+        await self._listed.wait()
+
+    def relist(self) -> None:
+        """Start over, so that `synced` waits for a list that begins after this call."""
+        self._version = ""
+        self._attempt.cancel()
+        if self._listed.is_set():
+            self._listed = anyio.Event()
+
+    async def run(self) -> None:
+        """Keep the store current until cancelled."""
+        failures = 0
+        while True:
+            with anyio.CancelScope() as self._attempt:
+                started = time.monotonic()
+                failure = await self._follow()
+                lasted = time.monotonic() - started > _HEALTHY_AFTER
+                failures = 0 if lasted else failures + 1
+                if failure:
+                    self._report(failure)
+                pause = backoff(failures, 0.1, 5) if failures else 0
+                await anyio.sleep(max(pause, failure.retry_after if failure else 0))
+
+    async def _follow(self) -> Response | None:
+        failure = None
+        try:
+            if not self._version:
+                await self._list()
+            await self._watch()
+        except* ApiError as raised:
+            failure = next(e.response for e in raised.exceptions if isinstance(e, ApiError))
+        except* msgspec.DecodeError:
+            self._version = ""
+            failure = no_response("the response is not Kubernetes JSON")
+        return failure
+
+    def _report(self, failure: Response) -> None:
+        if failure.code in _NEEDS_LIST:
+            self._version = ""
+        silent = failure == no_response("timed out")
+        reason = "expired" if failure.code == 410 else "silent" if silent else "error"
+        self._on_restart(self._kind.kind, reason)
+        report = log.info if reason == "expired" else log.warning
+        report(
+            "restarting a watch",
+            kind=self._kind.kind,
+            namespace=self._namespace,
+            reason=reason,
+            code=failure.code,
+            error=failure.message,
+        )
+
+    async def _list(self) -> None:
+        items: list[T] = []
+        page = await self._page("")
+        while page.metadata.rest:
+            async with anyio.create_task_group() as meanwhile:
+                meanwhile.start_soon(self._read, page, items)
+                page = await self._page(page.metadata.rest)
+        await self._read(page, items)
+        if not self._attempt.cancel_called:
+            self._store.replace(self._namespace, items, page.metadata.version)
+            self._version = page.metadata.version
+            self._listed.set()
+
+    async def _read(self, page: _Page, items: list[T]) -> None:
+        """Decode with pauses, in which the request for the next page goes out and is answered."""
+        for index, document in enumerate(page.items or ()):
+            if index % _READ_AT_ONCE == 0:
+                await anyio.lowlevel.checkpoint()
+            items.append(self._store.read(document, True))
+
+    async def _page(self, token: str) -> _Page:
+        query = {"limit": str(PAGE)} | self._selector | ({"continue": token} if token else {})
+        # One lost page is not worth the dozens that came before it.
+        for failures in range(1, 5):
+            response = await self._api.request(
+                "GET", self._path, query=query, timeout=_LIST_TIMEOUT
+            )
+            if response.ok:
+                return _decode_page(response.body)
+            if not token or response.code == 410:
+                break
+            await anyio.sleep(max(backoff(failures, 0.1, 5), response.retry_after))
+        raise ApiError(response)
+
+    async def _watch(self) -> None:
+        # The server is asked to end the watch before we would give up on it, so a watch that
+        # says nothing for the whole timeout is dead, not idle.
+        seconds = math.ceil(self._timeout * random.uniform(0.5, 0.75))
+        query = self._selector | {
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": self._version,
+            "timeoutSeconds": str(seconds),
+        }
+        async with self._api.stream(self._path, query=query, silence=self._timeout) as chunks:
+            await self._apply_all(chunks)
+
+    async def _apply_all(self, chunks: AsyncIterator[bytes]) -> None:
+        unfinished = b""
+        async for chunk in chunks:
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            for line in filter(None, lines):
+                if self._attempt.cancel_called:
+                    return
+                self._apply(_decode_event(line))
+
+    def _apply(self, event: _Event) -> None:
+        match event.type:
+            case "ADDED" | "MODIFIED":
+                self._store.put(self._store.read(event.object, False))
+            case "DELETED":
+                self._store.remove(self._store.read(event.object, False))
+            case "ERROR":
+                code = json.decode(event.object, type=_Failure).code
+                raise ApiError(Response(code, bytes(event.object)))
+        self._version = _decode_version(event.object).metadata.version

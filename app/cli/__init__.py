@@ -1,0 +1,1 @@
+"""The `stoker` command: one module for each subcommand in `commands`, and what they share."""

@@ -1,0 +1,33 @@
+"""`stoker logs`."""
+
+import click
+
+from stoker.app.cli.session import Session, name_argument, with_session
+from stoker.core.reports.user_actions import exit_code
+
+
+@click.command("logs")
+@name_argument
+@click.option("-f", "--follow", is_flag=True, help="Wait for the pod, and print as it writes.")
+@click.option("--executor", type=click.IntRange(min=0), metavar="N", help="Not the driver's.")
+@with_session
+async def command(session: Session, name: str, follow: bool, executor: int | None) -> None:
+    """Print the log of an application's current driver."""
+    import anyio
+
+    from stoker.adapters.kubernetes.client import ApiError
+    from stoker.app.cli.following import POLL, copy_log, started, to_stdout
+
+    app = await session.application(name)
+    while not (source := await started(session, app, executor)):
+        if not follow or exit_code(app) is not None:
+            wanted = "driver" if executor is None else f"executor {executor}"
+            raise click.ClickException(
+                f"{app.meta.name} has no started {wanted}; see `stoker explain {app.meta.name}`"
+            )
+        await anyio.sleep(POLL)
+        app = await session.again(app)
+    try:
+        await copy_log(session, *source, to_stdout, follow=str(follow).lower())
+    except ApiError as error:
+        raise click.ClickException(str(error)) from error

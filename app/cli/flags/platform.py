@@ -1,0 +1,136 @@
+"""The flags that shape what is rendered, shared by `run`, `render` and `validate`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+from stoker.app.cli.flags.values import items
+from stoker.core.api.platform import Platform
+from stoker.core.kube.kinds import Json
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class SwitchesCommand(click.Command):
+    """A command with arguments, in which a bare switch never takes the next word as its value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        switches = {
+            name
+            for each in self.params
+            if isinstance(each, click.Option) and each.type is click.BOOL and not each.is_flag
+            for name in each.opts
+        }
+        return super().parse_args(ctx, [f"{a}=true" if a in switches else a for a in args])
+
+
+class _JsonValue(click.ParamType[Any]):
+    name = "json"
+
+    def __init__(self, shape: Any, example: str) -> None:
+        self.shape = shape
+        self.example = example
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return msgspec.json.decode(value or "null", type=self.shape | None)
+        except msgspec.DecodeError as error:
+            self.fail(f"{error}; for example {self.example}", param, ctx)
+
+
+def option(flag: str, *names: str, **settings: Any) -> Callable[[F], F]:
+    """An option that can also be set in the environment: `--a-b` is `STOKER_A_B`."""
+    variable = "STOKER_" + flag.removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, envvar=variable, show_envvar=True, **settings)
+
+
+def switch(flag: str, *names: str, default: bool, help: str) -> Callable[[F], F]:
+    """A boolean spelled as in Go: `--flag`, `--flag=true` or `--flag=false`."""
+    return option(
+        flag,
+        *names,
+        type=click.BOOL,
+        is_flag=False,
+        flag_value="true",
+        default=str(default).lower(),
+        show_default=True,
+        help=help,
+    )
+
+
+_OPTIONS: tuple[Callable[[Any], Any], ...] = (
+    option(
+        "--spark-conf-dir",
+        default="",
+        metavar="FOLDER",
+        help="A folder with spark-defaults.conf, log settings and pod templates for every job.",
+    ),
+    switch("--enable-ui-service", default=True, help="Give each run a Service for its web UI."),
+    option(
+        "--ingress-url-format",
+        default="",
+        help="Give each web UI an Ingress at this URL, such as {{$appName}}.example.com.",
+    ),
+    option("--ingress-class-name", default="", help="The class of every Ingress."),
+    option(
+        "--ingress-tls",
+        type=_JsonValue(tuple[Json, ...], '[{"hosts": ["*.example.com"], "secretName": "tls"}]'),
+        help="The TLS entries of an Ingress whose manifest names none.",
+    ),
+    option(
+        "--ingress-annotations",
+        type=_JsonValue(dict[str, str], '{"cert-manager.io/cluster-issuer": "letsencrypt"}'),
+        help="The annotations of an Ingress whose manifest names none.",
+    ),
+    switch("--enable-driver-pdb", default=False, help="Honour spec.driverPodDisruptionBudget."),
+    switch("--enable-batch-scheduler", default=False, help="Schedule a run's pods as a gang."),
+    option(
+        "--default-batch-scheduler",
+        default="",
+        help="The gang scheduler of a manifest that names none.",
+    ),
+    option(
+        "--kube-scheduler-names",
+        multiple=True,
+        callback=items,
+        metavar="A,B",
+        help="Schedulers that run the coscheduling plugin.",
+    ),
+)
+
+
+def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the flags to a command's function, which gets them as one argument, `platform`."""
+
+    @wraps(function)
+    def with_platform(**values: Any) -> Any:
+        platform = Platform(
+            ui_service=values.pop("enable_ui_service"),
+            ingress_url_format=values.pop("ingress_url_format"),
+            ingress_class_name=values.pop("ingress_class_name"),
+            ingress_tls=values.pop("ingress_tls") or (),
+            ingress_annotations=values.pop("ingress_annotations") or {},
+            driver_pdb=values.pop("enable_driver_pdb"),
+            batch_scheduler=values.pop("enable_batch_scheduler"),
+            default_batch_scheduler=values.pop("default_batch_scheduler"),
+            kube_scheduler_names=values.pop("kube_scheduler_names"),
+        )
+        return function(platform=_with_files(platform, values.pop("spark_conf_dir")), **values)
+
+    for add in reversed(_OPTIONS):
+        add(with_platform)
+    return with_platform
+
+
+def _with_files(platform: Platform, folder: str) -> Platform:
+    if not folder:
+        return platform
+    from stoker.adapters.conf_dir import ConfDirError, load_conf_dir
+
+    try:
+        return load_conf_dir(folder, platform)
+    except ConfDirError as error:
+        raise click.BadParameter(str(error), param_hint="--spark-conf-dir") from error

@@ -1,0 +1,165 @@
+"""The flags of `stoker run`, and the settings that they make."""
+
+import re
+from collections.abc import Callable
+from typing import Any, get_args
+
+import click
+from msgspec import structs
+
+from stoker.adapters.logs import LEVELS
+from stoker.app.cli.flags.platform import option, platform_options, switch
+from stoker.app.cli.flags.values import address, duration, items, numbers, period
+from stoker.app.settings import Settings
+from stoker.core.api.platform import Platform
+from stoker.core.api.schedule import Precision
+from stoker.core.application.policy import Policy
+
+_COUNT = click.IntRange(min=0)
+_RATE = click.FloatRange(min=0)
+_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
+WITHOUT_EFFECT = (
+    "cache-sync-timeout",
+    "driver-pod-creation-grace-period",
+    "enable-http2",
+    "feature-gates",
+    "metric-tls-cipher-suites",
+    "metric-tls-min-version",
+    "pprof-bind-address",
+    "secure-metrics",
+    "submitter-initial-backoff",
+    "submitter-max-retries",
+    "submitter-request-timeout",
+    "submitter-service-url",
+    "submitter-startup-timeout",
+    "submitter-tls-ca-file",
+    "submitter-tls-cert-file",
+    "submitter-tls-enabled",
+    "submitter-tls-key-file",
+    "workqueue-ratelimiter-bucket-qps",
+    "workqueue-ratelimiter-bucket-size",
+    "zap-devel",
+    "zap-stacktrace-level",
+    "zap-time-encoding",
+)
+"""Kubeflow's flags that are accepted and mean nothing here."""
+
+
+def _valued(flag: str, type: Any, default: object, help: str, *names: str) -> Any:
+    shown = default not in (None, "")
+    return option(flag, *names, type=type, default=default, show_default=shown, help=help)
+
+
+def _listed(flag: str, help: str) -> Any:
+    return option(flag, multiple=True, callback=items, metavar="A,B", help=help)
+
+
+_OPTIONS: tuple[Callable[[Any], Any], ...] = (
+    _valued("--kubeconfig", str, None, "The kubeconfig, if not KUBECONFIG or the pod's account."),
+    _valued("--context", str, None, "The kubeconfig's context."),
+    _listed("--namespaces", "The namespaces to serve. Default: all."),
+    _valued("--namespace-selector", str, "", "Also serve the namespaces with these labels."),
+    _valued(
+        "--max-tracked-executor-per-app",
+        int,
+        1000,
+        "The most entries in status.executorState; 0 or less for no cap.",
+        "executor_cap",
+    ),
+    _valued(
+        "--default-time-to-live-seconds",
+        _COUNT,
+        0,
+        "The time to live of an application that sets none; 0 for none.",
+        "default_time_to_live",
+    ),
+    _valued("--max-retry-wait", duration, "5m", "The cap on the growing wait before a retry."),
+    _valued("--pods-ready-timeout", duration, "0s", "Requeue a run that is not ready by then."),
+    _valued("--requeue-backoff-base", duration, "60s", "The first requeue's wait, which doubles."),
+    _valued("--requeue-backoff-limit", _COUNT, None, "Fail after this many requeues."),
+    _valued(
+        "--driver-start-deadline", duration, "0s", "Fail a driver that has not started by then."
+    ),
+    _valued("--force-delete-after", duration, "0s", "Force a pod that long past its grace period."),
+    _valued("--reset-retries-after", duration, "0s", "A run this long restores the retries."),
+    _valued("--disruption-retries", _COUNT, 0, "Reruns for drivers that the cluster takes away."),
+    _valued(
+        "--scheduled-spark-application-timestamp-precision",
+        click.Choice(get_args(Precision)),
+        "nanos",
+        "The unit of the time in a scheduled run's name.",
+    ),
+    _valued("--controller-threads", click.IntRange(min=1), 32, "How many passes may run at once."),
+    _valued("--max-submissions-per-minute", _RATE, 0, "Space out new drivers; 0 for no limit."),
+    _valued(
+        "--workqueue-ratelimiter-max-delay", period, "60s", "The longest backoff after errors."
+    ),
+    _valued("--kube-api-qps", float, 0, "The most API calls a second; 0 or less for no limit."),
+    _valued(
+        "--kube-api-burst", click.IntRange(min=1), 30, "Calls allowed at once under that limit."
+    ),
+    _valued("--kube-api-timeout", period, "30s", "How long an API call may take."),
+    _valued("--watch-timeout", period, "60s", "Restart a watch that has been silent this long."),
+    switch("--leader-election", default=False, help="Decide only while holding a Lease."),
+    _valued("--leader-election-lock-name", str, "spark-operator-lock", "The Lease's name."),
+    _valued("--leader-election-lock-namespace", str, "spark-operator", "The Lease's namespace."),
+    _valued("--leader-election-lease-duration", period, "15s", "How long a standby waits."),
+    _valued("--leader-election-renew-deadline", period, "10s", "How long a renewal stays good."),
+    _valued("--leader-election-retry-period", period, "2s", "How often the leader renews."),
+    _valued(
+        "--health-probe-bind-address", address, ":8081", "Where the probes are; 0 for nowhere."
+    ),
+    _valued("--metrics-bind-address", address, "0", "Where the metrics are; 0 for nowhere."),
+    switch("--enable-metrics", default=False, help="Add Kubeflow's spark_* metrics."),
+    _valued("--metrics-endpoint", str, "/metrics", "The path of the metrics."),
+    _valued("--metrics-prefix", str, "", "A prefix for the spark_* metrics."),
+    _listed("--metrics-labels", "Applications' labels, or `namespace`, for the spark_* metrics."),
+    _valued(
+        "--metrics-job-submit-latency-buckets",
+        numbers,
+        "0.5,1,2,4,8,16,32,64,128,256",
+        "The buckets for the time to submission.",
+    ),
+    _valued(
+        "--metrics-job-start-latency-buckets",
+        numbers,
+        "30,60,90,120,150,180,210,240,270,300",
+        "The buckets for the time to a running driver.",
+    ),
+    _valued("--zap-log-level", click.Choice(list(LEVELS)), "info", "The least that is logged."),
+    _valued("--zap-encoder", click.Choice(["json", "console"]), "json", "The format of the log."),
+    *(
+        option(f"--{name}", is_flag=False, flag_value="true", hidden=True)
+        for name in WITHOUT_EFFECT
+    ),
+)
+
+
+def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add every flag to a command's function, which passes them on to `settings_from`."""
+    function = platform_options(function)
+    for add in reversed(_OPTIONS):
+        add(function)
+    return function
+
+
+def settings_from(platform: Platform, **values: Any) -> Settings:
+    """The settings, checked against one another."""
+    idle = tuple(name for name in WITHOUT_EFFECT if values.pop(name.replace("-", "_")) is not None)
+    policy = {f.name: values.pop(f.name) for f in structs.fields(Policy) if f.name in values}
+    values["metrics_endpoint"] = "/" + values["metrics_endpoint"].removeprefix("/")
+    settings = Settings(policy=Policy(platform=platform, **policy), without_effect=idle, **values)
+    for name in settings.namespaces:
+        if not _NAMESPACE.fullmatch(name):
+            raise click.BadParameter(f"{name!r} is not a namespace", param_hint="--namespaces")
+    if not (
+        settings.leader_election_retry_period
+        < settings.leader_election_renew_deadline
+        < settings.leader_election_lease_duration
+    ):
+        raise click.BadParameter(
+            "must lie between the retry period and the lease duration",
+            param_hint="--leader-election-renew-deadline",
+        )
+    return settings

@@ -1,0 +1,61 @@
+"""What `render` and `validate` share: reading files and previewing what is in them."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, tzinfo
+from typing import NamedTuple
+
+import click
+from returns.pipeline import is_successful
+
+from stoker.adapters.manifests import manifest_files, read_manifests
+from stoker.core.api.platform import Platform
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Problem
+from stoker.core.reports.preview import kind_of, preview, pruned_fields
+
+files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True)
+namespace_option = click.option(
+    "-n", "--namespace", default="default", help="The namespace of a manifest that names none."
+)
+
+
+class Examined(NamedTuple):
+    """One manifest, or a file that could not be read."""
+
+    title: str
+    objects: tuple[Json, ...] = ()
+    errors: tuple[Problem, ...] = ()
+    unknown: tuple[Problem, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def examine(sources: Sequence[str], namespace: str, platform: Platform) -> Iterator[Examined]:
+    """Each manifest of Stoker's kinds in these files and folders. Other kinds are passed over."""
+    for file in (each for source in sources for each in manifest_files(source)):
+        documents = read_manifests(file)
+        if not is_successful(documents):
+            reason = documents.failure().removeprefix(f"{file}: ")
+            yield Examined(file, errors=(Problem("", reason),))
+        for document in filter(kind_of, documents.value_or([])):
+            metadata = document.get("metadata")
+            name = metadata.get("name") or "" if isinstance(metadata, dict) else ""
+            title = f"{file}: {document['kind']} {repr(str(name))[1:-1]}".rstrip()
+            result = preview(document, namespace, platform, datetime.now(UTC), _find_zone)
+            if is_successful(result):
+                seen = result.unwrap()
+                yield Examined(title, seen.objects, (), pruned_fields(document), seen.warnings)
+            else:
+                yield Examined(title, (), result.failure().problems, pruned_fields(document))
+
+
+def report(title: str, errors: Sequence[object], warnings: Sequence[object]) -> None:
+    """Print a line for each, to standard error."""
+    for line in (*errors, *(f"warning: {each}" for each in warnings)):
+        click.echo(f"{title}: {line}", err=True)
+
+
+def _find_zone(name: str) -> tzinfo | None:
+    # Few manifests are schedules, and the zone database is slow to load.
+    from stoker.adapters.zones import find_zone
+
+    return find_zone(name)

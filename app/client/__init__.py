@@ -1,1 +1,0 @@
-"""The commands that a person points at a cluster."""

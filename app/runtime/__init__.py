@@ -1,0 +1,1 @@
+"""The controller loop: caches, the work queue and election, written against ports."""

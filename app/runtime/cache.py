@@ -1,0 +1,145 @@
+"""Every watched collection, and what surrounds each subject. Kinds share the watches."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import msgspec
+
+from stoker.app.runtime.controller import Controller, Object
+from stoker.app.runtime.ports import Clock
+from stoker.app.runtime.store import Table
+from stoker.core.api.application import Application
+from stoker.core.application.executor_tracking import surplus
+from stoker.core.effects.observed import Observed
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD, Kind
+from stoker.core.kube.objects import Labels, Resource, decode_resource
+from stoker.core.kube.pods import Pod, as_gone, decode_pod
+
+_THIN_EVERY = 1000
+"""Deleted pods pile up in a storm, and for as long as a subject's status cannot be written."""
+
+
+class Key(NamedTuple):
+    """Names one subject."""
+
+    kind: str
+    namespace: str
+    name: str
+
+
+class Feed(NamedTuple):
+    """Names one watched collection."""
+
+    kind: Kind
+    selector: str = ""
+
+
+class Change(NamedTuple):
+    """Something that may matter to a subject: a new state of an object, or its deletion."""
+
+    item: Object
+    deleted: bool = False
+
+
+def ignore_change(key: Key, change: Change) -> None:
+    """What a standby does about a change."""
+
+
+class Cache:
+    """What the operator knows without asking."""
+
+    def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock, cap: int) -> None:
+        self.controllers = {each.kind.kind: each for each in controllers}
+        self.tables = {Feed(each.kind): Table(each.decode) for each in controllers}
+        self.on_change: Callable[[Key, Change], None] = ignore_change
+        self._clock = clock
+        self._cap = cap
+        self._subjects = {feed.kind.kind: table for feed, table in self.tables.items()}
+        self._around: dict[Key, dict[str, Object]] = {}
+        self._gone: dict[Key, dict[str, tuple[Pod, float]]] = {}
+        fields = {field.encode_name: field.name for field in msgspec.structs.fields(Labels)}
+        for each in controllers:
+            name = each.kind.kind
+            self._subjects[name].listeners.append(partial(self._subject_changed, name))
+            owner = attrgetter(f"meta.labels.{fields[each.label]}")
+            for kind in each.observes:
+                table = self._table(kind, each.label)
+                table.listeners.append(partial(self._observed_changed, name, owner))
+
+    def subjects(self, kind: str) -> Table:
+        """The subjects of one kind."""
+        return self._subjects[kind]
+
+    def subject(self, key: Key) -> Object | None:
+        """The subject, if it exists."""
+        return self._subjects[key.kind].get(key.namespace, key.name)
+
+    def keys(self, namespace: str = "") -> Iterator[Key]:
+        """Every subject in the namespace or in all, and every absent one that lost a pod."""
+        for kind, table in self._subjects.items():
+            for item in table.objects(namespace):
+                yield Key(kind, item.meta.namespace, item.meta.name)
+        yield from (key for key in self._gone if namespace in ("", key.namespace))
+
+    def observed(self, key: Key) -> Observed:
+        """What carries the subject's name, with the pods that went since it was decided on."""
+        around = self._around.get(key, {})
+        gone = (pod for uid, (pod, _) in self._gone.get(key, {}).items() if uid not in around)
+        return Observed(
+            pods=(*gone, *(each for each in around.values() if isinstance(each, Pod))),
+            resources=tuple(each for each in around.values() if isinstance(each, Resource)),
+            applications=tuple(each for each in around.values() if isinstance(each, Application)),
+        )
+
+    def forget(self, key: Key, pods: Iterable[Pod]) -> None:
+        """These pods have been decided on, so those that are gone need not be kept."""
+        if gone := self._gone.get(key):
+            for pod in pods:
+                if pod.gone:
+                    gone.pop(pod.meta.uid, None)
+            if not gone:
+                del self._gone[key]
+
+    def forget_older_than(self, seconds: float) -> None:
+        """Drop the pods that went long ago. A standby decides on none, so it must do this."""
+        limit = self._clock.monotonic() - seconds
+        for key, gone in list(self._gone.items()):
+            self.forget(key, [pod for pod, at in gone.values() if at < limit])
+
+    def _table(self, kind: Kind, label: str) -> Table:
+        if Feed(kind) in self.tables:
+            return self.tables[Feed(kind)]
+        if kind == POD:
+            return self.tables.setdefault(Feed(POD, f"{labels.LAUNCHED}=true"), Table(decode_pod))
+        return self.tables.setdefault(Feed(kind, label), Table(partial(decode_resource, kind)))
+
+    def _subject_changed(self, kind: str, old: Object | None, new: Object | None) -> None:
+        if item := new or old:
+            key = Key(kind, item.meta.namespace, item.meta.name)
+            self.on_change(key, Change(item, deleted=new is None))
+
+    def _observed_changed(
+        self, kind: str, owner: Callable[[Object], str], old: Object | None, new: Object | None
+    ) -> None:
+        name = owner(new) if new else ""
+        if old and owner(old) not in ("", name):
+            self._leave(Key(kind, old.meta.namespace, owner(old)), old)
+        if new and name:
+            key = Key(kind, new.meta.namespace, name)
+            self._around.setdefault(key, {})[new.meta.uid] = new
+            self.on_change(key, Change(new))
+
+    def _leave(self, key: Key, item: Object) -> None:
+        around = self._around[key]
+        del around[item.meta.uid]
+        if not around:
+            del self._around[key]
+        if isinstance(item, Pod):
+            gone = self._gone.setdefault(key, {})
+            gone[item.meta.uid] = as_gone(item), self._clock.monotonic()
+            if len(gone) % _THIN_EVERY == 0:
+                self.forget(key, surplus((pod for pod, _ in gone.values()), self._cap))
+        self.on_change(key, Change(item, deleted=True))

@@ -1,0 +1,140 @@
+"""The one loop: changes and timers become keys, and each key gets a pass."""
+
+from collections.abc import Callable, Iterable
+from typing import assert_never
+
+import anyio
+import structlog
+
+from stoker.adapters.logs import whereabouts
+from stoker.app.runtime.cache import Change, Key
+from stoker.app.runtime.reconciler import (
+    Done,
+    Held,
+    Interrupted,
+    Pass,
+    PassResult,
+    Refused,
+    Surroundings,
+)
+from stoker.app.runtime.store import Unreadable
+from stoker.app.runtime.work_queue import Lane, WorkQueue
+from stoker.core.application.queue_priority import may_coalesce
+from stoker.core.effects.steps import Wait
+from stoker.core.kube.pods import Pod
+
+_AFTER_INTERRUPTION = 0.1
+_AFTER_REFUSAL = 1.0
+
+log = structlog.get_logger()
+
+
+class Loop:
+    """Decides on every subject for as long as this replica leads."""
+
+    def __init__(
+        self, world: Surroundings, queue: WorkQueue, serves: Callable[[str], bool]
+    ) -> None:
+        self._world = world
+        self._queue = queue
+        self._serves = serves
+        self._passes: dict[Key, Pass] = {}
+        self._taking = anyio.CancelScope()
+
+    async def run(self) -> None:
+        """Work until `finish` is called and the last pass has ended, or until cancelled."""
+        world = self._world
+        self.survey(world.cache.keys())
+        async with anyio.create_task_group() as background:
+            background.start_soon(world.events.run)
+            try:
+                async with anyio.create_task_group() as workers:
+                    with self._taking:
+                        async with anyio.create_task_group() as callers:
+                            callers.start_soon(world.limiter.run, self._call_back)
+                            while True:
+                                key, lane, waited = await self._queue.take()
+                                world.meter.queued(lane.name.lower(), waited)
+                                workers.start_soon(self._work, key)
+            finally:
+                world.events.close()
+
+    def finish(self) -> None:
+        """Start no more passes."""
+        self._taking.cancel()
+
+    def survey(self, keys: Iterable[Key]) -> None:
+        """Look over these subjects, behind whatever has just changed."""
+        for key in keys:
+            self._queue.add(key, max(self._lane(key), Lane.SURVEY))
+
+    def changed(self, key: Key, change: Change) -> None:
+        """Ask for a pass because something changed."""
+        if running := self._passes.get(key):
+            running.changes.append(change)
+        elif isinstance(change.item, Pod) and may_coalesce(change.item):
+            self._queue.add_coalesced(key, self._lane(key))
+        else:
+            self._queue.add(key, self._lane(key))
+
+    def depths(self) -> dict[str, int]:
+        """How many keys wait, by lane."""
+        lanes = {lane.name.lower(): self._queue.depth(lane) for lane in Lane}
+        return lanes | {"held": len(self._world.limiter.waiting)}
+
+    def stalled_for(self) -> float:
+        """How long the slowest pass has gone without an answer. Every call has a timeout."""
+        now = self._world.clock.monotonic()
+        return max((now - each.progressed_at for each in self._passes.values()), default=0)
+
+    def _call_back(self, key: Key) -> None:
+        self._queue.add(key, Lane.FRESH)
+
+    def _lane(self, key: Key) -> Lane:
+        cache = self._world.cache
+        subject = cache.subject(key)
+        if subject is None or isinstance(subject, Unreadable):
+            return Lane.FRESH
+        return Lane.BACKLOG if cache.controllers[key.kind].is_backlog(subject) else Lane.FRESH
+
+    async def _work(self, key: Key) -> None:
+        world = self._world
+        subject = world.cache.subject(key) if self._serves(key.namespace) else None
+        if subject is None:
+            world.cache.forget(key, world.cache.observed(key).pods)
+            world.limiter.leave(key)
+            self._queue.succeeded(key)
+            self._queue.done(key, exists=False)
+            return
+        started = world.clock.monotonic()
+        self._passes[key] = this = Pass(world, key)
+        ending: PassResult | None = None
+        try:
+            ending = await this.run(subject)
+        except Exception as error:
+            log.error("a pass failed; this is a bug", **key._asdict(), **whereabouts(error))
+        finally:
+            del self._passes[key]
+        self._plan_next(key, ending)
+        for change in this.unseen_changes():
+            self.changed(key, change)
+        self._queue.done(key)
+        result = type(ending).__name__.lower() if ending is not None else "error"
+        world.meter.passed(key.kind, result, world.clock.monotonic() - started)
+
+    def _plan_next(self, key: Key, ending: PassResult | None) -> None:
+        lane = self._lane(key)
+        if not isinstance(ending, Held):
+            self._world.limiter.leave(key)
+        match ending:
+            case Done(Wait(seconds)):
+                self._queue.succeeded(key)
+                self._queue.add(key, lane, seconds)
+            case Done() | Held():
+                self._queue.succeeded(key)
+            case Interrupted(retry_after):
+                self._queue.back_off(key, lane, _AFTER_INTERRUPTION, retry_after)
+            case Refused() | None:
+                self._queue.back_off(key, lane, _AFTER_REFUSAL)
+            case _:
+                assert_never(ending)

@@ -1,0 +1,62 @@
+"""What the loop needs from the world. The adapters fit these shapes, and so do tests' own."""
+
+from datetime import datetime
+from typing import Protocol
+
+import anyio
+
+from stoker.adapters.kubernetes.client import Response
+from stoker.adapters.kubernetes.leases import Claim, Lease
+from stoker.core.effects.http import Call
+from stoker.core.effects.steps import RecordEvent
+from stoker.core.kube.kinds import Kind
+from stoker.core.kube.objects import Meta
+
+
+class Clock(Protocol):
+    """Time."""
+
+    def now(self) -> datetime:
+        """The time of day, for decisions."""
+
+    def monotonic(self) -> float:
+        """Seconds since some moment, for timers."""
+
+    async def sleep(self, seconds: float, unless: anyio.Event | None = None) -> None:
+        """Return after that long, or as soon as the event is set."""
+
+
+class Cluster(Protocol):
+    """Where steps take effect."""
+
+    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
+        """Make the step's call on behalf of a subject."""
+
+    async def record(self, kind: Kind, subject: Meta, event: RecordEvent, at: datetime) -> Response:
+        """Create an event about a subject."""
+
+
+class Leases(Protocol):
+    """The lock of an election. None stands for a call that failed or lost a race."""
+
+    async def read(self) -> Lease | None:
+        """The Lease as it is now."""
+
+    async def write(self, old: Lease, claim: Claim) -> Lease | None:
+        """Store the claim, unless the Lease has changed since `old`."""
+
+
+class Meter(Protocol):
+    """What the loop reports about its own work."""
+
+    def queued(self, lane: str, seconds: float) -> None:
+        """A key waited this long for a worker."""
+
+    def passed(self, kind: str, result: str, seconds: float) -> None:
+        """A pass ended."""
+
+    def wrote(self, old: object, new: object, now: datetime) -> None:
+        """A pass changed its subject."""
+
+    def dropped_event(self) -> None:
+        """An event was given up on."""

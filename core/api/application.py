@@ -1,0 +1,113 @@
+"""A SparkApplication as decisions see it. The spec stays undecoded until it is submitted."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Raw, Struct, json
+from returns.result import Failure, Result, Success
+
+from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.status import State, Status
+from stoker.core.kube.custom_resources import MetaTexts, decode_texts
+from stoker.core.kube.decoding import Document, decode
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.objects import Meta
+from stoker.core.kube.problems import Invalid, invalid
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class RestartPolicy(Struct, frozen=True, kw_only=True, rename="camel"):
+    """`spec.restartPolicy`."""
+
+    type: Literal["Never", "OnFailure", "Always", ""] | None = None
+    on_failure_retries: int | None = None
+    on_failure_retry_interval: int | None = None
+    on_submission_failure_retries: int | None = None
+    on_submission_failure_retry_interval: int | None = None
+
+
+class Application(Struct, frozen=True, kw_only=True):
+    """One SparkApplication."""
+
+    meta: Meta
+    labels: Mapping[str, str]
+    annotations: Mapping[str, str]
+    spec: bytes
+    fingerprint: str
+    suspend: bool
+    time_to_live: int | None
+    restart: RestartPolicy
+    status: Status
+
+
+class Manifest(Struct, frozen=True):
+    """The parts of a SparkApplication that decide its objects. `spec` is undecoded JSON."""
+
+    name: str
+    namespace: str
+    uid: str
+    labels: tuple[tuple[str, str], ...]
+    spec: bytes
+
+
+class _Lifetime(Struct, rename="camel"):
+    suspend: bool | None = None
+    time_to_live_seconds: int | None = None
+    restart_policy: RestartPolicy | None = None
+
+
+class _Application(Struct):
+    metadata: Meta
+    spec: Raw = Raw(b"{}")
+    status: Status | None = None
+
+
+def decode_application(document: Document) -> Result[Application, Invalid]:
+    """An application from its JSON.
+
+    Only its metadata and status can fail this. A faulty spec is the application's own
+    failure, which submitting it reports.
+    """
+    return decode(document, _Application).bind(
+        lambda wire: decode_texts(document).bind(lambda texts: _application(wire, texts))
+    )
+
+
+def _application(wire: _Application, texts: MetaTexts) -> Result[Application, Invalid]:
+    spec = bytes(wire.spec)
+    lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
+    try:
+        digest = fingerprint(decode(spec, Json).value_or({}))
+    except RecursionError:
+        return Failure(invalid("spec", "nested too deeply"))
+    return Success(
+        Application(
+            meta=wire.metadata,
+            labels=texts.labels or {},
+            annotations={k: v for k, v in (texts.annotations or {}).items() if k != _LAST_APPLIED},
+            spec=spec,
+            fingerprint=digest,
+            suspend=bool(lifetime.suspend),
+            time_to_live=lifetime.time_to_live_seconds,
+            restart=lifetime.restart_policy or RestartPolicy(),
+            status=wire.status or Status(),
+        )
+    )
+
+
+def state_of(app: Application) -> State:
+    """The state that the status records."""
+    return app.status.application_state.state
+
+
+def manifest_of(app: Application) -> Manifest:
+    """What rendering needs of the application."""
+    meta = app.meta
+    return Manifest(meta.name, meta.namespace, meta.uid, tuple(app.labels.items()), app.spec)
+
+
+def spec_of(app: Application) -> Json:
+    """The spec as plain JSON."""
+    spec: Json = json.decode(app.spec)
+    return spec

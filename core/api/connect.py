@@ -1,0 +1,87 @@
+"""A SparkConnect as decisions see it. The status is a stored format: fields may only be added."""
+
+from collections.abc import Mapping
+
+from msgspec import Raw, Struct, field
+from returns.result import Result
+
+from stoker.core.kube.conditions import Condition
+from stoker.core.kube.custom_resources import decode_texts
+from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.objects import Meta
+from stoker.core.kube.problems import Invalid
+
+READY = "Ready"
+NOT_READY = "NotReady"
+FAILED = "Failed"
+
+
+class _Stored(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    pass
+
+
+class ServerInfo(_Stored, frozen=True, kw_only=True):
+    """Where to find the server."""
+
+    pod_name: str = ""
+    pod_ip: str = ""
+    service_name: str = ""
+
+
+class ConnectLedger(_Stored, frozen=True, kw_only=True):
+    """What Stoker must remember across its own restarts."""
+
+    server_uid: str = field(default="", name="serverUID")
+    """The latest server pod. It stays when the pod goes, to tell which executors were its own."""
+    fingerprint: str = ""
+    """That of the spec which this server was made from."""
+    failures: int = 0
+    """How many servers in a row have exited young."""
+    replace_at: Time | None = None
+
+
+class ConnectStatus(_Stored, frozen=True, kw_only=True):
+    """The observed state of a SparkConnect."""
+
+    state: str = ""
+    server: ServerInfo = field(default_factory=ServerInfo)
+    executors: Mapping[str, int] = {}
+    conditions: tuple[Condition, ...] = ()
+    start_time: Time | None = None
+    last_update_time: Time | None = None
+    observed_generation: int = 0
+    ledger: ConnectLedger = field(default_factory=ConnectLedger, name="stoker")
+
+
+class Connect(Struct, frozen=True, kw_only=True):
+    """One SparkConnect. A faulty spec is its own failure, so that stays undecoded."""
+
+    meta: Meta
+    labels: Mapping[str, str]
+    spec: bytes
+    status: ConnectStatus
+
+
+class _Connect(Struct):
+    metadata: Meta
+    spec: Raw = Raw(b"{}")
+    status: ConnectStatus | None = None
+
+
+def decode_connect(document: Document) -> Result[Connect, Invalid]:
+    """A SparkConnect from its JSON. Only its metadata and status can fail this."""
+    return Result.do(
+        Connect(
+            meta=wire.metadata,
+            labels=texts.labels or {},
+            spec=bytes(wire.spec),
+            status=wire.status or ConnectStatus(),
+        )
+        for wire in decode(document, _Connect)
+        for texts in decode_texts(document)
+    )
+
+
+def server_name(connect: Connect) -> str:
+    """The name of the server pod, and of its Service unless the spec gives another."""
+    return f"{connect.meta.name}-server"

@@ -1,0 +1,30 @@
+"""What the operator's flags add to every manifest."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from stoker.core.kube.kinds import Json
+
+
+class Platform(Struct, frozen=True, kw_only=True, eq=False):
+    """What the operator's flags and `--spark-conf-dir` add to every manifest.
+
+    It is compared by identity, so that it can be part of a cache's key.
+    """
+
+    master: str = "k8s://https://kubernetes.default.svc:443"
+    conf_files: Mapping[str, str] = {}
+    """The text of each file in `--spark-conf-dir`, by name."""
+    pod_templates: Mapping[str, Json] = {}
+    """Those of the files that hold a pod template, parsed."""
+    conf_dir: str = ""
+    ui_service: bool = True
+    ingress_url_format: str = ""
+    ingress_class_name: str = ""
+    ingress_tls: tuple[Json, ...] = ()
+    ingress_annotations: Mapping[str, str] = {}
+    driver_pdb: bool = False
+    batch_scheduler: bool = False
+    default_batch_scheduler: str = ""
+    kube_scheduler_names: tuple[str, ...] = ()

@@ -1,0 +1,133 @@
+"""A ScheduledSparkApplication: its spec, its status, and the policy that it is decided under."""
+
+import re
+from collections.abc import Mapping
+from datetime import tzinfo
+from typing import Annotated, Literal
+
+from msgspec import Raw, Struct, field
+from returns.result import Result
+
+from stoker.core.api.platform import Platform
+from stoker.core.api.schema import Int32, doc
+from stoker.core.api.spec_pods import Fields
+from stoker.core.kube.custom_resources import decode_texts
+from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.objects import Meta
+from stoker.core.kube.problems import Invalid
+
+LOCAL_ZONE = "Local"
+SCHEDULED = "Scheduled"
+FAILED_VALIDATION = "FailedValidation"
+
+_ZONE_PREFIX = re.compile(r"\s*(?:CRON_)?TZ=(\S*)(.*)", re.DOTALL)
+
+
+Precision = Literal["nanos", "micros", "millis", "seconds", "minutes"]
+
+
+class ScheduleSpec(Fields, frozen=True, kw_only=True):
+    """What to run, and when."""
+
+    schedule: Annotated[
+        str, doc("Five cron fields, a word such as `@daily`, or `@every 90m`.", "30 2 * * *")
+    ]
+    time_zone: Annotated[
+        str, doc("The schedule's IANA zone. Default `Local`, the operator's.", "Europe/Paris")
+    ] = ""
+    template: Annotated[Json, doc("The spec of each run.")]
+    suspend: Annotated[bool, doc("Whether to start no more runs.", True)] = False
+    concurrency_policy: Annotated[
+        str, doc("While a run is unfinished: `Allow` (default), `Forbid` or `Replace`.", "Forbid")
+    ] = ""
+    successful_run_history_limit: Annotated[
+        Int32, doc("How many completed runs to keep. Default 1.", 3)
+    ] = 1
+    failed_run_history_limit: Annotated[
+        Int32, doc("How many failed runs to keep. Default 1.", 3)
+    ] = 1
+
+
+class ScheduleLedger(Struct, frozen=True):
+    """What Stoker must remember across its own restarts."""
+
+    timetable: str = ""
+    """The zone and expression that `nextRun` was worked out from."""
+
+
+class ScheduleStatus(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    """The observed state of a ScheduledSparkApplication."""
+
+    schedule_state: str = ""
+    reason: str = ""
+    next_run: Time | None = None
+    last_run: Time | None = None
+    last_run_name: str = ""
+    past_successful_run_names: tuple[str, ...] = ()
+    past_failed_run_names: tuple[str, ...] = ()
+    observed_generation: int = 0
+    ledger: ScheduleLedger | None = field(default=None, name="stoker")
+
+
+class Schedule(Struct, frozen=True, kw_only=True):
+    """One ScheduledSparkApplication. A faulty spec is its own failure, so that stays undecoded."""
+
+    meta: Meta
+    labels: Mapping[str, str]
+    annotations: Mapping[str, str]
+    spec: bytes
+    status: ScheduleStatus
+
+
+class SchedulePolicy(Struct, frozen=True, kw_only=True):
+    """Everything that a schedule's decisions take from outside its spec."""
+
+    zone: tzinfo | None
+    """The zone that `zone_name` names, or None if there is no such zone."""
+    precision: Precision = "nanos"
+    """`--scheduled-spark-application-timestamp-precision`"""
+    platform: Platform = Platform()
+
+
+class _Schedule(Struct):
+    metadata: Meta
+    spec: Raw = Raw(b"{}")
+    status: ScheduleStatus | None = None
+
+
+class _Timing(Struct, rename="camel"):
+    schedule: str = ""
+    time_zone: str | None = None
+
+
+def decode_schedule(document: Document) -> Result[Schedule, Invalid]:
+    """A schedule from its JSON. Only its metadata and status can fail this."""
+    return Result.do(
+        Schedule(
+            meta=wire.metadata,
+            labels=texts.labels or {},
+            annotations=texts.annotations or {},
+            spec=bytes(wire.spec),
+            status=wire.status or ScheduleStatus(),
+        )
+        for wire in decode(document, _Schedule)
+        for texts in decode_texts(document)
+    )
+
+
+def split_zone(text: str) -> tuple[str | None, str]:
+    """The zone that a `TZ=` or `CRON_TZ=` prefix names, and the rest with its spacing tidied."""
+    prefix = _ZONE_PREFIX.match(text)
+    zone, rest = prefix.groups() if prefix else (None, text)
+    return zone, " ".join(rest.split())
+
+
+def zone_name(schedule: Schedule) -> str:
+    """The name of the zone to look up. A prefix on the expression beats `timeZone`."""
+    timing = decode(schedule.spec, _Timing).value_or(_Timing())
+    prefixed, _ = split_zone(timing.schedule)
+    if prefixed is None:
+        return (timing.time_zone or "").strip() or LOCAL_ZONE
+    # Go reads a bare `TZ=` as UTC.
+    return prefixed or "UTC"

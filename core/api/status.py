@@ -1,0 +1,182 @@
+"""A SparkApplication's status: Kubeflow's fields, and what Stoker must remember besides.
+
+These types are a stored format. A field may be added with a default; none may change meaning.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from stoker.core.kube import labels
+from stoker.core.kube.conditions import Condition
+from stoker.core.kube.decoding import Time
+from stoker.core.kube.pods import Phase
+
+
+class State(StrEnum):
+    """Kubeflow's application states."""
+
+    NEW = ""
+    SUBMITTED = "SUBMITTED"
+    RUNNING = "RUNNING"
+    UNKNOWN = "UNKNOWN"
+    SUCCEEDING = "SUCCEEDING"
+    COMPLETED = "COMPLETED"
+    FAILING = "FAILING"
+    FAILED = "FAILED"
+    SUBMISSION_FAILED = "SUBMISSION_FAILED"
+    PENDING_RERUN = "PENDING_RERUN"
+    INVALIDATING = "INVALIDATING"
+    SUSPENDING = "SUSPENDING"
+    SUSPENDED = "SUSPENDED"
+    RESUMING = "RESUMING"
+
+
+FORMAT = 1
+ACTIVE = (State.SUBMITTED, State.RUNNING, State.UNKNOWN)
+FINISHED = (State.COMPLETED, State.FAILED)
+
+
+class Outcome(StrEnum):
+    """How a run ended."""
+
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+    DISRUPTED = "Disrupted"
+    NOT_READY = "NotReady"
+    REFUSED = "Refused"
+    INVALID = "Invalid"
+    SUSPENDED = "Suspended"
+    RESTARTED = "Restarted"
+
+
+class _Stored(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    pass
+
+
+class ApplicationState(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The state, and why the last run failed."""
+
+    state: State = State.NEW
+    error_message: str = ""
+
+
+class DriverInfo(_Stored, frozen=True, kw_only=True):
+    """Where to find the driver and its web UI."""
+
+    pod_name: str = ""
+    ui_service_name: str = field(default="", name="webUIServiceName")
+    ui_address: str = field(default="", name="webUIAddress")
+    ui_port: int = field(default=0, name="webUIPort")
+    ui_ingress_name: str = field(default="", name="webUIIngressName")
+    ui_ingress_address: str = field(default="", name="webUIIngressAddress")
+
+
+class ExecutorCounts(Struct, frozen=True):
+    """Exact numbers of executor pods, whatever the cap on `executorState`."""
+
+    pending: int = 0
+    running: int = 0
+
+
+class PastRun(_Stored, frozen=True, kw_only=True):
+    """One run that has ended."""
+
+    number: int
+    start: Time
+    end: Time
+    outcome: Outcome
+    reason: str = ""
+
+
+class Made(_Stored, frozen=True, kw_only=True):
+    """An object that the run made and that no watch follows."""
+
+    api_version: str
+    kind: str
+    plural: str
+    name: str
+    uid: str
+    transient: bool = False
+
+
+class Spent(_Stored, frozen=True, kw_only=True):
+    """How much of each retry budget is used."""
+
+    failures: int = 0
+    refusals: int = 0
+    requeues: int = 0
+    disruptions: int = 0
+
+
+class Demand(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    """What a run asked of its executors. It is stored, so later edits do not change it."""
+
+    executors: int = 0
+    """How many must be up for the run to be ready: the instances, or the dynamic minimum."""
+    most: int = 0
+    """The largest number that the manifest names: the instances, or the dynamic maximum."""
+    keep: bool = False
+    """`spark.kubernetes.executor.deleteOnTermination` is false."""
+    memory_limit: int = 0
+    """Bytes to raise each executor's memory limit to, or 0."""
+    driver_container: str = ""
+    """The name of the driver's Spark container, if it is not the usual one."""
+    executor_container: str = ""
+    """The name of an executor's Spark container, if it is not the usual one."""
+
+
+class Ledger(_Stored, frozen=True, kw_only=True):
+    """What Stoker must remember across its own restarts."""
+
+    format: int
+    """The version of this structure."""
+    run: int = 0
+    """The number of the latest submission. It never falls."""
+    fingerprint: str = ""
+    rerun_token: str = ""
+    """The value of the `stoker.dev/rerun` annotation that has been acted on."""
+    flags: Mapping[str, float] = {}
+    """The policy's settings that were not the default, so that a client can decide alike."""
+    spent: Spent = Spent()
+    demand: Demand = Demand()
+    made: tuple[Made, ...] = ()
+    driver_uid: str = field(default="", name="driverUID")
+    running_since: Time | None = None
+    was_ready: bool = False
+    disruption: str = ""
+    """Why the cluster is taking the driver away, kept in case the pod goes unobserved."""
+    stopped_at: Time | None = None
+    """When Stoker began to tear the run down. No exit after that is a verdict."""
+
+
+class Status(_Stored, frozen=True, kw_only=True):
+    """The observed state of a SparkApplication."""
+
+    # Fields with a factory are written even when empty, which clients rely on.
+    application_state: ApplicationState = field(default_factory=ApplicationState)
+    driver_info: DriverInfo = field(default_factory=DriverInfo)
+    spark_application_id: str = ""
+    submission_id: str = field(default="", name="submissionID")
+    last_submission_attempt_time: Time | None = None
+    termination_time: Time | None = None
+    execution_attempts: int = 0
+    submission_attempts: int = 0
+    executor_state: Mapping[str, Phase] = {}
+    executors: ExecutorCounts = field(default_factory=ExecutorCounts)
+    conditions: tuple[Condition, ...] = ()
+    observed_generation: int = 0
+    runs: tuple[PastRun, ...] = ()
+    ledger: Ledger = field(default=Ledger(format=0), name="stoker")
+    """Format 0 stands for a status that Stoker has not written."""
+
+
+def driver_container(status: Status) -> str:
+    """The name of the recorded driver's Spark container."""
+    return status.ledger.demand.driver_container or labels.DRIVER_CONTAINER
+
+
+def executor_container(status: Status) -> str:
+    """The name of the recorded executors' Spark container."""
+    return status.ledger.demand.executor_container or labels.EXECUTOR_CONTAINER

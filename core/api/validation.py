@@ -1,0 +1,151 @@
+"""Decoding a user's spec so that every fault is reported, each with its path and an example."""
+
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, TypeVar
+
+from msgspec import inspect, json
+from returns.pipeline import is_successful
+from returns.result import Failure, Result
+
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.problems import Invalid, Problem, invalid
+
+T = TypeVar("T")
+
+LARGEST_SPEC = 1 << 20
+"""Bytes of JSON. etcd stores 1.5 MiB at most, and the status needs room too."""
+
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
+
+
+def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
+    """The spec as a `shape`. A null field counts as absent, as it does for the API server."""
+    if len(spec) > LARGEST_SPEC:
+        message = f"takes {len(spec)} bytes, and the limit is {LARGEST_SPEC}"
+        return Failure(invalid("spec", f"{message}; move large values to a ConfigMap"))
+    if b"null" not in spec and is_successful(plain := decode(spec, shape)):
+        return plain
+    try:
+        value = without_nulls(json.decode(spec))
+        faults = tuple(_faults(value, _type_info(shape), "spec", None))
+        return Failure(Invalid(faults)) if faults else decode(json.encode(value), shape)
+    except (ValueError, RecursionError):
+        return Failure(invalid("spec", "is not JSON of a usable depth"))
+
+
+def unknown_fields(spec: Any, shape: type, path: str = "spec") -> tuple[Problem, ...]:
+    """The fields that the API server would drop, each with the nearest known name."""
+    return tuple(_unknown(spec, _type_info(shape), path))
+
+
+def without_nulls(value: Any) -> Any:
+    """The JSON value less its null fields."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+def _choices(node: inspect.Type) -> list[inspect.Type]:
+    """The types that a value other than null may have."""
+    match node:
+        case inspect.Metadata(type=inner):
+            return _choices(inner)
+        case inspect.UnionType(types=types):
+            return [each for one in types for each in _choices(one)]
+        case inspect.NoneType():
+            return []
+        case _:
+            return [node]
+
+
+def _parts(value: Any, node: inspect.Type, path: str) -> list[tuple[Any, inspect.Type, str]]:
+    """What a container holds, each part with its type and path."""
+    match node, value:
+        case inspect.StructType(fields=fields), dict():
+            present = (field for field in fields if field.encode_name in value)
+            return [(value[f.encode_name], f.type, f"{path}.{f.encode_name}") for f in present]
+        case inspect.DictType(value_type=item), dict():
+            return [(each, item, f"{path}[{key}]") for key, each in value.items()]
+        case inspect.CollectionType(item_type=item), list():
+            return [(each, item, f"{path}[{index}]") for index, each in enumerate(value)]
+        case _:
+            return []
+
+
+def _example(node: inspect.Type) -> str | None:
+    notes = node.extra_json_schema if isinstance(node, inspect.Metadata) else None
+    return json.encode(notes["examples"][0]).decode() if notes and "examples" in notes else None
+
+
+def _faults(value: Any, node: inspect.Type, path: str, example: str | None) -> Iterator[Problem]:
+    example = _example(node) or example
+    choices = _choices(node)
+    fitting = next((choice for choice in choices if _fits(value, choice)), None)
+    if fitting is None:
+        expected = " or ".join(map(_expected, choices))
+        yield Problem(path, _with_example(f"must be {expected}", example))
+        return
+    if isinstance(fitting, inspect.StructType):
+        for field in fitting.fields:
+            if field.required and field.encode_name not in value:
+                message = _with_example("is required", _example(field.type))
+                yield Problem(f"{path}.{field.encode_name}", message)
+    for part, kind, where in _parts(value, fitting, path):
+        yield from _faults(part, kind, where, example)
+
+
+def _with_example(message: str, example: str | None) -> str:
+    return f"{message}, as in {example}" if example else message
+
+
+def _fits(value: Any, node: inspect.Type) -> bool:
+    match node:
+        case inspect.StructType() | inspect.DictType():
+            return isinstance(value, dict)
+        case inspect.CollectionType():
+            return isinstance(value, list)
+        case inspect.LiteralType(values=values):
+            return value in values
+        case inspect.IntType(ge=least, le=most):
+            return (
+                type(value) is int
+                and (least is None or least <= value)
+                and (most is None or value <= most)
+            )
+        case inspect.BoolType():
+            return isinstance(value, bool)
+        case inspect.StrType():
+            return isinstance(value, str)
+        case _:
+            return True
+
+
+def _expected(node: inspect.Type) -> str:
+    match node:
+        case inspect.CollectionType():
+            return "a list"
+        case inspect.LiteralType(values=values):
+            return "one of " + ", ".join(str(value) for value in values if value)
+        case inspect.IntType(ge=least, le=most):
+            bounds = (("from", least), ("to", most))
+            return "a whole number" + "".join(f" {w} {n}" for w, n in bounds if n is not None)
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.StrType():
+            return "text (in quotes, if it looks like a number or a boolean)"
+        case _:
+            return "a map"
+
+
+def _unknown(value: Any, node: inspect.Type, path: str) -> Iterator[Problem]:
+    for choice in _choices(node):
+        if isinstance(choice, inspect.StructType) and isinstance(value, dict):
+            known = {field.encode_name.lower(): field.encode_name for field in choice.fields}
+            for name in sorted(value.keys() - known.values()):
+                nearest = get_close_matches(name.lower(), known, 1)
+                hint = f"; did you mean {known[nearest[0]]}?" if nearest else ""
+                yield Problem(f"{path}.{name}", f"unknown field{hint}")
+        for part, kind, where in _parts(value, choice, path):
+            yield from _unknown(part, kind, where)

@@ -1,0 +1,1 @@
+"""The rules of a SparkApplication. `lifecycle` owns the states; each other module is one rule."""

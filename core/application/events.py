@@ -1,0 +1,106 @@
+"""Events. Each follows from a difference between the stored status and the next one."""
+
+from collections.abc import Iterator
+
+from stoker.core.api.status import Outcome, PastRun, State, Status
+from stoker.core.application.readiness import DRIVER_BLOCKED, EXECUTORS_BLOCKED
+from stoker.core.application.status_updates import (
+    ANNOTATIONS_VALID,
+    EXECUTORS_TRACKED,
+    MEMORY_LIMIT_APPLIED,
+    PODS_READY,
+    SPEC_VALID,
+    ended_run,
+)
+from stoker.core.effects.steps import RecordEvent
+from stoker.core.kube.conditions import find_condition
+from stoker.core.kube.pods import Phase
+
+
+def announce(old: Status, new: Status) -> tuple[RecordEvent, ...]:
+    """The events that tell people about this change."""
+    run = ended_run(old, new)
+    moved = new.application_state.state is not old.application_state.state
+    events = (
+        _of_run(run, old.driver_info.pod_name) if run else None,
+        _of_state(new) if moved else None,
+        *_of_conditions(old, new),
+        *(
+            _of_executor(name, phase)
+            for name, phase in new.executor_state.items()
+            if old.executor_state.get(name) != phase
+        ),
+    )
+    return tuple(filter(None, events))
+
+
+def _of_run(run: PastRun, driver: str) -> RecordEvent | None:
+    match run.outcome:
+        case Outcome.SUCCEEDED:
+            return RecordEvent("Normal", "SparkDriverCompleted", f"driver {driver} completed")
+        case Outcome.FAILED | Outcome.DISRUPTED:
+            return RecordEvent("Warning", "SparkDriverFailed", f"driver {driver}: {run.reason}")
+        case Outcome.REFUSED | Outcome.INVALID:
+            return RecordEvent("Warning", "SparkApplicationSubmissionFailed", run.reason)
+        case Outcome.NOT_READY:
+            return RecordEvent("Warning", "PodsReadyTimeout", run.reason)
+        case _:
+            return None
+
+
+def _of_state(status: Status) -> RecordEvent | None:
+    driver = status.driver_info.pod_name
+    match status.application_state.state:
+        case State.SUBMITTED:
+            message = f"run {status.ledger.run} submitted, with driver {driver}"
+            return RecordEvent("Normal", "SparkApplicationSubmitted", message)
+        case State.RUNNING:
+            return RecordEvent("Normal", "SparkDriverRunning", f"driver {driver} is running")
+        case State.UNKNOWN:
+            message = f"the state of driver {driver} is unknown"
+            return RecordEvent("Warning", "SparkDriverUnknown", message)
+        case State.COMPLETED:
+            return RecordEvent("Normal", "SparkApplicationCompleted", "the application completed")
+        case State.FAILED:
+            message = status.application_state.error_message
+            return RecordEvent("Warning", "SparkApplicationFailed", message)
+        case State.PENDING_RERUN:
+            message = f"run {status.ledger.run + 1} follows once this one is cleaned up and due"
+            return RecordEvent("Normal", "SparkApplicationPendingRerun", message)
+        case State.INVALIDATING:
+            message = f"an edit or a rerun request replaces run {status.ledger.run}"
+            return RecordEvent("Normal", "SparkApplicationPendingRerun", message)
+        case State.SUSPENDING:
+            return RecordEvent("Normal", "SparkApplicationSuspending", "stopping the application")
+        case State.SUSPENDED:
+            return RecordEvent("Normal", "SparkApplicationSuspended", "no pod is left")
+        case State.RESUMING:
+            return RecordEvent("Normal", "SparkApplicationResuming", "resuming the application")
+        case _:
+            return None
+
+
+def _of_conditions(old: Status, new: Status) -> Iterator[RecordEvent]:
+    for condition in new.conditions:
+        before = find_condition(old.conditions, condition.type)
+        if before and (before.message == condition.message or before.type == EXECUTORS_TRACKED):
+            continue
+        if condition.type == PODS_READY and condition.reason == DRIVER_BLOCKED:
+            yield RecordEvent("Warning", "SparkDriverPending", condition.message)
+        elif condition.type == PODS_READY and condition.reason == EXECUTORS_BLOCKED:
+            yield RecordEvent("Warning", "SparkExecutorPending", condition.message)
+        elif condition.type in (
+            SPEC_VALID,
+            ANNOTATIONS_VALID,
+            EXECUTORS_TRACKED,
+            MEMORY_LIMIT_APPLIED,
+        ):
+            yield RecordEvent("Warning", condition.reason, condition.message)
+
+
+def _of_executor(name: str, phase: Phase) -> RecordEvent:
+    return RecordEvent(
+        "Warning" if phase in (Phase.FAILED, Phase.UNKNOWN) else "Normal",
+        f"SparkExecutor{phase.title()}",
+        f"executor {name} is {phase}",
+    )

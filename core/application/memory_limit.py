@@ -1,0 +1,53 @@
+"""`executor.memoryLimit`. Spark sets the limit to the request, so it is raised in place."""
+
+import re
+
+from stoker.core.effects.observed import Observed, refusal_of, was_performed
+from stoker.core.effects.steps import Patch, Read, Step
+from stoker.core.kube.conditions import Finding
+from stoker.core.kube.kinds import POD
+from stoker.core.kube.objects import is_terminating
+from stoker.core.kube.pods import Pod, container_of, is_live, phase_of
+from stoker.core.submission.spark.sizes import MIB
+
+# The API server stores a whole number of bytes with the largest suffix that divides it.
+_CANONICAL = re.compile(r"([0-9]{1,30})(?:([kMGTPE])|([KMGTPE])i)?")
+
+
+def raise_limits(
+    executors: tuple[Pod, ...], container: str, limit: int, observed: Observed
+) -> tuple[Step, ...] | Finding:
+    """The resizes that are due, or the finding that the cluster refuses them."""
+    steps: list[Step] = []
+    for pod in executors:
+        if pod.gone or is_terminating(pod.meta) or not is_live(phase_of(pod, container)):
+            continue
+        if _bytes(container_of(pod, container).memory_limit) >= limit:
+            continue
+        resources = {"limits": {"memory": f"{limit // MIB}Mi"}}
+        patch = {"spec": {"containers": [{"name": container, "resources": resources}]}}
+        resize = Patch(POD, pod.meta.name, patch, "resize")
+        refusal = refusal_of(observed, resize)
+        if refusal is None:
+            steps.append(resize)
+        elif not was_performed(observed, Read(POD, pod.meta.name)):
+            # A pod that has just gone and a cluster with no resize both answer 404.
+            steps.append(Read(POD, pod.meta.name))
+        else:
+            return Finding(
+                False,
+                "ResizeRefused",
+                "executor.memoryLimit is not applied. It needs Kubernetes 1.33 or later, "
+                "permission to patch pods/resize, and executors that are not Guaranteed (leave "
+                f"coreLimit out, or set it above the request). The cluster said: {refusal.message}",
+            )
+    return tuple(steps)
+
+
+def _bytes(quantity: str) -> int:
+    match = _CANONICAL.fullmatch(quantity)
+    if match is None:
+        return 0
+    number, decimal, binary = match.groups()
+    power = " KMGTPE".index((decimal or binary or " ").upper())
+    return int(number) * int((1024 if binary else 1000) ** power)

@@ -1,0 +1,109 @@
+"""Retry budgets: what the end of a run costs, and whether and when another run follows.
+
+Each kind of ending has its own counter, so that none uses up another's retries.
+"""
+
+from datetime import datetime
+from typing import assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from stoker.core.api.application import RestartPolicy
+from stoker.core.api.status import Outcome, PastRun, Spent
+from stoker.core.application.policy import Policy
+from stoker.core.application.requeue import requeue_delay
+from stoker.core.kube.times import after
+
+DEFAULT_INTERVAL = 5
+
+
+class NoRetry(Struct, frozen=True):
+    """No run follows. `reason` is empty if nobody asked for one."""
+
+    reason: str = ""
+
+
+def charge(spent: Spent, outcome: Outcome, lasted: float, policy: Policy) -> tuple[Spent, Outcome]:
+    """The budgets after a run whose driver ran for `lasted` seconds, and what it counts as."""
+    if 0 < policy.reset_retries_after <= lasted and outcome is not Outcome.NOT_READY:
+        spent = replace(spent, failures=0, disruptions=0)
+    match outcome:
+        case Outcome.DISRUPTED if spent.disruptions < policy.disruption_retries:
+            return replace(spent, disruptions=spent.disruptions + 1), outcome
+        case Outcome.FAILED | Outcome.DISRUPTED:
+            return replace(spent, failures=spent.failures + 1), Outcome.FAILED
+        case Outcome.REFUSED:
+            return replace(spent, refusals=spent.refusals + 1), outcome
+        case Outcome.NOT_READY:
+            return replace(spent, requeues=spent.requeues + 1), outcome
+        case Outcome.SUCCEEDED | Outcome.RESTARTED:
+            return Spent(), outcome
+        case Outcome.SUSPENDED | Outcome.INVALID:
+            return spent, outcome
+        case _:
+            assert_never(outcome)
+
+
+def next_attempt(
+    run: PastRun, spent: Spent, restart: RestartPolicy, policy: Policy
+) -> datetime | NoRetry:
+    """When the run after `run` is due. `spent` already includes `run`."""
+    interval = restart.on_failure_retry_interval
+    match run.outcome:
+        case Outcome.SUCCEEDED if restart.type == "Always":
+            return after(run.end, retry_wait(interval, 1, policy.max_retry_wait))
+        case Outcome.SUCCEEDED | Outcome.INVALID:
+            return NoRetry()
+        case Outcome.FAILED:
+            return _exhausted(
+                restart, "onFailureRetries", restart.on_failure_retries, spent.failures
+            ) or after(run.start, retry_wait(interval, spent.failures, policy.max_retry_wait))
+        case Outcome.DISRUPTED:
+            return after(run.start, retry_wait(interval, spent.disruptions, policy.max_retry_wait))
+        case Outcome.REFUSED:
+            allowed = restart.on_submission_failure_retries
+            interval = restart.on_submission_failure_retry_interval
+            return _exhausted(
+                restart, "onSubmissionFailureRetries", allowed, spent.refusals
+            ) or after(run.start, retry_wait(interval, spent.refusals, policy.max_retry_wait))
+        case Outcome.NOT_READY:
+            limit = policy.requeue_backoff_limit
+            delay = requeue_delay(spent.requeues, policy.requeue_backoff_base, limit)
+            if delay is None:
+                return NoRetry(f"the requeue limit of {limit} is reached")
+            return after(run.end, delay)
+        case Outcome.SUSPENDED | Outcome.RESTARTED:
+            return run.end
+        case _:
+            assert_never(run.outcome)
+
+
+def retry_wait(interval: int | None, attempts: int, longest: float) -> float:
+    """The interval times the attempts. The cap never cuts it below one interval."""
+    step = DEFAULT_INTERVAL if interval is None else interval
+    return min(step * attempts, max(step, longest))
+
+
+def _exhausted(
+    restart: RestartPolicy, field: str, allowed: int | None, used: int
+) -> NoRetry | None:
+    match restart.type:
+        case "Always":
+            return None
+        case "OnFailure" if allowed is None:
+            return NoRetry(f"restartPolicy.{field} is not set, which means no retries")
+        case "OnFailure" if allowed is not None and used > allowed:
+            return NoRetry(f"restartPolicy.{field} ({allowed}) is used up")
+        case "OnFailure":
+            return None
+        case _:
+            return NoRetry()
+
+
+def retries_left(spent: Spent, restart: RestartPolicy) -> int | None:
+    """How many more failed runs would be retried; None if there is no limit."""
+    if restart.type == "Always":
+        return None
+    allowed = restart.on_failure_retries if restart.type == "OnFailure" else None
+    return max(allowed - spent.failures, 0) if allowed else 0

@@ -1,0 +1,178 @@
+"""What the status records at each moment of a run. Only `lifecycle` chooses the state."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from stoker.core.api.application import Application
+from stoker.core.api.status import (
+    FORMAT,
+    ApplicationState,
+    Demand,
+    DriverInfo,
+    ExecutorCounts,
+    Ledger,
+    Made,
+    Outcome,
+    PastRun,
+    Status,
+    driver_container,
+    executor_container,
+)
+from stoker.core.application.executor_tracking import cap_finding, track_executors
+from stoker.core.application.policy import RERUN, Policy, flags_to_record
+from stoker.core.application.readiness import NO_DRIVER, pods_ready
+from stoker.core.application.retry import charge
+from stoker.core.application.verdict import RunEnd, disruption_of
+from stoker.core.kube.conditions import LONGEST_MESSAGE, Finding, find_condition, with_condition
+from stoker.core.kube.pods import Phase, Pod, container_of, phase_of
+from stoker.core.kube.times import seconds_between, stamp
+from stoker.core.submission.run_ids import Run
+
+KEPT_RUNS = 10
+
+PODS_READY = "PodsReady"
+WAITING = "Waiting"
+SPEC_VALID = "SpecValid"
+ANNOTATIONS_VALID = "AnnotationsValid"
+EXECUTORS_TRACKED = "ExecutorsTracked"
+MEMORY_LIMIT_APPLIED = "MemoryLimitApplied"
+
+
+def noting(status: Status, type: str, finding: Finding | None, now: datetime) -> Status:
+    """The status with one condition set, or removed."""
+    return replace(status, conditions=with_condition(status.conditions, type, finding, now))
+
+
+def attempted(
+    app: Application, run: Run, made: tuple[Made, ...], policy: Policy, now: datetime
+) -> Status:
+    """A clean slate for a submission: only the budgets and the history carry over."""
+    old = app.status
+    per_run = (EXECUTORS_TRACKED, MEMORY_LIMIT_APPLIED, SPEC_VALID)
+    return Status(
+        application_state=ApplicationState(old.application_state.state),
+        last_submission_attempt_time=stamp(now),
+        execution_attempts=old.execution_attempts,
+        submission_attempts=old.ledger.spent.refusals + 1,
+        conditions=tuple(each for each in old.conditions if each.type not in per_run),
+        runs=old.runs,
+        ledger=Ledger(
+            format=FORMAT,
+            run=run.number,
+            fingerprint=run.fingerprint,
+            rerun_token=app.annotations.get(RERUN, old.ledger.rerun_token),
+            flags=flags_to_record(policy),
+            spent=old.ledger.spent,
+            made=made,
+        ),
+    )
+
+
+def submitted(status: Status, run: Run, demand: Demand, driver: Pod, info: DriverInfo) -> Status:
+    """An attempt whose driver exists."""
+    return replace(
+        status,
+        driver_info=info,
+        spark_application_id=run.application_id,
+        submission_id=run.submission_id,
+        execution_attempts=status.execution_attempts + 1,
+        ledger=replace(
+            status.ledger,
+            spent=replace(status.ledger.spent, refusals=0),
+            demand=demand,
+            driver_uid=driver.meta.uid,
+        ),
+    )
+
+
+def progressing(
+    status: Status, driver: Pod, executors: tuple[Pod, ...], policy: Policy, now: datetime
+) -> Status:
+    """A run whose driver has not exited, as its pods now stand."""
+    ledger, container = status.ledger, driver_container(status)
+    ready = pods_ready(
+        driver, executors, ledger.demand.executors, container, executor_container(status)
+    )
+    running = phase_of(driver, container) is Phase.RUNNING
+    started = (container_of(driver, container).started_at or stamp(now)) if running else None
+    ledger = replace(
+        ledger,
+        driver_uid=driver.meta.uid,
+        running_since=ledger.running_since or started,
+        was_ready=ledger.was_ready or ready.holds,
+        disruption=disruption_of(driver)[:LONGEST_MESSAGE],
+    )
+    status = tracked(replace(status, ledger=ledger), executors, Phase.RUNNING, policy, now)
+    return noting(status, PODS_READY, ready, now)
+
+
+def tracked(
+    status: Status, executors: Iterable[Pod], driver: Phase, policy: Policy, now: datetime
+) -> Status:
+    """The status with its executor map and counts up to date."""
+    cap = policy.executor_cap
+    seen = track_executors(
+        status.executor_state, executors, driver, cap, executor_container(status)
+    )
+    status = replace(
+        status, executor_state=seen.states, executors=ExecutorCounts(seen.pending, seen.running)
+    )
+    # The condition appears on the first overflow and then stays, so a run warns only once.
+    if seen.dropped_live or find_condition(status.conditions, EXECUTORS_TRACKED):
+        return noting(status, EXECUTORS_TRACKED, cap_finding(seen, cap), now)
+    return status
+
+
+def ended(status: Status, ending: RunEnd, policy: Policy, now: datetime) -> Status:
+    """The run is over: it joins the history and is charged to a budget."""
+    ledger = status.ledger
+    end = ending.at or stamp(now)
+    lasted = seconds_between(ledger.running_since or end, end)
+    spent, outcome = charge(ledger.spent, ending.outcome, lasted, policy)
+    run = PastRun(
+        number=ledger.run,
+        start=status.last_submission_attempt_time or end,
+        end=end,
+        outcome=outcome,
+        reason=ending.reason[:LONGEST_MESSAGE],
+    )
+    blameless = outcome in (Outcome.SUSPENDED, Outcome.RESTARTED)
+    status = replace(
+        status,
+        application_state=ApplicationState(
+            status.application_state.state, "" if blameless else run.reason
+        ),
+        termination_time=None if blameless else stamp(now),
+        runs=(*status.runs, run)[-KEPT_RUNS:],
+        ledger=replace(ledger, spent=spent),
+    )
+    return noting(status, PODS_READY, NO_DRIVER, now)
+
+
+def having_made(status: Status, more: tuple[Made, ...]) -> Status:
+    """The status with these objects, too, among those that a teardown deletes."""
+    made = tuple(dict.fromkeys((*status.ledger.made, *more)))
+    return replace(status, ledger=replace(status.ledger, made=made))
+
+
+def stopping(status: Status, now: datetime) -> Status:
+    """Stoker is tearing the run down, so its executors' fates say nothing any more."""
+    ledger = replace(status.ledger, stopped_at=status.ledger.stopped_at or stamp(now))
+    return replace(status, executor_state={}, executors=ExecutorCounts(), ledger=ledger)
+
+
+def vacated(status: Status) -> Status:
+    """Nothing of the run is left in the cluster."""
+    return replace(
+        status,
+        driver_info=DriverInfo(),
+        spark_application_id="",
+        ledger=replace(status.ledger, made=()),
+    )
+
+
+def ended_run(old: Status, new: Status) -> PastRun | None:
+    """The run whose end the new status records, if the old one did not."""
+    return new.runs[-1] if new.runs and new.runs[-1:] != old.runs[-1:] else None

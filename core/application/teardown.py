@@ -1,0 +1,188 @@
+"""The ordered stop, and the lighter clean-up after a run that ended by itself.
+
+Executors have a second owner, the application, so deleting the driver leaves them behind;
+and a live driver replaces executors that are deleted first. Hence the order:
+
+1. The stop is recorded (by the caller), and the driver is deleted gracefully.
+2. It gets five seconds to go.
+3. Every executor of the application is deleted, those of earlier runs too.
+4. That is repeated until a live list finds no pod. Then the run's other objects go.
+
+Nothing is remembered between calls: the driver's own deletion time is the clock.
+"""
+
+from datetime import datetime
+
+from stoker.core.api.application import Application
+from stoker.core.api.status import Made, executor_container
+from stoker.core.application.ownership import WATCHED, Owned, existing_pods, owned_by
+from stoker.core.effects.observed import Observed, was_performed
+from stoker.core.effects.steps import (
+    AtRest,
+    Decision,
+    Delete,
+    PatchSelf,
+    Read,
+    ReadAll,
+    Step,
+    Wait,
+    ask,
+    wait,
+)
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD, Kind
+from stoker.core.kube.objects import Meta, Resource, is_terminating
+from stoker.core.kube.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.kube.times import seconds_between
+from stoker.core.submission.names import LONGEST
+
+DRIVER_HEAD_START = 5
+KEPT_EXECUTOR_GRACE = 60
+SHORTEST_POLL = 1
+LONGEST_POLL = 10
+
+
+def suspend_and_stop(app: Application, observed: Observed, now: datetime) -> Decision:
+    """The ordered stop for an outside queue controller, whose step 1 is `spec.suspend`.
+
+    The decision is at rest once nothing of the application's runs is left.
+    """
+    if not app.suspend:
+        return ask(PatchSelf({"spec": {"suspend": True}}), reason="suspending the application")
+    return tear_down(app, observed, now, force_after=0) or Decision((), AtRest())
+
+
+def live_list(app: Application, kind: Kind) -> ReadAll:
+    """The step that lists the application's objects of one kind, past any cache."""
+    # A name that is too long for a label has no objects, and must not make the list fail.
+    return ReadAll(kind, labels.APP_NAME, app.meta.name[:LONGEST].rstrip("-."))
+
+
+def tear_down(
+    app: Application, observed: Observed, now: datetime, force_after: float
+) -> Decision | None:
+    """The next steps of the ordered stop, or None once live reads have found nothing left."""
+    if not was_performed(observed, live_list(app, POD)):
+        return ask(live_list(app, POD), reason="listing the application's pods")
+    own = owned_by(app, observed)
+    poll = poll_delay(app.status.ledger.stopped_at or app.meta.creation_timestamp, now)
+    if pods := existing_pods(own):
+        return _stop_pods(pods, poll, now, force_after)
+    return _remove_rest(app, observed, own, poll)
+
+
+def poll_delay(since: datetime | None, now: datetime) -> float:
+    """Look again often at first, and less often the longer the wait has lasted."""
+    waited = seconds_between(since or now, now)
+    return min(max(waited / 2, SHORTEST_POLL), LONGEST_POLL)
+
+
+def _stop_pods(pods: tuple[Pod, ...], poll: float, now: datetime, force_after: float) -> Decision:
+    drivers = [pod.meta for pod in pods if pod.meta.labels.role == labels.DRIVER]
+    executors = [pod.meta for pod in pods if pod.meta.labels.role == labels.EXECUTOR]
+    steps = [delete_pod(driver, now, force_after) for driver in drivers]
+    head_starts = [left for driver in drivers if (left := _head_start_left(driver, now)) > 0]
+    if not head_starts:
+        # There may be thousands, so a deletion that is under way is not asked for again.
+        steps += [
+            delete_pod(executor, now, force_after)
+            for executor in executors
+            if not is_terminating(executor) or _is_overdue(executor, now, force_after)
+        ]
+    reason = waiting_for("driver pod", drivers) if drivers else waiting_for("executor", executors)
+    return Decision(tuple(steps), wait(min([poll, *head_starts]), reason))
+
+
+def _head_start_left(driver: Meta, now: datetime) -> float:
+    if driver.deletion_timestamp is None:
+        return DRIVER_HEAD_START
+    grace = driver.deletion_grace_period_seconds or 0
+    return DRIVER_HEAD_START - grace + seconds_between(now, driver.deletion_timestamp)
+
+
+def _is_overdue(pod: Meta, now: datetime, force_after: float) -> bool:
+    deadline = pod.deletion_timestamp
+    return deadline is not None and 0 < force_after <= seconds_between(deadline, now)
+
+
+def delete_pod(pod: Meta, now: datetime, force_after: float) -> Delete:
+    """Graceful, unless the user allows force and the pod is that long past its grace period."""
+    return Delete(POD, pod.name, pod.uid, 0 if _is_overdue(pod, now, force_after) else None)
+
+
+def _remove_rest(app: Application, observed: Observed, own: Owned, poll: float) -> Decision | None:
+    made = [delete_made(each) for each in app.status.ledger.made]
+    deletes = tuple(dict.fromkeys([*made, *map(_delete, own.resources)]))
+    reads: list[Step] = [live_list(app, kind) for kind in WATCHED]
+    reads += [Read(step.kind, step.name) for step in made]
+    if not all(was_performed(observed, read) for read in reads):
+        return ask(*deletes, *reads, reason="removing the run's other objects")
+    if not own.resources:
+        return None
+    kind = min(resource.kind.kind for resource in own.resources)
+    left = [resource.meta for resource in own.resources if resource.kind.kind == kind]
+    return Decision(deletes, Wait(poll, waiting_for(kind, left)))
+
+
+def waiting_for(what: str, objects: list[Meta]) -> str:
+    """Says which deletion holds things up, and what holds that."""
+    first = min(objects, key=lambda meta: meta.name)
+    others = f" and {len(objects) - 1} more" if objects[1:] else ""
+    finalizers = sorted({name for meta in objects for name in meta.finalizers})
+    held = f", held by finalizer {', '.join(finalizers)}" if finalizers else ""
+    return f"waiting for {what} {first.name}{others} to be deleted{held}"
+
+
+def delete_made(made: Made) -> Delete:
+    """The step that deletes an object that the status lists."""
+    return Delete(Kind(made.api_version, made.kind, made.plural), made.name, made.uid)
+
+
+def _delete(resource: Resource) -> Delete:
+    return Delete(resource.kind, resource.meta.name, resource.meta.uid)
+
+
+def remove_strays(own: Owned) -> tuple[Delete, ...]:
+    """Delete the pods of other runs, drivers first. A frozen leader can create one late."""
+    strays = sorted(own.strays, key=lambda pod: pod.meta.labels.role)
+    return tuple(
+        Delete(POD, pod.meta.name, pod.meta.uid) for pod in strays if not is_terminating(pod.meta)
+    )
+
+
+def sparing(app: Application, own: Owned) -> tuple[Pod, ...]:
+    """The executors that get time to exit by themselves when their run ends."""
+    return tuple(
+        pod
+        for pod in own.executors
+        if app.status.ledger.demand.keep
+        and phase_of(pod, executor_container(app.status)) is Phase.RUNNING
+        and not (pod.gone or is_terminating(pod.meta))
+    )
+
+
+def clean_up(
+    app: Application, own: Owned, ended: datetime, now: datetime
+) -> tuple[Decision, tuple[Pod, ...]]:
+    """What goes when a run ends by itself, and the executors that stay.
+
+    The driver and finished executors stay for their logs. Services go, since each one becomes
+    variables in every new pod of the namespace.
+    """
+    grace_left = KEPT_EXECUTOR_GRACE - seconds_between(ended, now)
+    finished: list[Pod] = []
+    spared = {pod.meta.uid: pod for pod in sparing(app, own) if grace_left > 0}
+    steps = list(remove_strays(own))
+    for pod in own.executors:
+        if has_exited(phase_of(pod, executor_container(app.status))):
+            finished.append(pod)
+        elif not (pod.gone or is_terminating(pod.meta) or pod.meta.uid in spared):
+            steps.append(Delete(POD, pod.meta.name, pod.meta.uid))
+    steps += [
+        _delete(resource)
+        for resource in own.resources
+        if resource.kind in WATCHED and not is_terminating(resource.meta)
+    ]
+    steps += [delete_made(each) for each in app.status.ledger.made if each.transient]
+    wake = wait(grace_left, "giving the executors time to exit") if spared else AtRest()
+    return Decision(tuple(steps), wake), (*finished, *spared.values())

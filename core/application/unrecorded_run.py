@@ -1,0 +1,67 @@
+"""What a submission has made that the status does not list yet.
+
+A crash, a suspension or an edit can come between creating a run's objects and recording them.
+"""
+
+from stoker.core.api.application import Application, manifest_of
+from stoker.core.api.platform import Platform
+from stoker.core.api.status import Made
+from stoker.core.application.ownership import WATCHED, Owned
+from stoker.core.effects.observed import Observed, find_resource, was_tried
+from stoker.core.effects.steps import Decision, Read, ask
+from stoker.core.kube import labels
+from stoker.core.kube.objects import Resource, is_owned_by, is_terminating
+from stoker.core.kube.pods import Pod
+from stoker.core.submission.plan import Attachment
+from stoker.core.submission.render import render
+from stoker.core.submission.run_ids import Run
+
+
+def unrecorded_driver(own: Owned, run: Run) -> Pod | None:
+    """The driver of this very run, if it was created but is not in the status yet."""
+    for pod in own.strays:
+        marks = pod.meta.labels
+        if (
+            marks.role == labels.DRIVER
+            and marks.submission_id == run.submission_id
+            and not is_terminating(pod.meta)
+        ):
+            return pod
+    return None
+
+
+def unrecorded_objects(
+    app: Application, observed: Observed, run: Run, platform: Platform
+) -> Decision | tuple[Made, ...]:
+    """Those that neither go with the driver nor have a label to find them by, read by name."""
+    planned = render(manifest_of(app), run, platform).map(lambda plan: plan.attachments)
+    hidden = {
+        Read(each.kind, each.body["metadata"]["name"]): each
+        for each in planned.value_or(())
+        if not (each.owned_by_driver or _is_listed(each))
+    }
+    if unread := [read for read in hidden if not was_tried(observed, read)]:
+        return ask(*unread, reason="looking for objects that were made but not recorded")
+    return tuple(
+        made_of(attachment, found)
+        for read, attachment in hidden.items()
+        if (found := find_resource(observed, read.kind, read.name))
+        and is_owned_by(found.meta, app.meta.uid)
+    )
+
+
+def _is_listed(attachment: Attachment) -> bool:
+    return attachment.kind in WATCHED and labels.APP_NAME in attachment.body["metadata"]["labels"]
+
+
+def made_of(attachment: Attachment, resource: Resource) -> Made:
+    """The status's entry for an object."""
+    kind = resource.kind
+    return Made(
+        api_version=kind.api_version,
+        kind=kind.kind,
+        plural=kind.plural,
+        name=resource.meta.name,
+        uid=resource.meta.uid,
+        transient=attachment.transient,
+    )

@@ -1,0 +1,1 @@
+"""Effects as data: steps, what their replies mean, and the pass that strings them together."""

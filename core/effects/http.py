@@ -1,0 +1,84 @@
+"""Each step as a request to the Kubernetes API, for any HTTP client to send."""
+
+import re
+from collections.abc import Mapping
+from typing import assert_never
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from stoker.core.effects.steps import Create, Delete, Patch, PatchSelf, Read, ReadAll, WriteStatus
+from stoker.core.kube.kinds import APPLICATION, Json, Kind
+from stoker.core.kube.objects import Meta
+
+JSON = "application/json"
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+
+_PLAIN = re.compile(r"[a-z0-9][-.a-z0-9]*").fullmatch
+
+Query = Mapping[str, str | int]
+Call = WriteStatus | PatchSelf | Create | Patch | Delete | Read | ReadAll
+"""The steps that a pass waits for."""
+
+
+class Request(Struct, frozen=True):
+    """What is sent for one step."""
+
+    method: str
+    path: str
+    body: Json | None = None
+    content_type: str = JSON
+    query: Query | None = None
+
+
+def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:
+    """The call that performs a step for this subject, always in the subject's own namespace."""
+    namespace = subject.namespace
+    guard = {"uid": subject.uid, "resourceVersion": subject.resource_version}
+    match step:
+        case WriteStatus(status):
+            body = {
+                "apiVersion": kind.api_version,
+                "kind": kind.kind,
+                "metadata": {"name": subject.name} | guard,
+                "status": status,
+            }
+            return Request("PUT", path_of(kind, namespace, subject.name, "status"), body)
+        case PatchSelf(patch):
+            guarded = patch | {"metadata": patch.get("metadata", {}) | guard}
+            return Request("PATCH", path_of(kind, namespace, subject.name), guarded, MERGE_PATCH)
+        case Create():
+            return Request("POST", path_of(step.kind, namespace), step.body)
+        case Patch():
+            path = path_of(step.kind, namespace, step.name, step.subresource)
+            return Request("PATCH", path, step.patch, STRATEGIC_PATCH)
+        case Delete():
+            options = {
+                "propagationPolicy": "Background",
+                "gracePeriodSeconds": step.grace_seconds,
+                "preconditions": {"uid": step.uid, "resourceVersion": step.resource_version},
+            }
+            return Request("DELETE", path_of(step.kind, namespace, step.name), options)
+        case Read():
+            return Request("GET", path_of(step.kind, namespace, step.name))
+        case ReadAll():
+            query = {"labelSelector": f"{step.label}={step.value}"}
+            return Request("GET", path_of(step.kind, namespace), query=query)
+        case _:
+            assert_never(step)
+
+
+def path_of(kind: Kind, namespace: str = "", name: str = "", subresource: str = "") -> str:
+    """The path of an object or a collection. No name can lead out of the namespace."""
+    root = "/apis" if "/" in kind.api_version else "/api"
+    scope = ("namespaces", namespace) if namespace else ()
+    parts = (*kind.api_version.split("/"), *scope, kind.plural, name, subresource)
+    return "/".join([root, *(part if _PLAIN(part) else _escaped(part) for part in parts if part)])
+
+
+def _escaped(text: str) -> str:
+    # Servers decode a path before they route it, so these are escaped twice and match nothing.
+    if text in (".", ".."):
+        return "%252E" * len(text)
+    return quote(text, safe="").replace("%2F", "%252F")

@@ -1,0 +1,59 @@
+"""What a decision may look at: the objects around one resource, and how this pass has gone."""
+
+from collections.abc import Hashable, Mapping
+
+from msgspec import Struct
+
+from stoker.core.api.application import Application
+from stoker.core.effects.steps import Step, step_key
+from stoker.core.kube.kinds import Kind
+from stoker.core.kube.objects import Resource
+from stoker.core.kube.pods import Pod
+
+
+class Refusal(Struct, frozen=True):
+    """The API server said no, and would say so again."""
+
+    code: int
+    reason: str
+    message: str
+
+
+class Observed(Struct, frozen=True, kw_only=True):
+    """Objects in the resource's namespace that are labelled with its name. They may be stale.
+
+    A label proves nothing: decisions check ownership themselves.
+    """
+
+    pods: tuple[Pod, ...] = ()
+    """These include pods that are `gone` and have not been decided on yet."""
+    resources: tuple[Resource, ...] = ()
+    applications: tuple[Application, ...] = ()
+    """The runs of a schedule."""
+    performed: Mapping[Hashable, Refusal | None] = {}
+    """The steps of this pass by `step_key`, each with its refusal if it met one."""
+
+
+def was_tried(observed: Observed, step: Step) -> bool:
+    """Whether this pass has sent the step, whatever the reply."""
+    return step_key(step) in observed.performed
+
+
+def was_performed(observed: Observed, step: Step) -> bool:
+    """Whether this pass has performed the step, and it was not refused."""
+    return was_tried(observed, step) and refusal_of(observed, step) is None
+
+
+def refusal_of(observed: Observed, step: Step) -> Refusal | None:
+    """The refusal that the step met in this pass, if any."""
+    return observed.performed.get(step_key(step))
+
+
+def find_pod(observed: Observed, name: str) -> Pod | None:
+    """The pod that has this name, whoever owns it."""
+    return next((pod for pod in observed.pods if pod.meta.name == name and not pod.gone), None)
+
+
+def find_resource(observed: Observed, kind: Kind, name: str) -> Resource | None:
+    """The object that has this kind and name, whoever owns it."""
+    return next((r for r in observed.resources if r.kind == kind and r.meta.name == name), None)

@@ -1,0 +1,179 @@
+"""The rules of one pass, so that every shell, real or modelled, follows the same ones.
+
+while True:
+    decision = decide(subject, observed, policy, now)
+    steps = next_steps(decision, observed)
+    if isinstance(steps, Refusal): back off and stop
+    if not steps: look again as decision.wake says, and stop
+    perform the steps in order, reading each response with `reply_to`
+        Interruption: back off and stop
+        Refusal: perform no more of them
+        Answer to WriteStatus or PatchSelf: its body is the new subject
+    observed = absorb(observed, the steps performed with their replies)
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Raw, Struct, structs
+from returns.iterables import Fold
+from returns.pipeline import is_successful
+from returns.result import Result, Success
+
+from stoker.core.api.application import decode_application
+from stoker.core.effects.observed import Observed, Refusal
+from stoker.core.effects.steps import (
+    Create,
+    Decision,
+    Delete,
+    PatchSelf,
+    Read,
+    ReadAll,
+    Step,
+    WriteStatus,
+    step_key,
+)
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.kinds import APPLICATION, POD, Json, Kind
+from stoker.core.kube.objects import decode_resource
+from stoker.core.kube.pods import Pod, as_gone, decode_pod, follow
+from stoker.core.kube.problems import Invalid
+
+PRUNED = "StatusPruned"
+UPDATE_CRDS = "stoker crds | kubectl apply --server-side --force-conflicts -f -"
+
+
+class Answer(Struct, frozen=True):
+    """The step succeeded. `body` is the response; it is empty if there was no such object."""
+
+    body: bytes = b""
+
+
+class Interruption(Struct, frozen=True):
+    """A failure that may pass. It ends the pass, and no decision ever sees it."""
+
+    code: int
+    message: str
+
+
+class _ApiStatus(Struct):
+    reason: str = ""
+    message: str = ""
+
+
+class _WithStatus(Struct):
+    status: Json = {}
+
+
+class _List(Struct):
+    items: tuple[Raw, ...] | None = None
+
+
+def next_steps(decision: Decision, observed: Observed) -> tuple[Step, ...] | Refusal:
+    """The steps still to perform, or the refusal of one that the decision cannot do without."""
+    pending: list[Step] = []
+    for step in decision.steps:
+        key = step_key(step)
+        if key not in observed.performed:
+            pending.append(step)
+        elif refusal := observed.performed[key]:
+            return tuple(pending) or refusal
+    return tuple(pending)
+
+
+def reply_to(step: Step, code: int, body: bytes) -> Answer | Refusal | Interruption:
+    """What an HTTP response to this step means."""
+    if 200 <= code < 300:
+        lost = _pruned_fields(step.status, body) if isinstance(step, WriteStatus) else []
+        if lost:
+            message = f"the installed CRD drops status.{lost[0]}; run: {UPDATE_CRDS}"
+            return Refusal(code, PRUNED, message)
+        return Answer(body)
+    status = decode(body, _ApiStatus).value_or(_ApiStatus())
+    message = status.message or f"HTTP {code}"
+    match step, code:
+        case (Delete(), 404 | 409) | (Read() | ReadAll(), 404):
+            return Answer()
+        case Create(), 409 if status.reason == "AlreadyExists":
+            return Refusal(code, status.reason, message)
+        case (WriteStatus() | PatchSelf(), 404) | (_, 401 | 408 | 409 | 410 | 429):
+            return Interruption(code, message)
+        case _ if 400 <= code < 500:
+            return Refusal(code, status.reason, message)
+        case _:
+            return Interruption(code, message)
+
+
+def _pruned_fields(written: Json, response: bytes) -> list[str]:
+    return _missing(written, decode(response, _WithStatus).value_or(_WithStatus(written)).status)
+
+
+def _missing(written: Json, stored: Json) -> list[str]:
+    paths = []
+    for key, value in written.items():
+        if key not in stored and value is not None:
+            paths.append(key)
+        elif isinstance(value, dict) and isinstance(stored[key], dict):
+            paths += [f"{key}.{path}" for path in _missing(value, stored[key])]
+    return paths
+
+
+def absorb(observed: Observed, replies: Iterable[tuple[Step, Answer | Refusal]]) -> Observed:
+    """What is known once these steps have had these replies."""
+    performed = dict(observed.performed)
+    for step, reply in replies:
+        key = step_key(step)
+        performed[key] = reply if isinstance(reply, Refusal) else None
+        if isinstance(reply, Answer) and isinstance(step, Create | Read | ReadAll):
+            learned = _learn(observed, step, reply.body)
+            observed = learned.value_or(observed)
+            if not is_successful(learned):
+                # An answer that cannot be read must never pass for "there is nothing".
+                performed[key] = Refusal(200, "Unreadable", str(learned.failure()))
+    return structs.replace(observed, performed=performed)
+
+
+def _learn(
+    observed: Observed, step: Create | Read | ReadAll, body: bytes
+) -> Result[Observed, Invalid]:
+    documents: Result[tuple[Any, ...], Invalid]
+    if isinstance(step, ReadAll):
+        documents = decode(body or b"{}", _List).map(lambda page: page.items or ())
+    else:
+        documents = Success((body,) if body else ())
+    name = None if isinstance(step, ReadAll) else step.name
+    return documents.bind(
+        lambda each: Fold.collect((_decode(step.kind, one) for one in each), Success(()))
+    ).map(lambda found: _refreshed(observed, step.kind, name, found))
+
+
+def _decode(kind: Kind, document: Any) -> Result[Any, Invalid]:
+    if kind == POD:
+        return decode_pod(document)
+    if kind == APPLICATION:
+        return decode_application(document)
+    return decode_resource(kind, document)
+
+
+def _refreshed(
+    observed: Observed, kind: Kind, name: str | None, found: tuple[Any, ...]
+) -> Observed:
+    """`found` is the truth about this name, or about the whole kind if there is no name."""
+    if kind == POD:
+        return structs.replace(observed, pods=_refreshed_pods(observed.pods, name, found))
+    if kind == APPLICATION:
+        others = tuple(app for app in observed.applications if name not in (None, app.meta.name))
+        return structs.replace(observed, applications=others + found)
+    rest = tuple(r for r in observed.resources if r.kind != kind or name not in (None, r.meta.name))
+    return structs.replace(observed, resources=rest + found)
+
+
+def _refreshed_pods(
+    known: tuple[Pod, ...], name: str | None, found: tuple[Pod, ...]
+) -> tuple[Pod, ...]:
+    old = {pod.meta.uid: pod for pod in known}
+    absent = {
+        uid: as_gone(pod) if name in (None, pod.meta.name) else pod for uid, pod in old.items()
+    }
+    present = {pod.meta.uid: follow(old.get(pod.meta.uid), pod) for pod in found}
+    return tuple((absent | present).values())

@@ -1,0 +1,137 @@
+"""Effects as data: what a decision asks the shell to do, and when to look again.
+
+Every step goes to the namespace of the object being decided on; none can name another.
+"""
+
+from collections.abc import Hashable
+from typing import Literal, assert_never
+
+from msgspec import Struct, json
+
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json, Kind
+
+LONGEST_WAIT = 3600.0
+
+
+class WriteStatus(Struct, frozen=True):
+    """Replace the status of the object being decided on, guarded by its resourceVersion."""
+
+    status: Json
+
+
+class PatchSelf(Struct, frozen=True):
+    """Merge-patch the object being decided on, guarded by its resourceVersion."""
+
+    patch: Json
+
+
+class Create(Struct, frozen=True):
+    """Create an object. `starts_run` marks a driver, which a submission limit may hold back."""
+
+    kind: Kind
+    name: str
+    body: Json
+    starts_run: bool = False
+
+
+class Patch(Struct, frozen=True):
+    """Apply a strategic merge patch to a built-in object or one of its subresources."""
+
+    kind: Kind
+    name: str
+    patch: Json
+    subresource: str = ""
+
+
+class Delete(Struct, frozen=True):
+    """Delete an object in the background, if it still has this UID (and version, if given)."""
+
+    kind: Kind
+    name: str
+    uid: str
+    grace_seconds: int | None = None
+    resource_version: str | None = None
+
+
+class Read(Struct, frozen=True):
+    """Read one object from the API server, not from a cache."""
+
+    kind: Kind
+    name: str
+
+
+class ReadAll(Struct, frozen=True):
+    """List, from the API server, the objects whose `label` has this `value`."""
+
+    kind: Kind
+    label: str
+    value: str
+
+
+class RecordEvent(Struct, frozen=True):
+    """Record an event on the object being decided on. Best effort: it never fails a pass."""
+
+    type: Literal["Normal", "Warning"]
+    reason: str
+    message: str
+
+
+Step = WriteStatus | PatchSelf | Create | Patch | Delete | Read | ReadAll | RecordEvent
+
+
+def step_key(step: Step) -> Hashable:
+    """What makes two steps the same step, so that none runs twice in a pass."""
+    match step:
+        case WriteStatus(body) | PatchSelf(body):
+            return type(step), json.encode(body)
+        case Create(kind, name, body):
+            # The next run's driver has the same name, and must not inherit this one's refusal.
+            return Create, kind, name, body["metadata"].get("labels", {}).get(labels.SUBMISSION_ID)
+        case Patch(kind, name):
+            return Patch, kind, name
+        case Delete() | Read() | ReadAll() | RecordEvent():
+            return step
+        case _:
+            assert_never(step)
+
+
+class AtRest(Struct, frozen=True):
+    """Nothing is due. Only a change in the cluster can bring more work."""
+
+
+class Wait(Struct, frozen=True):
+    """Look again in `seconds` at the latest. A wait with no wake-up cannot be constructed."""
+
+    seconds: float
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.seconds <= LONGEST_WAIT and self.reason):
+            raise ValueError("a wait needs a reason and a delay of an hour at most")
+
+
+def wait(seconds: float, reason: str) -> Wait:
+    """A wait of any length. A long one wakes hourly, so a clock that jumped is noticed."""
+    return Wait(min(max(seconds, 0), LONGEST_WAIT), reason)
+
+
+Wake = AtRest | Wait
+
+
+def earliest(*wakes: Wake) -> Wake:
+    """The wait that ends first; at rest if there is none."""
+    waits = [wake for wake in wakes if isinstance(wake, Wait)]
+    return min(waits, key=lambda each: each.seconds, default=AtRest())
+
+
+class Decision(Struct, frozen=True):
+    """Steps to perform in order. `wake` applies once a decision has no step left to perform."""
+
+    steps: tuple[Step, ...]
+    wake: Wake
+
+
+def ask(*steps: Step, reason: str) -> Decision:
+    """A decision that goes on as soon as these steps have been answered."""
+    return Decision(steps, Wait(1, reason))

@@ -1,0 +1,96 @@
+"""What every Kubernetes object has, narrowed to the fields that decisions read."""
+
+from msgspec import Struct, field
+from returns.result import Result
+
+from stoker.core.kube import labels
+from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.kinds import POD, Json, Kind
+from stoker.core.kube.problems import Invalid
+
+
+class Owner(Struct, frozen=True, gc=False):
+    """An owner reference."""
+
+    kind: str = ""
+    name: str = ""
+    uid: str = ""
+
+
+class Labels(Struct, frozen=True, gc=False, kw_only=True):
+    """The identifying labels. Keeping no others is what makes a cached pod small."""
+
+    app_name: str = field(default="", name=labels.APP_NAME)
+    connect_name: str = field(default="", name=labels.CONNECT_NAME)
+    schedule_name: str = field(default="", name=labels.SCHEDULE_NAME)
+    submission_id: str = field(default="", name=labels.SUBMISSION_ID)
+    application_id: str = field(default="", name=labels.APP_SELECTOR)
+    fingerprint: str = field(default="", name=labels.FINGERPRINT)
+    role: str = field(default="", name=labels.ROLE)
+    executor_id: str = field(default="", name=labels.EXECUTOR_ID)
+
+
+class Meta(Struct, frozen=True, gc=False, kw_only=True, rename="camel"):
+    """An object's metadata."""
+
+    name: str
+    namespace: str = ""
+    uid: str = ""
+    resource_version: str = ""
+    generation: int = 0
+    creation_timestamp: Time | None = None
+    deletion_timestamp: Time | None = None
+    """Set once the object is being deleted. For a pod, the end of its grace period."""
+    deletion_grace_period_seconds: int | None = None
+    finalizers: tuple[str, ...] = ()
+    owner_references: tuple[Owner, ...] = ()
+    labels: Labels = Labels()
+
+
+class Resource(Struct, frozen=True, gc=False):
+    """A Service, an Ingress or any other object whose content no decision reads."""
+
+    kind: Kind
+    meta: Meta
+    cluster_ip: str = ""
+
+
+class _Address(Struct):
+    cluster_ip: str = field(default="", name="clusterIP")
+
+
+class _Resource(Struct):
+    metadata: Meta
+    spec: _Address | None = None
+
+
+def decode_resource(kind: Kind, document: Document) -> Result[Resource, Invalid]:
+    """An object of `kind` from its JSON."""
+    return decode(document, _Resource).map(
+        lambda wire: Resource(kind, wire.metadata, wire.spec.cluster_ip if wire.spec else "")
+    )
+
+
+def is_owned_by(meta: Meta, uid: str) -> bool:
+    """Whether the object names `uid` among its owners."""
+    return any(owner.uid == uid for owner in meta.owner_references)
+
+
+def is_terminating(meta: Meta) -> bool:
+    """Whether the object's deletion has been asked for."""
+    return meta.deletion_timestamp is not None
+
+
+def with_controller(body: Json, kind: Kind, owner: Meta) -> Json:
+    """A copy of `body` whose only owner is its controller, `owner`."""
+    reference = {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "name": owner.name,
+        "uid": owner.uid,
+        "controller": True,
+    }
+    if kind != POD:
+        # As in Kubeflow. Spark leaves it out of what a driver owns.
+        reference["blockOwnerDeletion"] = True
+    return body | {"metadata": body["metadata"] | {"ownerReferences": [reference]}}

@@ -1,0 +1,232 @@
+"""A pod, narrowed to what decisions read, and what its Spark container is doing."""
+
+from enum import StrEnum
+
+from msgspec import Struct, structs
+from returns.result import Result
+
+from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.objects import Meta, is_terminating
+from stoker.core.kube.problems import Invalid
+
+# A container that waits for one of these is on its way up.
+_STARTING = ("", "ContainerCreating", "PodInitializing")
+
+
+class Phase(StrEnum):
+    """The state of a driver or an executor, as the status spells it."""
+
+    PENDING = "PENDING"
+    RUNNING = "RUNNING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    UNKNOWN = "UNKNOWN"
+
+
+_LIVE = (Phase.PENDING, Phase.RUNNING)
+_EXITED = (Phase.COMPLETED, Phase.FAILED)
+
+
+class Cause(Struct, frozen=True, gc=False):
+    """The kubelet's or the scheduler's words for something."""
+
+    reason: str = ""
+    message: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.reason, self.message)))
+
+
+class Exit(Struct, frozen=True, gc=False, rename="camel"):
+    """How a container ended."""
+
+    exit_code: int = 0
+    reason: str = ""
+    started_at: Time | None = None
+    finished_at: Time | None = None
+
+
+class Container(Struct, frozen=True, gc=False, kw_only=True):
+    """One container of a pod."""
+
+    name: str
+    memory_limit: str = ""
+    waiting: bool = False
+    started_at: Time | None = None
+    exit: Exit | None = None
+
+
+class Pod(Struct, frozen=True, gc=False, kw_only=True):
+    """A pod's last known state."""
+
+    meta: Meta
+    phase: str = ""
+    containers: tuple[Container, ...] = ()
+    ready: bool = False
+    ip: str = ""
+    cause: Cause | None = None
+    """Why the pod as a whole failed, as in an eviction."""
+    obstacle: Cause | None = None
+    """Why it is not starting: it cannot be scheduled, or a container cannot be created."""
+    disruption: Cause | None = None
+    """Its `DisruptionTarget` condition, if that is true."""
+    gone: bool = False
+    """It no longer exists, and is kept only until it has been decided on."""
+    before_deletion: "Pod | None" = None
+    """Its last state before its deletion was asked for, if that was seen."""
+
+
+class _Limits(Struct):
+    memory: str | float = ""
+
+
+class _Resources(Struct):
+    limits: _Limits | None = None
+
+
+class _ContainerSpec(Struct):
+    name: str
+    resources: _Resources | None = None
+
+
+class _Spec(Struct):
+    containers: tuple[_ContainerSpec, ...] = ()
+
+
+class _Running(Struct, rename="camel"):
+    started_at: Time | None = None
+
+
+class _State(Struct, frozen=True):
+    waiting: Cause | None = None
+    running: _Running | None = None
+    terminated: Exit | None = None
+
+
+class _ContainerStatus(Struct):
+    name: str
+    state: _State = _State()
+
+
+class _Condition(Struct):
+    type: str
+    status: str
+    reason: str = ""
+    message: str = ""
+
+
+class _Status(Struct, frozen=True, rename="camel"):
+    phase: str = ""
+    reason: str = ""
+    message: str = ""
+    podIP: str = ""
+    conditions: tuple[_Condition, ...] = ()
+    init_container_statuses: tuple[_ContainerStatus, ...] = ()
+    container_statuses: tuple[_ContainerStatus, ...] = ()
+
+
+class _Pod(Struct):
+    metadata: Meta
+    spec: _Spec | None = None
+    status: _Status = _Status()
+
+
+def decode_pod(document: Document) -> Result[Pod, Invalid]:
+    """A pod from its JSON."""
+    return decode(document, _Pod).map(_narrow)
+
+
+def _narrow(wire: _Pod) -> Pod:
+    status = wire.status
+    limits = {
+        container.name: str(container.resources.limits.memory)
+        for container in (wire.spec.containers if wire.spec else ())
+        if container.resources and container.resources.limits
+    }
+    states = {container.name: container.state for container in status.container_statuses}
+    conditions = {(c.type, c.status): Cause(c.reason, c.message) for c in status.conditions}
+    return Pod(
+        meta=wire.metadata,
+        phase=status.phase,
+        containers=tuple(
+            _container(name, limits.get(name, ""), states.get(name, _State()))
+            for name in limits | states
+        ),
+        ready=("Ready", "True") in conditions,
+        ip=status.podIP,
+        cause=Cause(status.reason, status.message) if status.reason or status.message else None,
+        obstacle=conditions.get(("PodScheduled", "False")) or _stuck_container(status),
+        disruption=conditions.get(("DisruptionTarget", "True")),
+    )
+
+
+def _container(name: str, memory_limit: str, state: _State) -> Container:
+    started = state.running or state.terminated
+    return Container(
+        name=name,
+        memory_limit=memory_limit,
+        waiting=state.waiting is not None,
+        started_at=started.started_at if started else None,
+        exit=state.terminated,
+    )
+
+
+def _stuck_container(status: _Status) -> Cause | None:
+    for container in status.init_container_statuses + status.container_statuses:
+        waiting = container.state.waiting
+        if waiting and waiting.reason not in _STARTING:
+            return waiting
+    return None
+
+
+def follow(old: Pod | None, new: Pod) -> Pod:
+    """`new` as a cache should keep it: remembering how the pod stood before its deletion.
+
+    That is the only way to tell a pod that failed and was then deleted from one that
+    exited because it was deleted.
+    """
+    if old is None or old.meta.uid != new.meta.uid or not is_terminating(new.meta):
+        return new
+    before = old.before_deletion if is_terminating(old.meta) else old
+    return structs.replace(new, before_deletion=before)
+
+
+def as_gone(pod: Pod) -> Pod:
+    """The last state of a pod that no longer exists."""
+    return structs.replace(pod, gone=True)
+
+
+def container_of(pod: Pod, name: str) -> Container:
+    """The named container; one that has reported nothing if the pod does not list it."""
+    for each in pod.containers:
+        if each.name == name:
+            return each
+    return Container(name=name)
+
+
+def phase_of(pod: Pod, container: str) -> Phase:
+    """The Spark container decides, not the pod: a sidecar may outlive it, or start before it."""
+    spark = container_of(pod, container)
+    if spark.exit:
+        return Phase.FAILED if spark.exit.exit_code else Phase.COMPLETED
+    match pod.phase:
+        case "Succeeded":
+            return Phase.COMPLETED
+        case "Failed":
+            return Phase.FAILED
+        case "Running":
+            return Phase.PENDING if spark.waiting else Phase.RUNNING
+        case "Pending" | "":
+            return Phase.PENDING
+        case _:
+            return Phase.UNKNOWN
+
+
+def is_live(phase: Phase) -> bool:
+    """Whether a pod in this phase is starting or running."""
+    return phase in _LIVE
+
+
+def has_exited(phase: Phase) -> bool:
+    """Whether a pod in this phase has an outcome."""
+    return phase in _EXITED

@@ -1,0 +1,1 @@
+"""What people are told. The command line and the metrics show these and add no rule."""

@@ -1,0 +1,160 @@
+"""An application's situation in words, from the same decision that the operator would make."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import assert_never
+
+from msgspec import Struct
+
+from stoker.core.api.application import Application, state_of
+from stoker.core.api.status import ACTIVE, PastRun, State
+from stoker.core.application.ownership import owned_by
+from stoker.core.application.retry import retries_left
+from stoker.core.application.status_updates import PODS_READY, WAITING
+from stoker.core.effects.observed import Observed
+from stoker.core.effects.steps import (
+    AtRest,
+    Create,
+    Decision,
+    Delete,
+    Patch,
+    PatchSelf,
+    Read,
+    ReadAll,
+    RecordEvent,
+    Step,
+    WriteStatus,
+)
+from stoker.core.kube.conditions import Condition, find_condition
+from stoker.core.kube.decoding import Time
+from stoker.core.kube.pods import Phase
+from stoker.core.kube.times import after, seconds_between, stamp
+from stoker.core.reports.diagnosis import Diagnosis, diagnose
+
+_SHOWN_EVENTS = 10
+_RECENT = 360
+"""The operator repeats an event about a lasting obstacle more often than this."""
+_OBSTACLES = ("StepRefused", "StatusPruned", "SubmissionHeld", "Waiting")
+
+
+class Event(Struct, frozen=True, rename="camel"):
+    """A Kubernetes event."""
+
+    type: str = ""
+    reason: str = ""
+    message: str = ""
+    last_timestamp: Time | None = None
+
+
+class Executors(Struct, frozen=True):
+    """The current run's executors."""
+
+    requested: int
+    running: int
+    pending: int
+    states: Mapping[str, Phase]
+
+
+class Explanation(Struct, frozen=True, kw_only=True, rename="camel"):
+    """What `stoker explain` prints."""
+
+    name: str
+    namespace: str
+    state: str
+    why: str
+    next: str
+    next_look: Time | None
+    retries_left: int | None
+    """None means that there is no limit."""
+    executors: Executors
+    causes: tuple[Diagnosis, ...]
+    warnings: tuple[Condition, ...]
+    runs: tuple[PastRun, ...]
+    events: tuple[Event, ...]
+
+
+def is_due(app: Application, decision: Decision) -> bool:
+    """Whether an operator would by now have changed the application's state or made its driver."""
+    return any(
+        isinstance(step, Create | PatchSelf)
+        or (isinstance(step, WriteStatus) and _state_in(step) != state_of(app))
+        for step in decision.steps
+    )
+
+
+def explain(
+    app: Application,
+    observed: Observed,
+    decision: Decision,
+    events: Sequence[Event],
+    driver_log: str,
+    now: datetime,
+) -> Explanation:
+    """`decision` holds the steps that are left once reads are answered, and has lasted a while."""
+    status, wake = app.status, decision.wake
+    recent = [e for e in events if seconds_between(e.last_timestamp or now, now) < _RECENT]
+    obstacles = [e.message for e in recent if e.reason in _OBSTACLES and is_due(app, decision)]
+    unattended = is_due(app, decision) and not obstacles
+    own = owned_by(app, observed)
+    counts = status.executors
+    return Explanation(
+        name=app.meta.name,
+        namespace=app.meta.namespace,
+        state=state_of(app).value or "NEW",
+        why=obstacles[-1] if obstacles else _why(app),
+        next=_next(app, decision),
+        next_look=None if isinstance(wake, AtRest) else stamp(after(now, wake.seconds)),
+        retries_left=retries_left(status.ledger.spent, app.restart),
+        executors=Executors(
+            status.ledger.demand.executors, counts.running, counts.pending, status.executor_state
+        ),
+        causes=diagnose(app, own, [*obstacles, driver_log], unattended, now),
+        warnings=tuple(
+            c for c in status.conditions if c.status == "False" and c.type != PODS_READY
+        ),
+        runs=status.runs,
+        events=tuple(events[-_SHOWN_EVENTS:]),
+    )
+
+
+def _why(app: Application) -> str:
+    status, state = app.status, state_of(app)
+    if app.meta.deletion_timestamp:
+        return "it is being deleted"
+    if state is State.COMPLETED:
+        return "the driver exited with code 0"
+    if state in (State.NEW, State.SUSPENDED):
+        return "spec.suspend is true" if app.suspend else "it has not been submitted yet"
+    conditions = [WAITING, PODS_READY] if state in ACTIVE else [WAITING]
+    said = (find_condition(status.conditions, each) for each in conditions)
+    reasons = [status.application_state.error_message, *(each.message for each in said if each)]
+    return "; ".join(filter(None, reasons)) or "the operator has recorded no reason"
+
+
+def _next(app: Application, decision: Decision) -> str:
+    actions = dict.fromkeys(filter(None, (_action(app, step) for step in decision.steps)))
+    if actions:
+        return ", ".join(list(actions)[:3]) + (", …" if len(actions) > 3 else "")
+    if not isinstance(decision.wake, AtRest):
+        return decision.wake.reason
+    if state_of(app) in ACTIVE:
+        return "nothing until a pod or the spec changes"
+    return "nothing until it is resumed" if app.suspend else "nothing, unless it is edited or rerun"
+
+
+def _state_in(write: WriteStatus) -> str:
+    return str(write.status["applicationState"].get("state", ""))
+
+
+def _action(app: Application, step: Step) -> str:
+    match step:
+        case WriteStatus():
+            return f"record {_state_in(step)}" if _state_in(step) != state_of(app) else ""
+        case PatchSelf():
+            return "store the default sizes in the spec"
+        case Create(kind, name) | Delete(kind, name) | Patch(kind, name):
+            return f"{type(step).__name__.lower()} {kind.kind} {name}"
+        case Read() | ReadAll() | RecordEvent():
+            return ""
+        case _:
+            assert_never(step)

@@ -1,0 +1,106 @@
+"""What there is to count: what one status write says has happened, and how things stand now."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from stoker.core.api.application import Application, state_of
+from stoker.core.api.status import FINISHED, Outcome, State, Status
+from stoker.core.application.status_updates import WAITING, ended_run
+from stoker.core.kube.conditions import find_condition
+from stoker.core.kube.pods import Phase
+from stoker.core.kube.times import seconds_between
+
+
+class KubeflowMetric(StrEnum):
+    """Something that is counted or timed. Each is spelled as its metric in Kubeflow."""
+
+    CREATED = "spark_application_count"
+    SUBMITTED = "spark_application_submit_count"
+    REFUSED = "spark_application_failed_submission_count"
+    COMPLETED = "spark_application_success_count"
+    FAILED = "spark_application_failure_count"
+    EXECUTOR_COMPLETED = "spark_executor_success_count"
+    EXECUTOR_FAILED = "spark_executor_failure_count"
+    SUBMIT_LATENCY = "spark_application_submit_latency_seconds"
+    START_LATENCY = "spark_application_start_latency_seconds"
+    SUCCESS_TIME = "spark_application_success_execution_time_seconds"
+    FAILURE_TIME = "spark_application_failure_execution_time_seconds"
+
+
+class Census(Struct, frozen=True):
+    """Applications by state, and the age of the oldest one that waits in each."""
+
+    states: Counter[str]
+    oldest_waits: dict[str, float]
+
+
+def kubeflow_increments(
+    old: Application, new: Application, now: datetime
+) -> Iterator[tuple[KubeflowMetric, float]]:
+    """What the change from `old` to `new` adds to each metric."""
+    before, after = old.status, new.status
+    age = seconds_between(new.meta.creation_timestamp or now, now)
+    entered = state_of(new) if state_of(new) is not state_of(old) else None
+    if entered and state_of(old) is State.NEW:
+        yield KubeflowMetric.CREATED, 1
+    if after.submission_id not in ("", before.submission_id):
+        yield KubeflowMetric.SUBMITTED, 1
+        if after.ledger.run == 1:
+            yield KubeflowMetric.SUBMIT_LATENCY, age
+    if entered is State.RUNNING and state_of(old) is State.SUBMITTED and after.ledger.run == 1:
+        yield KubeflowMetric.START_LATENCY, age
+    if (run := ended_run(before, after)) and run.outcome in (Outcome.REFUSED, Outcome.INVALID):
+        yield KubeflowMetric.REFUSED, 1
+    if entered in FINISHED:
+        lasted = seconds_between(after.last_submission_attempt_time or now, now)
+        won = entered is State.COMPLETED
+        yield KubeflowMetric.COMPLETED if won else KubeflowMetric.FAILED, 1
+        yield KubeflowMetric.SUCCESS_TIME if won else KubeflowMetric.FAILURE_TIME, lasted
+    changed = [
+        p for name, p in after.executor_state.items() if before.executor_state.get(name) != p
+    ]
+    if completed := changed.count(Phase.COMPLETED):
+        yield KubeflowMetric.EXECUTOR_COMPLETED, completed
+    if failed := changed.count(Phase.FAILED):
+        yield KubeflowMetric.EXECUTOR_FAILED, failed
+
+
+def evictions(old: Status, new: Status) -> int:
+    """How many executors the cap has pushed out of the map. A stop, which empties it, has not."""
+    return len(old.executor_state.keys() - new.executor_state.keys()) if new.executor_state else 0
+
+
+def running(app: Application) -> tuple[int, int]:
+    """How many running applications and running executors this application accounts for."""
+    return int(state_of(app) is State.RUNNING), app.status.executors.running
+
+
+def census(apps: Iterable[Application], now: datetime) -> Census:
+    """Every state is listed, so that a series falls to 0 instead of vanishing."""
+    states = Counter({_word(state): 0 for state in State})
+    waits = dict.fromkeys(states, 0.0)
+    for app in apps:
+        word = _word(state_of(app))
+        states[word] += 1
+        waits[word] = max(waits[word], seconds_between(_waiting_since(app) or now, now))
+    return Census(states, waits)
+
+
+def _word(state: State) -> str:
+    return state.value or "NEW"
+
+
+def _waiting_since(app: Application) -> datetime | None:
+    if waiting := find_condition(app.status.conditions, WAITING):
+        return waiting.last_transition_time
+    match state_of(app):
+        case State.NEW if not app.suspend:
+            return app.meta.creation_timestamp
+        case State.SUBMITTED | State.UNKNOWN:
+            return app.status.last_submission_attempt_time
+        case _:
+            return None

@@ -1,0 +1,135 @@
+"""What the operator would make of a manifest in a file, with no cluster to ask."""
+
+from collections.abc import Callable
+from datetime import datetime, tzinfo
+
+from msgspec import Struct, json
+from returns.pipeline import is_successful
+from returns.result import Failure, Result
+
+from stoker.core.api.application import Application, decode_application, manifest_of
+from stoker.core.api.connect import decode_connect
+from stoker.core.api.connect_spec import ConnectSpec
+from stoker.core.api.platform import Platform
+from stoker.core.api.schedule import (
+    Schedule,
+    SchedulePolicy,
+    ScheduleSpec,
+    decode_schedule,
+    zone_name,
+)
+from stoker.core.api.spec import Spec
+from stoker.core.api.validation import unknown_fields, without_nulls
+from stoker.core.application.policy import Policy, policy_for
+from stoker.core.connect.render import render_connect
+from stoker.core.kube.kinds import APPLICATION, CONNECT, POD, SCHEDULE, Json, Kind
+from stoker.core.kube.objects import Meta, with_controller
+from stoker.core.kube.problems import Invalid, Problem
+from stoker.core.schedule.check import check_schedule
+from stoker.core.schedule.runs import run_for
+from stoker.core.submission.check import shape_problems
+from stoker.core.submission.render import render
+from stoker.core.submission.run_ids import run_of
+
+_UID = "00000000-0000-0000-0000-000000000000"
+_KINDS = {kind.kind: kind for kind in (APPLICATION, SCHEDULE, CONNECT)}
+
+
+class Preview(Struct, frozen=True):
+    """The objects that a manifest leads to, and what its author should know."""
+
+    objects: tuple[Json, ...]
+    warnings: tuple[str, ...] = ()
+
+
+class _Metadata(Struct, rename="camel"):
+    name: str = ""
+    generate_name: str = ""
+    namespace: str = ""
+
+
+def kind_of(document: Json) -> Kind | None:
+    """Which of Stoker's kinds the object means to be, if any."""
+    foreign = str(document.get("apiVersion")).startswith("spark.apache.org/")
+    return None if foreign else _KINDS.get(str(document.get("kind")))
+
+
+def pruned_fields(document: Json) -> tuple[Problem, ...]:
+    """The fields that the API server would drop from one of Stoker's kinds."""
+    spec = document.get("spec")
+    if kind_of(document) == SCHEDULE:
+        template = spec.get("template") if isinstance(spec, dict) else None
+        return unknown_fields(spec, ScheduleSpec) + unknown_fields(template, Spec, "spec.template")
+    return unknown_fields(spec, ConnectSpec if kind_of(document) == CONNECT else Spec)
+
+
+def preview(
+    document: Json,
+    namespace: str,
+    platform: Platform,
+    now: datetime,
+    find_zone: Callable[[str], tzinfo | None],
+) -> Result[Preview, Invalid]:
+    """The objects of the first run of one of Stoker's kinds, or all that is wrong with it."""
+    kind = kind_of(document) or APPLICATION
+    metadata = without_nulls(document.get("metadata") or {})
+    if problems := _envelope_problems(document, kind, metadata):
+        return Failure(Invalid(problems))
+    identity = {
+        "name": metadata.get("name") or metadata.get("generateName", "") + "xxxxx",
+        "namespace": metadata.get("namespace") or namespace,
+        "uid": metadata.get("uid") or _UID,
+    }
+    stored = json.encode({"metadata": metadata | identity, "spec": document.get("spec") or {}})
+    if kind == APPLICATION:
+        return decode_application(stored).bind(lambda app: _application(app, platform))
+    if kind == SCHEDULE:
+        return decode_schedule(stored).bind(lambda each: _schedule(each, platform, now, find_zone))
+    return (
+        decode_connect(stored)
+        .bind(lambda connect: render_connect(connect, platform))
+        .map(lambda plan: Preview((plan.config_map, plan.pod, plan.service)))
+    )
+
+
+def _envelope_problems(document: Json, kind: Kind, metadata: Json) -> tuple[Problem, ...]:
+    if misshapen := tuple(shape_problems("metadata", metadata, _Metadata)):
+        return misshapen
+    problems = []
+    if document.get("apiVersion") != kind.api_version:
+        problems.append(Problem("apiVersion", f"must be {kind.api_version}"))
+    if not (metadata.get("name") or metadata.get("generateName")):
+        problems.append(Problem("metadata.name", "is required, such as daily-report"))
+    for field in ("labels", "annotations"):
+        entries = metadata.get(field)
+        for key, value in entries.items() if isinstance(entries, dict) else ():
+            if not isinstance(value, str):
+                message = f'must be text, as in "{json.encode(value).decode()}"'
+                problems.append(Problem(f"metadata.{field}[{key}]", message))
+    return tuple(problems)
+
+
+def _application(app: Application, platform: Platform) -> Result[Preview, Invalid]:
+    result = render(manifest_of(app), run_of(app.meta.uid, 1, app.fingerprint), platform)
+    problems = policy_for(app, Policy()).problems
+    problems += () if is_successful(result) else result.failure().problems
+    if problems:
+        return Failure(Invalid(problems))
+    plan = result.unwrap()
+    driver = Meta(name=plan.driver["metadata"]["name"], uid=_UID)
+    rest = (
+        with_controller(each.body, POD, driver) if each.owned_by_driver else each.body
+        for each in plan.attachments
+        if not each.first
+    )
+    objects = (*(each.body for each in plan.attachments if each.first), plan.driver, *rest)
+    return result.map(lambda _: Preview(objects, plan.warnings))
+
+
+def _schedule(
+    schedule: Schedule, platform: Platform, now: datetime, find_zone: Callable[[str], tzinfo | None]
+) -> Result[Preview, Invalid]:
+    policy = SchedulePolicy(zone=find_zone(zone_name(schedule)), platform=platform)
+    return check_schedule(schedule, policy, now).map(
+        lambda checked: Preview((run_for(schedule, checked.spec.template, now, checked.precision),))
+    )

@@ -1,0 +1,96 @@
+"""Whether a schedule can run, with every fault named before the first tick and not at it."""
+
+from datetime import UTC, datetime
+
+from msgspec import Struct, json
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+from stoker.core.api.application import Manifest
+from stoker.core.api.schedule import (
+    Precision,
+    Schedule,
+    SchedulePolicy,
+    ScheduleSpec,
+    split_zone,
+    zone_name,
+)
+from stoker.core.api.validation import decode_checked
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.problems import Invalid, Problem
+from stoker.core.schedule.cron import Timetable, parse_timetable
+from stoker.core.schedule.runs import precision_for, run_for
+from stoker.core.submission.check import name_problems
+from stoker.core.submission.render import validate
+
+
+class Checked(Struct, frozen=True):
+    """A valid spec, and what follows from it."""
+
+    spec: ScheduleSpec
+    timetable: Timetable
+    wording: str
+    """The zone and the expression. An edit is a change in this."""
+    precision: Precision
+
+
+def check_schedule(
+    schedule: Schedule, policy: SchedulePolicy, now: datetime
+) -> Result[Checked, Invalid]:
+    """The schedule ready to be followed, or everything that is wrong with it."""
+    return decode_checked(schedule.spec, ScheduleSpec).bind(
+        lambda spec: _checked(schedule, spec, policy, now)
+    )
+
+
+def _checked(
+    schedule: Schedule, spec: ScheduleSpec, policy: SchedulePolicy, now: datetime
+) -> Result[Checked, Invalid]:
+    prefixed, expression = split_zone(spec.schedule)
+    zone = zone_name(schedule)
+    parsed = parse_timetable(expression, policy.zone or UTC)
+    problems = list(name_problems("metadata.name", schedule.meta.name))
+    sample = run_for(schedule, spec.template, now, policy.precision)
+    if not is_successful(parsed):
+        problems.append(Problem("spec.schedule", parsed.failure()))
+    if policy.zone is None:
+        path = "spec.timeZone" if prefixed is None else "spec.schedule"
+        problems.append(Problem(path, f'"{zone}" is not an IANA time zone such as Europe/Paris'))
+    problems += _setting_problems(spec)
+    problems += _template_problems(sample, policy)
+    if problems:
+        return Failure(Invalid(tuple(problems)))
+    timetable = parsed.unwrap()
+    wording = f"CRON_TZ={zone} {expression}"
+    return Success(Checked(spec, timetable, wording, precision_for(timetable, policy.precision)))
+
+
+def _setting_problems(spec: ScheduleSpec) -> list[Problem]:
+    limits = {
+        "spec.successfulRunHistoryLimit": spec.successful_run_history_limit,
+        "spec.failedRunHistoryLimit": spec.failed_run_history_limit,
+    }
+    problems = [Problem(path, "must not be negative") for path, n in limits.items() if n < 0]
+    if spec.concurrency_policy not in ("", "Allow", "Forbid", "Replace"):
+        problems.append(Problem("spec.concurrencyPolicy", "expected Allow, Forbid or Replace"))
+    return problems
+
+
+def manifest_of_run(run: Json) -> Manifest:
+    """What rendering needs of a run that does not exist yet."""
+    meta = run["metadata"]
+    spec = json.encode(run["spec"])
+    return Manifest(meta["name"], meta["namespace"], "", tuple(meta["labels"].items()), spec)
+
+
+def _template_problems(run: Json, policy: SchedulePolicy) -> list[Problem]:
+    return [
+        Problem(_in_template(problem.path), problem.message)
+        for problem in validate(manifest_of_run(run), policy.platform)
+        # A run's name is at fault only if the schedule's is, which has been said.
+        if problem.path != "metadata.name"
+    ]
+
+
+def _in_template(path: str) -> str:
+    return "spec.template" + path.removeprefix("spec") if path.startswith("spec") else path

@@ -1,0 +1,72 @@
+"""The SparkApplications of a schedule: how one is named and made, and which are its own."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from msgspec import json
+
+from stoker.core.api.application import Application
+from stoker.core.api.schedule import Precision, Schedule
+from stoker.core.application.policy import PREFIX
+from stoker.core.effects.observed import Observed
+from stoker.core.kube import labels
+from stoker.core.kube.decoding import Time, decode
+from stoker.core.kube.kinds import APPLICATION, SCHEDULE, Json
+from stoker.core.kube.objects import is_owned_by, with_controller
+from stoker.core.kube.times import spell_time
+from stoker.core.schedule.cron import Every, Timetable
+
+SCHEDULED_TIME = PREFIX + "scheduled-time"
+"""The annotation that says which tick a run is for."""
+
+_LONGEST_NAME = 63
+_DIGEST_LENGTH = 8
+_PER_SECOND = {"nanos": 10**9, "micros": 10**6, "millis": 10**3, "seconds": 1}
+_UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def precision_for(timetable: Timetable, asked: Precision) -> Precision:
+    """The precision that was asked for, unless two ticks would then share a name."""
+    crowded = isinstance(timetable, Every) and timetable.seconds < 60
+    return "seconds" if crowded and asked == "minutes" else asked
+
+
+def run_name(name: str, tick: datetime, precision: Precision) -> str:
+    """The name of the run for this tick. It is derived, so creating it twice makes one run."""
+    seconds = int(tick.timestamp())
+    count = seconds // 60 if precision == "minutes" else seconds * _PER_SECOND[precision]
+    whole = f"{name}-{count}"
+    if len(whole) <= _LONGEST_NAME:
+        return whole
+    # The digest tells apart schedules whose names differ only in the part that is cut.
+    ending = f"-{sha256(name.encode()).hexdigest()[:_DIGEST_LENGTH]}-{count}"
+    return name[: _LONGEST_NAME - len(ending)] + ending
+
+
+def run_for(schedule: Schedule, template: Json, tick: datetime, precision: Precision) -> Json:
+    """The SparkApplication for this tick."""
+    policies = {key: text for key, text in schedule.annotations.items() if key.startswith(PREFIX)}
+    body = {
+        "apiVersion": APPLICATION.api_version,
+        "kind": APPLICATION.kind,
+        "metadata": {
+            "name": run_name(schedule.meta.name, tick, precision),
+            "namespace": schedule.meta.namespace,
+            "labels": {**schedule.labels, labels.SCHEDULE_NAME: schedule.meta.name},
+            "annotations": policies | {SCHEDULED_TIME: spell_time(tick)},
+        },
+        "spec": template,
+    }
+    return with_controller(body, SCHEDULE, schedule.meta)
+
+
+def tick_of(run: Application) -> datetime:
+    """The tick that a run is for. One that Kubeflow made does not say, and was made on time."""
+    stated = decode(json.encode(run.annotations.get(SCHEDULED_TIME)), Time)
+    return stated.value_or(run.meta.creation_timestamp or _UNDATED)
+
+
+def runs_of(schedule: Schedule, observed: Observed) -> list[Application]:
+    """The runs that this very schedule owns, newest first."""
+    own = (run for run in observed.applications if is_owned_by(run.meta, schedule.meta.uid))
+    return sorted(own, key=lambda run: (tick_of(run), run.meta.name), reverse=True)

@@ -1,0 +1,25 @@
+"""A run's IDs and names. They are derived, so a step repeated after a crash finds its objects."""
+
+from hashlib import sha256
+
+from msgspec import Struct
+
+
+class Run(Struct, frozen=True):
+    """The identity of one submission, all of it derived from the UID and the run number."""
+
+    number: int
+    submission_id: str
+    """A UUID."""
+    application_id: str
+    """`spark-` and 32 hex digits."""
+    token: str
+    """16 hex digits for generated names."""
+    fingerprint: str
+
+
+def run_of(uid: str, number: int, fingerprint: str) -> Run:
+    """The identity of an application's run `number`."""
+    digest = sha256(f"{uid}/{number}".encode()).hexdigest()
+    uuid = f"{digest[:8]}-{digest[8:12]}-4{digest[13:16]}-8{digest[17:20]}-{digest[20:32]}"
+    return Run(number, uuid, f"spark-{digest[32:]}", digest[:16], fingerprint)

@@ -1,0 +1,55 @@
+"""What `spark-submit` would be given, and what it would create."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from stoker.core.kube.kinds import Json
+
+Conf = Mapping[str, str]
+Role = Literal["driver", "executor"]
+ResourceType = Literal["java", "python", "r"]
+
+NO_RESOURCE = "spark-internal"
+"""The main resource of an application whose main class is already on the class path."""
+
+
+class SubmitArguments(Struct, frozen=True, kw_only=True):
+    """The command line of one `spark-submit`, and the files it would read."""
+
+    conf: Conf
+    """Every `--conf`. The master, name, namespace and dependencies are conf keys too."""
+    main_resource: str = NO_RESOURCE
+    main_class: str = ""
+    arguments: tuple[str, ...] = ()
+    proxy_user: str = ""
+    driver_template: Json | None = None
+    """A pod, of a checked shape, in place of the driver's `podTemplateFile`."""
+    executor_template: Json | None = None
+    conf_files: Mapping[str, str] = {}
+    """The text of each file in `SPARK_CONF_DIR`. `spark-defaults.conf` lies under `conf`."""
+
+
+class DriverObjects(Struct, frozen=True, kw_only=True):
+    """The objects of one submission, with no owner references yet.
+
+    They share unchanged parts with the templates, so copy before changing a nested part.
+    """
+
+    pod: Json
+    """The Spark container is the last one, where Spark puts it."""
+    config_map: Json
+    service: Json
+    claims: tuple[Json, ...]
+    properties: Conf
+    """What the driver will read from `spark.properties`."""
+
+
+def resource_type(main_resource: str) -> ResourceType:
+    """The language of an application, which Spark tells from the end of its file's name."""
+    if main_resource.endswith(".py"):
+        return "python"
+    if main_resource.endswith((".R", ".r")):
+        return "r"
+    return "java"

@@ -1,0 +1,117 @@
+"""The work queue, in virtual time."""
+
+import math
+from contextlib import suppress
+
+import anyio
+import pytest
+
+from stoker.app.runtime.cache import Key
+from stoker.app.runtime.work_queue import GATHER, Lane, WorkQueue
+
+A, B, C = (Key("kind", "busy", name) for name in "abc")
+OTHER = Key("kind", "quiet", "a")
+
+
+class Idle(Exception):
+    """Nothing is ready, and no timer is set."""
+
+
+class Clock:
+    time = 0
+
+    def monotonic(self):
+        return self.time
+
+    async def sleep(self, seconds, unless=None):
+        if seconds == math.inf:
+            raise Idle
+        self.time += seconds
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def queue(clock):
+    return WorkQueue(clock, workers=4, longest_backoff=8)
+
+
+def take(queue):
+    return anyio.run(queue.take)[0]
+
+
+def test_a_key_has_one_worker_and_changes_meanwhile_make_one_more_pass(queue):
+    queue.add(A, Lane.FRESH)
+    assert take(queue) == A
+    queue.add(A, Lane.FRESH)
+    queue.add(A, Lane.FRESH)
+    with pytest.raises(Idle):
+        take(queue)
+    queue.done(A)
+    assert take(queue) == A
+    queue.done(A)
+    with pytest.raises(Idle):
+        take(queue)
+
+
+def test_the_earliest_wake_up_wins(queue, clock):
+    for delay in (30, 5, 60):
+        queue.add(A, Lane.FRESH, delay)
+    assert (take(queue), clock.time) == (A, 5)
+
+
+def test_a_backlog_goes_by_namespace_in_turn_and_leaves_workers_for_fresh_changes(queue):
+    for key in (A, B, OTHER):
+        queue.add(key, Lane.BACKLOG)
+    assert [take(queue), take(queue)] == [A, OTHER]
+    with pytest.raises(Idle):
+        take(queue)
+    queue.add(C, Lane.FRESH)
+    assert take(queue) == C
+
+
+def test_a_backlog_starts_in_groups_but_slow_passes_hold_a_free_worker_only_briefly(clock):
+    queue = WorkQueue(clock, workers=8, longest_backoff=8)
+    for name in "abcdefgh":
+        queue.add(Key("kind", "busy", name), Lane.BACKLOG)
+
+    def fill():
+        started = []
+        with suppress(Idle):
+            while True:
+                started.append((take(queue).name, clock.time))
+        return started
+
+    assert fill() == [("a", 0), ("b", 0), ("c", 0), ("d", 0)]
+    queue.done(A)
+    queue.done(B)
+    assert fill() == [("e", 0), ("f", 0)]
+    queue.done(C)
+    assert fill() == [("g", GATHER)]
+
+
+def test_backoff_grows_to_its_cap_and_retry_after_beats_a_fresh_change(queue, clock):
+    queue.add(A, Lane.FRESH)
+    times = []
+    for retry_after in (0, 0, 0, 0, 0, 100):
+        take(queue)
+        times.append(clock.time)
+        queue.back_off(A, Lane.FRESH, 1, retry_after)
+        queue.done(A)
+    for earlier, later, longest in zip(times, times[1:], (1, 2, 4, 8, 8), strict=False):
+        assert longest / 2 <= later - earlier <= longest
+    queue.add(A, Lane.FRESH)
+    assert (take(queue), clock.time) == (A, pytest.approx(times[-1] + 100))
+
+
+def test_changes_in_crowds_get_one_pass_a_second(queue, clock):
+    times = []
+    for _ in range(3):
+        queue.add_coalesced(A, Lane.FRESH)
+        take(queue)
+        times.append(clock.time)
+        queue.done(A)
+    assert times == [0, 1, 2]

@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import yaml
+
+from stoker.core.api.crds import crds
+from stoker.core.api.installation import meddling_webhooks, prunes_status
+from stoker.core.api.rights import rights_for
+from stoker.core.kube.kinds import APPLICATION, POD, SCHEDULE
+
+
+def test_the_charts_crds_are_the_generated_ones():
+    text = (Path(__file__).parents[3] / "deploy/chart/crds/crds.yaml").read_text()
+    assert list(crds()) == list(yaml.load_all(text, yaml.CSafeLoader))
+
+
+def test_the_rights_that_a_kind_needs():
+    def reading(*plurals):
+        return [f"{verb} {plural}" for plural in plurals for verb in ("get", "list", "watch")]
+
+    assert list(map(str, rights_for(SCHEDULE, (APPLICATION,)))) == [
+        *reading("scheduledsparkapplications", "sparkapplications"),
+        "update scheduledsparkapplications/status",
+        "create sparkapplications",
+        "delete sparkapplications",
+    ]
+    assert list(map(str, rights_for(APPLICATION, (POD,))))[-2:] == [
+        "create configmaps",
+        "delete configmaps",
+    ]
+
+
+def test_a_crd_without_stokers_part_of_the_status_is_noticed():
+    def published(status):
+        schemas = {"io.k8s.v1.SparkApplication": {"properties": status}, "io.k8s.v1.Other": {}}
+        return {"components": {"schemas": schemas}}
+
+    assert prunes_status(published({}), APPLICATION)
+    assert not prunes_status(published({"status": {"properties": {"stoker": {}}}}), APPLICATION)
+    assert not prunes_status(b"404", APPLICATION)
+
+
+def test_kubeflows_webhook_is_noticed_until_it_excludes_stokers_pods():
+    hook = {"name": "mutate-pod.sparkoperator.k8s.io"}
+    excluding = {"matchExpressions": [{"key": "stoker.dev/rendered", "operator": "DoesNotExist"}]}
+    hooks = {"a": hook, "b": hook | {"objectSelector": excluding}, "c": {"name": "other"}}
+    items = [{"metadata": {"name": name}, "webhooks": [each]} for name, each in hooks.items()]
+    assert list(meddling_webhooks({"items": items})) == ["a"]
+    assert list(meddling_webhooks(b"Forbidden")) == []

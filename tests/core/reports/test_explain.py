@@ -1,0 +1,190 @@
+"""What `stoker explain` says, and what the other client commands ask for."""
+
+import pytest
+from msgspec.structs import replace
+from returns.result import Failure, Success
+
+from stoker.core.api.application import decode_application
+from stoker.core.application.lifecycle import decide
+from stoker.core.application.policy import Policy, policy_for, recorded_flags
+from stoker.core.application.teardown import live_list
+from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import POD
+from stoker.core.reports import user_actions
+from stoker.core.reports.explain import Event, explain, is_due
+from tests.support.builders import app, at, deleted, driver, executor, pod, unschedulable, when
+from tests.support.conversation import Job, observed_of
+from tests.support.goldens import assert_golden
+
+KUEUE = {"labels": {labels.QUEUE: "batch"}}
+SIZED = {
+    "driver": {"cores": 1, "memory": "1g"},
+    "executor": {"cores": 1, "memory": "1g", "instances": 1},
+}
+RETRY = {"type": "OnFailure", "onFailureRetries": 2}
+
+
+def said(job, now=20, events=(), log=""):
+    subject = decode_application(job.document).unwrap()
+    seen = observed_of(job.objects.values())
+    observed = replace(
+        seen, performed={live_list(subject, POD): None, Read(POD, "job-driver"): None}
+    )
+    decision = decide(
+        subject, observed, policy_for(subject, recorded_flags(subject.status)), at(now)
+    )
+    return explain(subject, observed, decision, events, log, at(now))
+
+
+def settled(job, now=10):
+    job.talk(now)
+    return job
+
+
+def refused(message):
+    job = Job()
+    job.refusals = {"create Pod": (403, message)}
+    return settled(job)
+
+
+def held():
+    job = settled(Job(restartPolicy=RETRY).running().failed(2))
+    return settled(job.put(deleted(job.get("job-driver"), 10, finalizers=["a/b", "c/d"])), 11)
+
+
+def dead_node():
+    job = settled(Job().running().edit(suspend=True))
+    return settled(job.put(deleted(job.get("job-driver"), 10, grace=9)), 16)
+
+
+STAGED = {
+    "UnpullableImage": lambda: settled(Job().submitted().drive("Pending", reason="ErrImagePull")),
+    "Unschedulable": lambda: settled(
+        Job().running().put(*(executor(n, "Pending", **unschedulable()) for n in (1, 2)))
+    ),
+    "PodCannotStart": lambda: settled(
+        Job().submitted().drive("Pending", reason="CreateContainerConfigError")
+    ),
+    "QuotaExceeded": lambda: refused("pods is forbidden: exceeded quota: small, requested: cpu=1 "),
+    "MissingServiceAccount": lambda: refused('error: serviceaccount "spark" not found'),
+    "OutOfMemory": lambda: settled(Job().running().put(executor(1, "Failed", reason="OOMKilled"))),
+    "BlockedByFinalizer": held,
+    "StuckTerminating": dead_node,
+    "WaitingForKueue": lambda: Job(KUEUE, suspend=True, **SIZED),
+    "NoOperator": Job,
+}
+
+
+@pytest.mark.parametrize("cause", STAGED)
+def test_each_cause_is_recognised_alone_with_its_cure(cause):
+    explanation = said(STAGED[cause]())
+    assert [each.cause for each in explanation.causes] == [cause]
+    assert_golden("explanations", cause, explanation)
+
+
+@pytest.mark.parametrize(
+    ("case", "stage"),
+    [
+        ("healthy", lambda: settled(Job().running().put(executor(1)).edit(mode="client"))),
+        (
+            "waiting to retry",
+            lambda: (
+                Job(restartPolicy={"type": "Always", "onFailureRetryInterval": 60})
+                .running()
+                .failed(2)
+            ),
+        ),
+        ("completed", lambda: settled(Job().running().drive("Succeeded")).remove("job-ui-svc")),
+        ("suspended", lambda: settled(Job(suspend=True))),
+        ("ended unseen", lambda: Job().running().put(*map(executor, (1, 2))).drive("Failed")),
+        ("sizes missing", lambda: Job(KUEUE)),
+        ("being deleted", lambda: Job({"deletionTimestamp": when(20)})),
+        (
+            "no reason",
+            lambda: Job(status={"applicationState": {"state": "RESUMING"}}, suspend=True),
+        ),
+    ],
+)
+def test_other_situations(case, stage):
+    assert_golden("explanations", case, said(stage()))
+
+
+def test_the_drivers_log_is_evidence_unless_the_job_completed():
+    log = 'forbidden: User "a:b" cannot get resource "pods" in the namespace "t". More'
+    (cause,) = said(Job().running(), log=log).causes
+    assert cause.evidence == 'User "a:b" cannot get resource "pods" in the namespace "t"'
+    assert said(settled(Job().running().drive("Succeeded")), log=log).causes == ()
+
+
+@pytest.mark.parametrize(("age", "explained"), [(359, True), (360, False)])
+def test_a_recent_obstacle_shows_that_an_operator_is_there(age, explained):
+    events = [Event("Normal", "Other", str(n)) for n in range(10)]
+    events += [
+        Event("Normal", "SubmissionHeld", text, at(1000 - age)) for text in ("a", "b", "its turn")
+    ]
+    explanation = said(Job(), 1000, events)
+    assert (explanation.why == "its turn", explanation.causes == ()) == (explained, explained)
+    assert explanation.events == tuple(events[3:])
+    assert said(Job().running(), 1000, events).why == "0/1 executors running: 1 not created"
+
+
+def test_the_operators_flags_are_known_from_the_status():
+    flags = {"pods_ready_timeout": 30.5, "requeue_backoff_limit": 2, "executor_cap": 0}
+    job = Job(flags=flags).running()
+    assert recorded_flags(app(status=job.status).status) == Policy(**flags)
+    assert said(job).next == f"waiting until {when(30)} for the pods to be ready"
+    assert (
+        recorded_flags(app(status={"stoker": {"format": 1, "flags": {"executor_cap": 0.5}}}).status)
+        == Policy()
+    )
+
+
+def test_only_a_change_of_state_or_a_creation_is_due():
+    steps = (Read(POD, "a"), Delete(POD, "a", ""), Patch(POD, "b", {}), Delete(POD, "c", ""))
+    decision = Decision(steps, AtRest())
+    assert not is_due(app(), decision)
+    assert (
+        explain(app(), observed_of([]), decision, [], "", at(0)).next
+        == "delete Pod a, patch Pod b, delete Pod c"
+    )
+
+
+def test_requests():
+    done = {"applicationState": {"state": "FAILED"}}
+    kueue = Failure("Kueue decides when it runs; set spec.active on its Workload instead")
+    assert user_actions.suspension(app()) == Success({"spec": {"suspend": True}})
+    assert user_actions.suspension(app(status=done)) == Failure(
+        "it is FAILED, so there is nothing to suspend"
+    )
+    assert user_actions.resumption(app()) == Success({"spec": {"suspend": False}})
+    assert user_actions.suspension(app(KUEUE)) == user_actions.resumption(app(KUEUE)) == kueue
+    again = Success({"metadata": {"annotations": {"stoker.dev/rerun": at(0).isoformat()}}})
+    assert (
+        user_actions.rerun(app(status=done), at(0))
+        == user_actions.rerun(app(KUEUE), at(0))
+        == again
+    )
+    assert user_actions.rerun(app(suspend=True), at(0)) == Failure(
+        "it is suspended; resuming it starts a new run"
+    )
+    assert user_actions.rerun(app(KUEUE, done), at(0)) == Failure(
+        "Kueue has released its quota; delete it and submit it again"
+    )
+
+
+@pytest.mark.parametrize(("state", "code"), [("COMPLETED", 0), ("FAILED", 1), ("FAILING", None)])
+def test_the_exit_code_follows_the_job(state, code):
+    assert user_actions.exit_code(app(status={"applicationState": {"state": state}})) == code
+
+
+def test_logs_come_from_the_current_run():
+    subject = app(status=Job().running().status)
+    pods = [pod(each) for each in (executor(2, run=7), driver(), executor(1), executor(3))]
+    assert user_actions.log_source(subject, pods, None) == (pods[1], labels.DRIVER_CONTAINER)
+    assert user_actions.log_source(subject, pods, 3) == (pods[3], labels.EXECUTOR_CONTAINER)
+    assert (
+        user_actions.log_source(subject, pods, 2)
+        is user_actions.log_source(subject, [], None)
+        is None
+    )

@@ -1,6 +1,0 @@
-"""`make docs`."""
-
-from tests.docs.generated import PAGES, regenerated
-
-for page in PAGES:
-    page.write_text(regenerated(page.read_text()))

@@ -1,0 +1,156 @@
+"""One test's namespace: the API client bound to it, and the questions that tests ask."""
+
+import json
+import subprocess
+import sys
+
+from stoker.app.sandbox.api import ApiError, path
+from stoker.app.sandbox.tools import tool
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import (
+    APPLICATION,
+    CONFIG_MAP,
+    CONNECT,
+    EVENT,
+    INGRESS,
+    POD,
+    SCHEDULE,
+    SERVICE,
+)
+from tests.support.manifests import SCRIPT
+from tests.support.waiting import until
+
+
+def name_of(manifest):
+    return manifest["metadata"]["name"]
+
+
+def uid_of(manifest):
+    return manifest["metadata"]["uid"]
+
+
+class Namespace:
+    def __init__(self, cluster, name, labels=None):
+        self.cluster, self.api, self.name = cluster, cluster.api, name
+        cluster.prepare_namespace(name, labels)
+
+    def create(self, manifest):
+        return self.api.create(manifest, self.name)
+
+    def get(self, kind, name):
+        return self.api.get(kind, self.name, name)
+
+    def list(self, kind, labels=""):
+        return self.api.list(kind, self.name, labels)
+
+    def patch(self, kind, name, patch, subresource=""):
+        return self.api.patch(kind, self.name, name, patch, subresource)
+
+    def delete(self, kind, name, **options):
+        self.api.delete(kind, self.name, name, **options)
+
+    def hold(self, kind, name):
+        """Keep an object from going away until `release`."""
+        self.patch(kind, name, {"metadata": {"finalizers": ["example.com/hold"]}})
+
+    def release(self, kind, name):
+        self.patch(kind, name, {"metadata": {"finalizers": None}})
+
+    def edit(self, name="job", **spec):
+        return self.patch(APPLICATION, name, {"spec": spec})
+
+    def status(self, name="job"):
+        return (self.get(APPLICATION, name) or {}).get("status", {})
+
+    def state(self, name="job"):
+        return self.status(name).get("applicationState", {}).get("state")
+
+    def condition(self, type, name="job"):
+        return next((c for c in self.status(name).get("conditions", ()) if c["type"] == type), {})
+
+    def events(self, name="job", reason=None):
+        return [
+            event
+            for event in self.list(EVENT)
+            if event["involvedObject"].get("name") == name and reason in (None, event["reason"])
+        ]
+
+    def pods(self, name="job"):
+        return self.list(POD, f"{labels.APP_NAME}={name}")
+
+    def executors(self, name="job"):
+        return self.list(POD, f"{labels.APP_NAME}={name},{labels.ROLE}={labels.EXECUTOR}")
+
+    def driver(self, name="job"):
+        return self.get(POD, f"{name}-driver")
+
+    def objects(self):
+        """The pods, Services, ConfigMaps and Ingresses here, as "Kind/name"."""
+        kinds = (POD, SERVICE, CONFIG_MAP, INGRESS)
+        return sorted(f"{kind.kind}/{name_of(o)}" for kind in kinds for o in self.list(kind))
+
+    def logs(self, pod):
+        return self.api.text(path(POD, self.name, pod, "log"))
+
+    def play(self, pod, script):
+        """Have a scripted pod drop what it is doing and follow this script."""
+        self.patch(POD, pod, {"metadata": {"annotations": {SCRIPT: script}}})
+
+    def until(self, condition, timeout=90):
+        return until(condition, timeout, describe=self.describe)
+
+    def until_state(self, state, name="job", timeout=90):
+        """The status, once it has this state."""
+
+        def reached():
+            status = self.status(name)
+            return status.get("applicationState", {}).get("state") == state and status
+
+        return self.until(reached, timeout)
+
+    def until_ready(self, name="job"):
+        self.until(lambda: self.condition("PodsReady", name).get("status") == "True")
+
+    def until_driver(self, name="job", other_than=None):
+        """The driver pod once it runs; with `other_than`, a later one than that pod."""
+
+        def running():
+            pod = self.driver(name)
+            new = pod and (other_than is None or uid_of(pod) != uid_of(other_than))
+            return new and pod["status"]["phase"] == "Running" and pod
+
+        return self.until(running)
+
+    def kubectl(self, *arguments, **options):
+        return self.run([tool("kubectl"), *arguments], **options)
+
+    def stoker(self, *arguments, **options):
+        return self.run([sys.executable, "-m", "stoker.app", *arguments], **options)
+
+    def environment(self):
+        """For a client whose default namespace is this one."""
+        file = self.cluster.folder / f"{self.name}.kubeconfig"
+        return self.cluster.environment(self.api.write_kubeconfig(file, self.name))
+
+    def run(self, command, **options):
+        defaults = {"env": self.environment(), "capture_output": True, "text": True, "timeout": 180}
+        return subprocess.run(command, **defaults | options)
+
+    def describe(self):
+        lines = [f"{name_of(a)}: {json.dumps(a.get('status'))}" for a in self.list(APPLICATION)]
+        for pod in self.list(POD):
+            going = " (terminating)" if "deletionTimestamp" in pod["metadata"] else ""
+            lines.append(f"pod {name_of(pod)}: {pod['status']['phase']}{going}")
+        lines += [f"event {e['reason']}: {e.get('message')}" for e in self.list(EVENT)[-15:]]
+        return "\n".join(["", *lines])
+
+    def empty(self):
+        """Remove what would cost later tests time. Deleting the namespace itself costs more."""
+        for kind in (SCHEDULE, CONNECT, APPLICATION, POD, SERVICE):
+            self.api.delete(kind, self.name, gracePeriodSeconds=0)
+            try:
+                for held in self.list(kind):
+                    self.release(kind, name_of(held))
+            except ApiError as error:
+                if error.status != 404:
+                    raise

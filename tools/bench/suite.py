@@ -1,0 +1,67 @@
+"""Every measurement, at a given size."""
+
+import os
+import platform
+import re
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tools.bench import churn, failover, scale, submission
+from tools.bench.arena import FLOOR, STOKER
+from tools.bench.burst import burst
+
+PARTS = ("burst", "calls", "verdicts", "scale", "churn", "events", "failover")
+
+
+class Size(NamedTuple):
+    burst: int = 1000
+    rounds: int = 3
+    spark_submits: int = 6
+    applications: int = 6000
+    idle_seconds: float = 60
+    executors: int = 5000
+    probes: int = 150
+    events: int = 1_000_000
+
+
+QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000)
+
+
+async def _against_floor(command, count):
+    if command == STOKER:
+        return await burst((FLOOR, command), count)
+    # A peer's JVMs would run on while it is paused, and slow the floor.
+    return await burst((FLOOR,), count) + await burst((command,), count)
+
+
+async def measure(size, parts, command=STOKER):
+    """The figures by part. Each measurement has a fresh API server."""
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())  # noqa: ASYNC240
+    found = {
+        "machine": f"{os.cpu_count()} cores, {cpu[1] if cpu else platform.machine()}",
+        "size": size._asdict(),
+    }
+    if "burst" in parts:
+        rounds = [await _against_floor(command, size.burst) for _ in range(size.rounds)]
+        for title, runs in zip(("floor", "operator"), zip(*rounds, strict=True), strict=True):
+            middle = sorted(runs, key=lambda run: run["per_second"])[len(runs) // 2]
+            medians = {key: median(run[key] for run in runs) for key in middle if key != "timeline"}
+            found[title] = middle | medians | {"rounds": [run["per_second"] for run in runs]}
+        found["spark_submit"] = await submission.real_spark_submit(size.spark_submits)
+    if "calls" in parts:
+        found["calls"] = await submission.calls(command)
+    if "verdicts" in parts:
+        found["verdicts"] = await submission.verdicts_during_burst(command, size.burst)
+    if "scale" in parts:
+        found["tenth"] = await scale.full_cluster(command, size.applications // 10, 1, 1)
+        found["full"] = await scale.full_cluster(
+            command, size.applications, size.idle_seconds, size.rounds
+        )
+    if "churn" in parts:
+        found["crowd"] = await churn.crowd(command, size.executors, size.probes)
+    if "events" in parts:
+        found["events"] = await churn.endless_events(command, size.events)
+    if "failover" in parts:
+        found["failover"] = await failover.failover(size.rounds)
+    return found

@@ -1,0 +1,45 @@
+"""`make chaos`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from tools.chaos.trial import trial
+
+
+@click.command()
+@click.option("--seed", default=1, show_default=True)
+@click.option("--applications", type=click.IntRange(1), default=200, show_default=True)
+@click.option("--rounds", type=click.IntRange(1), default=6, show_default=True)
+@click.option("--logs", type=Path, default="build/chaos", show_default=True)
+def main(seed, applications, rounds, logs):
+    """Take applications through a storm of faults, and compare with the same seed in calm."""
+    calm, stormy = trial(seed, applications, rounds, logs)
+    print(f"Seed {seed}, {applications} applications; the operators' logs are in {logs}")
+    for title, outcome in (("Without faults", calm), ("With faults", stormy)):
+        endings = Counter(verdict[0] for verdict in outcome.verdicts.values())
+        print(f"\n{title}")
+        _row("endings", _listed(endings))
+        _row("runs", sum(verdict[1] for verdict in outcome.verdicts.values()))
+        _row("API requests", outcome.requests)
+        if outcome.faults:
+            _row("faults", _listed(outcome.faults))
+            _row("at rest after the last fault", f"{outcome.seconds_to_rest:.0f} s")
+            lives = [f"{d.gone - d.appeared:.1f} s" for d in outcome.late if d.gone]
+            _row("late drivers", f"{len(outcome.late)}, gone after {', '.join(lives) or '-'}")
+        for name, found in outcome.findings.items():
+            _row(name, "\n      ".join([str(len(found)), *found[:20]]))
+    sys.exit(any(found for outcome in (calm, stormy) for found in outcome.findings.values()))
+
+
+def _row(name, value):
+    print(f"  {name:30}{value}")
+
+
+def _listed(counts):
+    return ", ".join(f"{name}: {count}" for name, count in sorted(counts.items()))
+
+
+main()

@@ -1,0 +1,199 @@
+"""The model's values, and how each looks as Kubernetes JSON.
+
+The clock has two readings: a thing happened just now, or long ago. A tick turns the first into
+the second, so every timer is then due, and time adds only finitely many states.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import json
+
+from stoker.core.api.application import decode_application
+from stoker.core.application.policy import Policy
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Kind
+from stoker.core.kube.pods import as_gone, decode_pod, follow
+
+NOW = datetime(2030, 1, 2, tzinfo=UTC)
+JUST_NOW, LONG_AGO = "2030-01-02T00:00:00Z", "2030-01-01T00:00:00Z"
+GRACE_ENDS = {JUST_NOW: "2030-01-02T00:00:30Z", LONG_AGO: "2030-01-01T00:00:30Z"}
+NAME, UID = "job", "app-uid"
+
+
+class Budget(NamedTuple):
+    """How often each thing that need not happen still may."""
+
+    requests: int = 0
+    """Suspends, resumes and edits."""
+    exits: int = 0
+    disruptions: int = 0
+    churn: int = 0
+    faults: int = 0
+    """Crashes, lost responses, lagging caches and lost events."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    name: str
+    budget: Budget
+    policy: Policy = field(default_factory=Policy)
+    restart: str = "Never"
+    retries: int = 0
+    executors: int = 0
+    schedulable: bool = True
+    edits: bool = True
+
+
+class App(NamedTuple):
+    generation: int = 1
+    edits: int = 0
+    suspend: bool = False
+    status: bytes = b"null"
+
+
+class Pod(NamedTuple):
+    name: str
+    uid: str
+    submission: str
+    fingerprint: str = ""
+    executor_id: int = 0
+    """0 for a driver."""
+    phase: str = "Pending"
+    started: str = ""
+    ended: str = ""
+    exit_code: int = 0
+    deleted: str = ""
+    disrupted: bool = False
+    made: int = 0
+    """How many executors this driver has created."""
+    owner: str = UID
+
+    def is_live(self):
+        return self.phase in ("Pending", "Running")
+
+
+FOREIGN = Pod("job-exec-9", "foreign", "", executor_id=9, phase="Running", owner="another")
+
+
+class Seen(NamedTuple):
+    """A pod in the operator's cache."""
+
+    pod: Pod
+    before_deletion: Pod | None = None
+    gone: bool = False
+
+
+class Thing(NamedTuple):
+    """A ConfigMap or a Service."""
+
+    kind: Kind
+    name: str
+    uid: str
+    owner: str
+    submission: str
+    deleted: bool = False
+
+
+class Truth(NamedTuple):
+    """What really happened, by which the operator's conclusions are judged."""
+
+    allowance: int
+    """The most runs that the budgets and the user's requests can explain."""
+    failures: int = 0
+    succeeded: bool = False
+    drivers: int = 0
+
+
+class World(NamedTuple):
+    budget: Budget
+    truth: Truth
+    app: App = App()
+    pods: frozenset = frozenset({FOREIGN})
+    things: frozenset = frozenset()
+
+    seen_app: App = App()
+    seen_pods: frozenset = frozenset({Seen(FOREIGN)})
+    seen_things: frozenset = frozenset()
+    lagging: str = ""
+    """The cache that has fallen behind: "app", "pods" or none."""
+    dirty: bool = True
+    timer: bool = False
+    running: object = None
+    """The pass under way."""
+
+
+@cache
+def app_json(scenario, app):
+    spec = {
+        "image": "spark",
+        "mainApplicationFile": "local:///job.py",
+        "suspend": app.suspend,
+        "restartPolicy": {"type": scenario.restart, "onFailureRetries": scenario.retries},
+        # Under one name, the API server itself would rule out two drivers at once.
+        "driver": {"podName": f"driver-{app.edits}"},
+        "executor": {"instances": scenario.executors or 1},
+    }
+    metadata = {"name": NAME, "namespace": "ns", "uid": UID, "generation": app.generation}
+    metadata["creationTimestamp"] = LONG_AGO
+    return json.encode({"metadata": metadata, "spec": spec, "status": json.decode(app.status)})
+
+
+@cache
+def decoded_app(scenario, app):
+    return decode_application(app_json(scenario, app)).unwrap()
+
+
+@cache
+def pod_json(pod):
+    role = labels.EXECUTOR if pod.executor_id else labels.DRIVER
+    metadata = {
+        "name": pod.name,
+        "uid": pod.uid,
+        "ownerReferences": [{"uid": pod.owner}],
+        "labels": {
+            labels.APP_NAME: NAME,
+            labels.ROLE: role,
+            labels.SUBMISSION_ID: pod.submission,
+            labels.FINGERPRINT: pod.fingerprint,
+            labels.EXECUTOR_ID: str(pod.executor_id),
+        },
+    }
+    if pod.deleted:
+        metadata |= {"deletionTimestamp": GRACE_ENDS[pod.deleted], "deletionGracePeriodSeconds": 30}
+    times = {"startedAt": pod.started or None}
+    state = {
+        "Pending": {"waiting": {}},
+        "Running": {"running": times},
+    }.get(
+        pod.phase,
+        {"terminated": times | {"exitCode": pod.exit_code, "finishedAt": pod.ended or None}},
+    )
+    status = {
+        "phase": pod.phase,
+        "containerStatuses": [{"name": f"spark-kubernetes-{role}", "state": state}],
+        "conditions": [{"type": "DisruptionTarget", "status": str(pod.disrupted)}],
+    }
+    return json.encode({"metadata": metadata, "status": status})
+
+
+@cache
+def decoded_pod(seen):
+    before = seen.before_deletion and decode_pod(pod_json(seen.before_deletion)).unwrap()
+    pod = follow(before, decode_pod(pod_json(seen.pod)).unwrap())
+    return as_gone(pod) if seen.gone else pod
+
+
+@cache
+def thing_json(thing):
+    marks = {labels.APP_NAME: NAME, labels.SUBMISSION_ID: thing.submission}
+    metadata = {
+        "name": thing.name,
+        "uid": thing.uid,
+        "ownerReferences": [{"uid": thing.owner}],
+        "labels": marks if thing.owner == UID else {},
+        "deletionTimestamp": LONG_AGO if thing.deleted else None,
+    }
+    return json.encode({"metadata": metadata})
