@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from msgspec import Raw, Struct, json
+from msgspec import Struct, json
 from returns.result import Failure, Result, Success
 
 from stoker.core.api.fingerprint import fingerprint
 from stoker.core.api.status import State, Status
-from stoker.core.kube.custom_resources import MetaTexts, decode_texts
+from stoker.core.kube.custom_resources import Envelope, decode_envelope
 from stoker.core.kube.decoding import Document, decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid, invalid
-
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 class RestartPolicy(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -57,25 +55,17 @@ class _Lifetime(Struct, rename="camel"):
     restart_policy: RestartPolicy | None = None
 
 
-class _Application(Struct):
-    metadata: Meta
-    spec: Raw = Raw(b"{}")
-    status: Status | None = None
-
-
 def decode_application(document: Document) -> Result[Application, Invalid]:
     """An application from its JSON.
 
     Only its metadata and status can fail this. A faulty spec is the application's own
     failure, which submitting it reports.
     """
-    return decode(document, _Application).bind(
-        lambda wire: decode_texts(document).bind(lambda texts: _application(wire, texts))
-    )
+    return decode_envelope(document, Status).bind(_application)
 
 
-def _application(wire: _Application, texts: MetaTexts) -> Result[Application, Invalid]:
-    spec = bytes(wire.spec)
+def _application(envelope: Envelope[Status]) -> Result[Application, Invalid]:
+    spec = envelope.spec
     lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
     try:
         digest = fingerprint(decode(spec, Json).value_or({}))
@@ -83,15 +73,15 @@ def _application(wire: _Application, texts: MetaTexts) -> Result[Application, In
         return Failure(invalid("spec", "nested too deeply"))
     return Success(
         Application(
-            meta=wire.metadata,
-            labels=texts.labels or {},
-            annotations={k: v for k, v in (texts.annotations or {}).items() if k != _LAST_APPLIED},
+            meta=envelope.meta,
+            labels=envelope.labels,
+            annotations=envelope.annotations,
             spec=spec,
             fingerprint=digest,
             suspend=bool(lifetime.suspend),
             time_to_live=lifetime.time_to_live_seconds,
             restart=lifetime.restart_policy or RestartPolicy(),
-            status=wire.status or Status(),
+            status=envelope.status or Status(),
         )
     )
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from msgspec import Raw, Struct, field
+from msgspec import Struct, field
 from returns.result import Result
 
 from stoker.core.kube.conditions import Condition
-from stoker.core.kube.custom_resources import decode_texts
-from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.custom_resources import Stored, decode_envelope
+from stoker.core.kube.decoding import Document, Time
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
 
@@ -16,11 +16,7 @@ NOT_READY = "NotReady"
 FAILED = "Failed"
 
 
-class _Stored(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
-    pass
-
-
-class ServerInfo(_Stored, frozen=True, kw_only=True):
+class ServerInfo(Stored, frozen=True, kw_only=True):
     """Where to find the server."""
 
     pod_name: str = ""
@@ -28,7 +24,7 @@ class ServerInfo(_Stored, frozen=True, kw_only=True):
     service_name: str = ""
 
 
-class ConnectLedger(_Stored, frozen=True, kw_only=True):
+class ConnectLedger(Stored, frozen=True, kw_only=True):
     """What Stoker must remember across its own restarts."""
 
     server_uid: str = field(default="", name="serverUID")
@@ -40,7 +36,7 @@ class ConnectLedger(_Stored, frozen=True, kw_only=True):
     replace_at: Time | None = None
 
 
-class ConnectStatus(_Stored, frozen=True, kw_only=True):
+class ConnectStatus(Stored, frozen=True, kw_only=True):
     """The observed state of a SparkConnect."""
 
     state: str = ""
@@ -62,23 +58,12 @@ class Connect(Struct, frozen=True, kw_only=True):
     status: ConnectStatus
 
 
-class _Connect(Struct):
-    metadata: Meta
-    spec: Raw = Raw(b"{}")
-    status: ConnectStatus | None = None
-
-
 def decode_connect(document: Document) -> Result[Connect, Invalid]:
     """A SparkConnect from its JSON. Only its metadata and status can fail this."""
-    return Result.do(
-        Connect(
-            meta=wire.metadata,
-            labels=texts.labels or {},
-            spec=bytes(wire.spec),
-            status=wire.status or ConnectStatus(),
+    return decode_envelope(document, ConnectStatus).map(
+        lambda it: Connect(
+            meta=it.meta, labels=it.labels, spec=it.spec, status=it.status or ConnectStatus()
         )
-        for wire in decode(document, _Connect)
-        for texts in decode_texts(document)
     )
 
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Annotated, Literal
 
-from msgspec import Raw, Struct, field
+from msgspec import Struct, field
 from returns.result import Result
 
 from stoker.core.api.platform import Platform
 from stoker.core.api.schema import Int32, doc
 from stoker.core.api.spec_pods import Fields
-from stoker.core.kube.custom_resources import decode_texts
+from stoker.core.kube.custom_resources import decode_envelope
 from stoker.core.kube.decoding import Document, Time, decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta
@@ -90,12 +90,6 @@ class SchedulePolicy(Struct, frozen=True, kw_only=True):
     platform: Platform = Platform()
 
 
-class _Schedule(Struct):
-    metadata: Meta
-    spec: Raw = Raw(b"{}")
-    status: ScheduleStatus | None = None
-
-
 class _Timing(Struct, rename="camel"):
     schedule: str = ""
     time_zone: str | None = None
@@ -103,16 +97,14 @@ class _Timing(Struct, rename="camel"):
 
 def decode_schedule(document: Document) -> Result[Schedule, Invalid]:
     """A schedule from its JSON. Only its metadata and status can fail this."""
-    return Result.do(
-        Schedule(
-            meta=wire.metadata,
-            labels=texts.labels or {},
-            annotations=texts.annotations or {},
-            spec=bytes(wire.spec),
-            status=wire.status or ScheduleStatus(),
+    return decode_envelope(document, ScheduleStatus).map(
+        lambda it: Schedule(
+            meta=it.meta,
+            labels=it.labels,
+            annotations=it.annotations,
+            spec=it.spec,
+            status=it.status or ScheduleStatus(),
         )
-        for wire in decode(document, _Schedule)
-        for texts in decode_texts(document)
     )
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from stoker.core.kube import labels
 from stoker.core.kube.conditions import Condition
+from stoker.core.kube.custom_resources import Stored
 from stoker.core.kube.decoding import Time
 from stoker.core.kube.pods import Phase
 
@@ -51,10 +52,6 @@ class Outcome(StrEnum):
     RESTARTED = "Restarted"
 
 
-class _Stored(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
-    pass
-
-
 class ApplicationState(Struct, frozen=True, rename="camel", omit_defaults=True):
     """The state, and why the last run failed."""
 
@@ -62,7 +59,7 @@ class ApplicationState(Struct, frozen=True, rename="camel", omit_defaults=True):
     error_message: str = ""
 
 
-class DriverInfo(_Stored, frozen=True, kw_only=True):
+class DriverInfo(Stored, frozen=True, kw_only=True):
     """Where to find the driver and its web UI."""
 
     pod_name: str = ""
@@ -80,7 +77,7 @@ class ExecutorCounts(Struct, frozen=True):
     running: int = 0
 
 
-class PastRun(_Stored, frozen=True, kw_only=True):
+class PastRun(Stored, frozen=True, kw_only=True):
     """One run that has ended."""
 
     number: int
@@ -90,7 +87,7 @@ class PastRun(_Stored, frozen=True, kw_only=True):
     reason: str = ""
 
 
-class Made(_Stored, frozen=True, kw_only=True):
+class Made(Stored, frozen=True, kw_only=True):
     """An object that the run made and that no watch follows."""
 
     api_version: str
@@ -101,7 +98,7 @@ class Made(_Stored, frozen=True, kw_only=True):
     transient: bool = False
 
 
-class Spent(_Stored, frozen=True, kw_only=True):
+class Spent(Stored, frozen=True, kw_only=True):
     """How much of each retry budget is used."""
 
     failures: int = 0
@@ -127,7 +124,7 @@ class Demand(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=Tr
     """The name of an executor's Spark container, if it is not the usual one."""
 
 
-class Ledger(_Stored, frozen=True, kw_only=True):
+class Ledger(Stored, frozen=True, kw_only=True):
     """What Stoker must remember across its own restarts."""
 
     format: int
@@ -151,7 +148,7 @@ class Ledger(_Stored, frozen=True, kw_only=True):
     """When Stoker began to tear the run down. No exit after that is a verdict."""
 
 
-class Status(_Stored, frozen=True, kw_only=True):
+class Status(Stored, frozen=True, kw_only=True):
     """The observed state of a SparkApplication."""
 
     # Fields with a factory are written even when empty, which clients rely on.

@@ -1,17 +1,13 @@
 """`executor.memoryLimit`. Spark sets the limit to the request, so it is raised in place."""
 
-import re
-
 from stoker.core.effects.observed import Observed, refusal_of, was_performed
 from stoker.core.effects.steps import Patch, Read, Step
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Pod, container_of, is_live, phase_of
+from stoker.core.kube.quantities import parse_quantity
 from stoker.core.submission.spark.sizes import MIB
-
-# The API server stores a whole number of bytes with the largest suffix that divides it.
-_CANONICAL = re.compile(r"([0-9]{1,30})(?:([kMGTPE])|([KMGTPE])i)?")
 
 
 def raise_limits(
@@ -22,7 +18,7 @@ def raise_limits(
     for pod in executors:
         if pod.gone or is_terminating(pod.meta) or not is_live(phase_of(pod, container)):
             continue
-        if _bytes(container_of(pod, container).memory_limit) >= limit:
+        if (parse_quantity(container_of(pod, container).memory_limit) or 0) >= limit:
             continue
         resources = {"limits": {"memory": f"{limit // MIB}Mi"}}
         patch = {"spec": {"containers": [{"name": container, "resources": resources}]}}
@@ -42,12 +38,3 @@ def raise_limits(
                 f"coreLimit out, or set it above the request). The cluster said: {refusal.message}",
             )
     return tuple(steps)
-
-
-def _bytes(quantity: str) -> int:
-    match = _CANONICAL.fullmatch(quantity)
-    if match is None:
-        return 0
-    number, decimal, binary = match.groups()
-    power = " KMGTPE".index((decimal or binary or " ").upper())
-    return int(number) * int((1024 if binary else 1000) ** power)

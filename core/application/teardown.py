@@ -101,13 +101,19 @@ def _head_start_left(driver: Meta, now: datetime) -> float:
 
 
 def _is_overdue(pod: Meta, now: datetime, force_after: float) -> bool:
+    """Whether the user allows force, and the pod is that long past its grace period."""
     deadline = pod.deletion_timestamp
     return deadline is not None and 0 < force_after <= seconds_between(deadline, now)
 
 
 def delete_pod(pod: Meta, now: datetime, force_after: float) -> Delete:
-    """Graceful, unless the user allows force and the pod is that long past its grace period."""
+    """Graceful, unless the pod is overdue."""
     return Delete(POD, pod.name, pod.uid, 0 if _is_overdue(pod, now, force_after) else None)
+
+
+def force_if_overdue(pod: Meta, now: datetime, force_after: float) -> tuple[Delete, ...]:
+    """The forced deletion of a pod that someone else is deleting, once that is allowed."""
+    return (delete_pod(pod, now, force_after),) if _is_overdue(pod, now, force_after) else ()
 
 
 def _remove_rest(app: Application, observed: Observed, own: Owned, poll: float) -> Decision | None:

@@ -12,6 +12,8 @@ from msgspec import Struct, structs
 from stoker.core.api.connect import Connect, ConnectLedger, server_name
 from stoker.core.api.fingerprint import is_comparable
 from stoker.core.application.policy import Policy
+from stoker.core.application.retry import retry_wait
+from stoker.core.application.teardown import force_if_overdue
 from stoker.core.connect.render import ConnectPlan
 from stoker.core.effects.observed import Observed, Refusal, find_pod, find_resource, was_performed
 from stoker.core.effects.steps import Create, Delete, Patch, Read, Step
@@ -21,7 +23,6 @@ from stoker.core.kube.objects import is_owned_by, is_terminating
 from stoker.core.kube.pods import Phase, Pod, has_exited, phase_of
 from stoker.core.kube.times import after, seconds_between, stamp
 
-_RETRY_INTERVAL = 5
 _HEALTHY_AGE = 600
 
 Work = tuple[Step, ...] | Refusal
@@ -76,7 +77,7 @@ def ledger_for(
         return ledger
     young = seconds_between(meta.creation_timestamp or now, now) < _HEALTHY_AGE
     failures = ledger.failures + 1 if young else 1
-    delay = min(_RETRY_INTERVAL * failures, max(_RETRY_INTERVAL, policy.max_retry_wait))
+    delay = retry_wait(None, failures, policy.max_retry_wait)
     return structs.replace(ledger, failures=failures, replace_at=after(stamp(now), delay))
 
 
@@ -90,9 +91,8 @@ def server_work(
     now: datetime,
 ) -> Work:
     """What brings the server pod closer to the plan. Without a plan, nothing is made or stopped."""
-    if server and (grace_ends := server.pod.meta.deletion_timestamp):
-        overdue = 0 < policy.force_delete_after <= seconds_between(grace_ends, now)
-        return (Delete(POD, server.pod.meta.name, server.pod.meta.uid, 0),) if overdue else ()
+    if server and is_terminating(server.pod.meta):
+        return force_if_overdue(server.pod.meta, now, policy.force_delete_after)
     if plan is None:
         return ()
     if server is None:

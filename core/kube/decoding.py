@@ -1,8 +1,8 @@
-"""Kubernetes JSON, as bytes, text or a mapping from any client, into typed values."""
+"""Kubernetes JSON, as bytes, text, a mapping or a client's model, into typed values."""
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
 
 import msgspec
 from returns.result import Failure, Result, Success
@@ -11,15 +11,51 @@ from stoker.core.kube.problems import Invalid, invalid
 
 T = TypeVar("T")
 
-Document = bytes | bytearray | memoryview | str | msgspec.Raw | Mapping[str, Any]
+
+class Model(Protocol):
+    """An object of kubernetes-asyncio or the official client, such as a `V1Pod`."""
+
+    attribute_map: Any
+
+
+Document = bytes | bytearray | memoryview | str | msgspec.Raw | Mapping[str, Any] | Model
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
+
+_TEXT = (bytes, msgspec.Raw, str, bytearray, memoryview)
+_SNAKE_CASE = ("resource_version", "deletion_timestamp", "owner_references")
+
+FROM_TO_DICT = invalid(
+    "metadata",
+    "has Python's field names, as from a model's to_dict(); pass the model itself, or what "
+    "ApiClient.sanitize_for_serialization makes of it",
+)
 
 
 def decode(document: Document, shape: type[T]) -> Result[T, Invalid]:
     """The document as a `shape`, or the path of the first field that does not fit."""
+    if isinstance(document, Mapping) and _is_from_to_dict(document.get("metadata")):
+        return Failure(FROM_TO_DICT)
     try:
-        text = msgspec.json.encode(dict(document)) if isinstance(document, Mapping) else document
+        text = document if isinstance(document, _TEXT) else _encode(document)
         return Success(msgspec.json.decode(text, type=shape))
     except (ValueError, TypeError, RecursionError) as error:
         message, _, path = str(error).partition(" - at `$")
         return Failure(invalid(path.removeprefix(".").removesuffix("`"), message))
+
+
+def _is_from_to_dict(metadata: object) -> bool:
+    """Such a dict would decode, but without its owners or its deletion."""
+    return isinstance(metadata, Mapping) and any(key in metadata for key in _SNAKE_CASE)
+
+
+def _as_dict(value: object) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    names = getattr(value, "attribute_map", None)
+    if names is None:
+        raise TypeError(f"Expected Kubernetes JSON, got `{type(value).__name__}`")
+    fields = {key: getattr(value, attribute) for attribute, key in names.items()}
+    return {key: item for key, item in fields.items() if item is not None}
+
+
+_encode = msgspec.json.Encoder(enc_hook=_as_dict).encode

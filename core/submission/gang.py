@@ -1,8 +1,6 @@
 """Gang scheduling through Volcano, YuniKorn or the coscheduling plugin."""
 
-import re
 from collections.abc import Mapping
-from decimal import Decimal
 from math import ceil
 from typing import TypeVar
 
@@ -15,6 +13,7 @@ from stoker.core.api.spec import Spec
 from stoker.core.api.spec_pods import PodSettings
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import COSCHEDULING_GROUP, VOLCANO_GROUP, Json, Kind
+from stoker.core.kube.quantities import parse_quantity
 from stoker.core.submission.attachments import attached, run_labels
 from stoker.core.submission.conf import roles_of
 from stoker.core.submission.names import suffixed
@@ -30,7 +29,6 @@ P = TypeVar("P", bound=PodSettings)
 _VOLCANO_NAME = "scheduling.k8s.io/group-name"
 _COSCHEDULING_NAME = "scheduling.x-k8s.io/pod-group"
 _YUNIKORN = "yunikorn.apache.org/"
-_CPU = re.compile(r"\+?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)(m?)")
 
 
 def gang_scheduler(spec: Spec, platform: Platform) -> str:
@@ -117,8 +115,7 @@ def _total(spec: Spec, conf: Conf) -> Json:
 
 
 def _millicores(quantity: str) -> int:
-    found = _CPU.fullmatch(quantity)
-    return ceil(Decimal(found[1]) * (1 if found[2] else 1000)) if found else 0
+    return ceil((parse_quantity(quantity) or 0) * 1000)
 
 
 def _both_marked(spec: Spec, marks: Mapping[str, str], notes: Mapping[str, str]) -> Spec:

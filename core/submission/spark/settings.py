@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec import Struct
 
 from stoker.core.kube.problems import Problem
+from stoker.core.kube.quantities import parse_quantity
 from stoker.core.submission.spark.sizes import mebibytes, size_in_bytes, spark_spelling
 from stoker.core.submission.spark.submit_arguments import Conf
 
@@ -48,6 +49,12 @@ def _is_mebibytes(text: str) -> bool:
     return mebibytes(spark_spelling(text)) is not None
 
 
+def _is_storage(text: str) -> bool:
+    """Spark takes a bare number below 1024 for a forgotten unit."""
+    size = parse_quantity(text)
+    return size is not None and not (text.isdigit() and size < 1024)
+
+
 def _is_positive(text: str) -> bool:
     return bool(FACTOR.accepts(text) and float(text))
 
@@ -67,12 +74,10 @@ MEMORY = Form(_is_mebibytes, "a size such as 512m or 2g")
 BYTES = Form(lambda text: size_in_bytes(spark_spelling(text)) is not None, MEMORY.expected)
 FACTOR = _matching(rf" *\+?{_DECIMAL}([eE][+-]?[0-9]{{1,2}})? *", "a number such as 0.2")
 POSITIVE_FACTOR = Form(_is_positive, "a number above 0, such as 0.2")
-_QUANTITY = rf"\+?{_DECIMAL}([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?"
-CORES = _matching(_QUANTITY, "a Kubernetes quantity such as 2 or 500m")
-# Spark takes a bare number below 1024 for a forgotten unit.
-STORAGE = _matching(
-    rf"(?!0*([0-9]{{1,3}}|10[01][0-9]|102[0-3])\Z){_QUANTITY}", "a Kubernetes quantity such as 10Gi"
+CORES = Form(
+    lambda text: parse_quantity(text) is not None, "a Kubernetes quantity such as 2 or 500m"
 )
+STORAGE = Form(_is_storage, "a Kubernetes quantity such as 10Gi")
 OBJECT_NAME = _matching(
     rf"(?=.{{1,253}}\Z){_DNS_LABEL}(\.{_DNS_LABEL})*",
     "a name of at most 253 lower-case letters, digits, '-' and '.', such as my-name",

@@ -1,0 +1,23 @@
+"""Kubernetes quantities, such as `500m`, `2Gi` and `1e3`."""
+
+import re
+from fractions import Fraction
+
+_QUANTITY = re.compile(
+    r"\+?([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
+    r"(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
+)
+_POWERS = {"n": -3, "u": -2, "m": -1, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5, "E": 6}
+
+
+def parse_quantity(text: str) -> Fraction | None:
+    """The exact amount. None if the text is no quantity, or a negative one."""
+    found = _QUANTITY.fullmatch(text)
+    if found is None:
+        return None
+    number, binary, decimal, exponent = found.groups()
+    if binary:
+        return Fraction(number) * Fraction(1024) ** _POWERS[binary]
+    return Fraction(number) * Fraction(10) ** (
+        3 * _POWERS[decimal] if decimal else int(exponent or 0)
+    )
