@@ -12,11 +12,10 @@ from stoker.app.cli.session import Session
 from stoker.core.api.application import Application
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import policy_for, recorded_flags
-from stoker.core.application.teardown import live_list
 from stoker.core.effects.http import request_for
 from stoker.core.effects.observed import Observed, Refusal
 from stoker.core.effects.replies import Interruption, absorb, next_steps, reply_to
-from stoker.core.effects.steps import Decision, Read, ReadAll
+from stoker.core.effects.steps import Decision, Read, ReadAll, live_list
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import EVENT, INGRESS, POD, SERVICE
 from stoker.core.reports.explain import Event, Explanation, explain, is_due

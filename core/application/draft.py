@@ -1,94 +1,83 @@
-"""The working values of one decision, and how a move becomes steps."""
+"""A decision in the making: what it is based on, and the status as it has been changed so far."""
 
 from datetime import datetime
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from stoker.core.api.application import Application
+from stoker.core.api.application import Application, state_of
 from stoker.core.api.status import State, Status
+from stoker.core.application import status_updates
 from stoker.core.application.events import announce
-from stoker.core.application.ownership import Owned, owned_by
+from stoker.core.application.ownership import Owned
 from stoker.core.application.policy import Policy
-from stoker.core.application.status_updates import ANNOTATIONS_VALID, WAITING, noting
+from stoker.core.application.status_updates import ANNOTATIONS_VALID, WAITING, status_with_condition
+from stoker.core.application.verdict import RunEnd
 from stoker.core.effects.observed import Observed
-from stoker.core.effects.steps import (
-    AtRest,
-    Create,
-    Decision,
-    Read,
-    ReadAll,
-    RecordEvent,
-    Step,
-    Wait,
-    Wake,
-    WriteStatus,
-)
+from stoker.core.effects.steps import UNANSWERED, Decision, RecordEvent, Wait, WriteStatus
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.problems import Invalid
 
 
-class Case(Struct, frozen=True):
-    """The inputs of a decision. `app.status` includes the changes that it has made so far."""
+class Draft(Struct, frozen=True, kw_only=True):
+    """The `with_` methods change the status. `proceed` and `blocked_on` give the decision."""
 
     app: Application
+    """Its status includes the changes."""
     observed: Observed
     policy: Policy
     now: datetime
     own: Owned
+    stored: Status
+    """The status in the cluster. An equal one is not written."""
+    announced: Status
+    """The status that events have told of: the stored one, as it reads after a takeover."""
 
+    def with_status(self, status: Status) -> "Draft":
+        """The draft with this status."""
+        return replace(self, app=replace(self.app, status=status))
 
-class Move(Struct, frozen=True):
-    """A status to record, and then steps to take. A status of None records nothing yet."""
+    def with_state(self, state: State) -> "Draft":
+        """The draft in this state. The error message stays."""
+        entered = replace(self.app.status.application_state, state=state)
+        return self.with_status(replace(self.app.status, application_state=entered))
 
-    status: Status | None
-    steps: tuple[Step, ...] = ()
-    wake: Wake = AtRest()
+    def with_condition(self, type: str, finding: Finding | None) -> "Draft":
+        """The draft with this condition set, or removed if there is no finding."""
+        return self.with_status(status_with_condition(self.app.status, type, finding, self.now))
 
+    def with_run_ended(self, end: RunEnd) -> "Draft":
+        """The draft with the current run in the history, and charged to its retry budget."""
+        return self.with_status(status_updates.ended(self.app.status, end, self.policy, self.now))
 
-def case_of(app: Application, observed: Observed, policy: Policy, now: datetime) -> Case:
-    """The case, with the observed objects sorted by ownership."""
-    return Case(app, observed, policy, now, owned_by(app, observed))
+    def with_stop_recorded(self) -> "Draft":
+        """The draft with the mark after which no exit is a verdict."""
+        return self.with_status(status_updates.stopping(self.app.status, self.now))
 
+    def proceed(self, work: Decision) -> Decision:
+        """Write the status, with no `Waiting` condition, and then do the work."""
+        return self.with_condition(WAITING, None)._write_then(work)
 
-def having(case: Case, status: Status) -> Case:
-    """The same case, further along."""
-    return replace(case, app=replace(case.app, status=status))
+    def blocked_on(self, work: Decision) -> Decision:
+        """Write the status, do the work, and say in `Waiting` what the work then waits for."""
+        if not isinstance(work.wake, Wait) or work.wake == UNANSWERED:
+            return self._write_then(work)
+        if state_of(self.app) is State.NEW:
+            event = RecordEvent("Normal", WAITING, work.wake.reason)
+            return Decision((*work.steps, event), work.wake)
+        return self.with_condition(WAITING, Finding(True, WAITING, work.wake.reason))._write_then(
+            work
+        )
 
-
-def proceeding(case: Case, decision: Decision) -> Move:
-    """Carry out part of a decision that nothing holds up."""
-    return Move(noting(case.app.status, WAITING, None, case.now), decision.steps, decision.wake)
-
-
-def doing(case: Case, decision: Decision) -> Move:
-    """Carry out part of a decision. If it must then wait, the `Waiting` condition says on what."""
-    status, steps, wake = case.app.status, decision.steps, decision.wake
-    reads = [step for step in steps if isinstance(step, Read | ReadAll)]
-    if reads and len(reads) == len(steps):
-        # The answers may change the decision, so nothing is recorded before they come.
-        return Move(None, steps, wake)
-    if reads or any(isinstance(step, Create) for step in steps):
-        return Move(status, steps, wake)
-    finding = Finding(True, "Waiting", wake.reason) if isinstance(wake, Wait) else None
-    if finding and status.application_state.state is State.NEW:
-        return Move(None, (*steps, RecordEvent("Normal", "Waiting", finding.message)), wake)
-    return Move(noting(status, WAITING, finding, case.now), steps, wake)
-
-
-def decision_of(move: Move, stored: Status, case: Case) -> Decision:
-    """The move as steps, writing the status first if it differs from the `stored` one.
-
-    An application that is still new gets no status: clients take one to mean that a pod exists.
-    """
-    status = move.status
-    if status is None or status.application_state.state is State.NEW:
-        return Decision(move.steps, move.wake)
-    problems = case.policy.problems
-    finding = Finding(False, "InvalidAnnotation", f"{Invalid(problems)}") if problems else None
-    status = noting(status, ANNOTATIONS_VALID, finding, case.now)
-    status = replace(status, observed_generation=case.app.meta.generation)
-    if status == stored:
-        return Decision(move.steps, move.wake)
-    write = WriteStatus(to_builtins(status))
-    return Decision((write, *announce(case.app.status, status), *move.steps), move.wake)
+    def _write_then(self, work: Decision) -> Decision:
+        if state_of(self.app) is State.NEW:
+            # Clients take any status to mean that a pod exists.
+            return work
+        problems = self.policy.problems
+        finding = Finding(False, "InvalidAnnotation", f"{Invalid(problems)}") if problems else None
+        status = self.with_condition(ANNOTATIONS_VALID, finding).app.status
+        status = replace(status, observed_generation=self.app.meta.generation)
+        if status == self.stored:
+            return work
+        steps = WriteStatus(to_builtins(status)), *announce(self.announced, status), *work.steps
+        return Decision(steps, work.wake)

@@ -76,7 +76,7 @@ def launch(
             case Decision() as decision:
                 return decision
     if steps:
-        return ask(*steps, reason="creating the run's objects")
+        return ask(*steps)
     if driver is None:
         result = _create_driver(app, observed, plan, now)
         return (
@@ -96,18 +96,18 @@ def _create_driver(
     name = plan.driver["metadata"]["name"]
     create = Create(POD, name, plan.driver, starts_run=True)
     if not was_tried(observed, create):
-        return ask(create, reason="creating the driver")
+        return ask(create)
     refusal = refusal_of(observed, create)
     if refusal is None:
         return LaunchFailed(
             f"driver pod {name} lost Stoker's labels or owner to an admission webhook"
         )
     if _is_the_operators_problem(refusal):
-        return ask(create, reason="creating the driver")
+        return ask(create)
     if refusal.reason != "AlreadyExists":
         return LaunchFailed(f"driver pod {name} was refused: {refusal.message}")
     if not was_performed(observed, Read(POD, name)):
-        return ask(Read(POD, name), reason="looking at the pod that has the driver's name")
+        return ask(Read(POD, name))
     holder = find_pod(observed, name)
     if holder and not _is_leaving(holder.meta, APPLICATION, app.meta.name):
         return LaunchFailed(_taken(POD, name))
@@ -134,7 +134,7 @@ def _attach(
     if refusal and refusal.reason != "AlreadyExists":
         return LaunchFailed(f"{kind.kind} {name} was refused: {refusal.message}")
     if refusal and not was_performed(observed, Read(kind, name)):
-        return ask(Read(kind, name), reason="looking at an object that is already there")
+        return ask(Read(kind, name))
     found = find_resource(observed, kind, name)
     meta = found.meta if found else Meta(name=name)
     if found and _is_marked_as(meta, body) and is_owned_by(meta, owner.uid):

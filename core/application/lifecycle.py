@@ -13,6 +13,9 @@ One situation hands over to the next by calling it, so a state with nothing to w
 never written. Two orders make a crash harmless at any point. A stop is recorded before
 anything is deleted, so the exit it causes is never taken for a verdict. A run is recorded
 after its objects are created, under derived names, so it is adopted and never doubled.
+
+Each function takes a `Draft` and gives the decision. One that ends in `draft.proceed` or
+`draft.blocked_on` writes the status; one that ends in `ask` writes nothing until it has the answer.
 """
 
 from datetime import datetime
@@ -26,55 +29,56 @@ from stoker.core.api.status import (
     ACTIVE,
     FINISHED,
     ApplicationState,
+    Demand,
     DriverInfo,
     Made,
     Outcome,
-    Spent,
     State,
     Status,
-    driver_container,
 )
-from stoker.core.application import status_updates
-from stoker.core.application.deadlines import (
-    expire,
-    look_after_run,
-    next_deadline,
-    submission_warnings,
-    tidy_after_run,
-)
-from stoker.core.application.draft import (
-    Case,
-    Move,
-    case_of,
-    decision_of,
-    doing,
-    having,
-    proceeding,
-)
-from stoker.core.application.edits import fill_sizes, is_edited
+from stoker.core.application import kueue, status_updates
+from stoker.core.application.clean_up import KEPT_EXECUTOR_GRACE, kept_executors, with_clean_up
+from stoker.core.application.deadlines import next_deadline, wake_for
+from stoker.core.application.draft import Draft
+from stoker.core.application.edits import edit_restarts
 from stoker.core.application.launch import Launched, LaunchFailed, launch
-from stoker.core.application.ownership import existing_pods
+from stoker.core.application.memory_limit import raise_memory_limits
+from stoker.core.application.ownership import existing_pods, owned_by
 from stoker.core.application.policy import Policy
 from stoker.core.application.retry import NoRetry, next_attempt
+from stoker.core.application.status_updates import MEMORY_LIMIT_APPLIED, SPEC_VALID
 from stoker.core.application.takeover import adopt
 from stoker.core.application.teardown import (
-    KEPT_EXECUTOR_GRACE,
     LONGEST_POLL,
-    live_list,
-    sparing,
+    force_if_overdue,
+    poll_delay,
+    remove_strays,
     tear_down,
+    waiting_for,
 )
+from stoker.core.application.time_to_live import expire
 from stoker.core.application.unrecorded_run import unrecorded_driver, unrecorded_objects
-from stoker.core.application.verdict import RunEnd, lost_driver, verdict_of
+from stoker.core.application.verdict import RunEnd, lost_driver, verdict_on_run
 from stoker.core.effects.observed import Observed, was_performed, was_tried
-from stoker.core.effects.steps import AtRest, Decision, Read, ask, wait
+from stoker.core.effects.steps import (
+    NOTHING,
+    Decision,
+    PatchSelf,
+    Read,
+    RecordEvent,
+    Wake,
+    ask,
+    live_list,
+    only_reads,
+    together,
+    wait,
+)
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
-from stoker.core.kube.pods import Phase, Pod, container_of
+from stoker.core.kube.pods import Phase, Pod
 from stoker.core.kube.problems import Invalid
 from stoker.core.kube.times import after, seconds_between, spell_time, stamp
-from stoker.core.submission.plan import Plan
 from stoker.core.submission.render import render, validate
 from stoker.core.submission.run_ids import Run, run_of
 from stoker.core.submission.sizing import demand_of
@@ -84,181 +88,144 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
     """What to do about this application now, and when to look at it again."""
     if is_terminating(app.meta):
         # Every object's owner chain ends at the application, so the garbage collector has it.
-        return Decision((), AtRest())
-    fill = None if state_of(app) in FINISHED else fill_sizes(app, policy)
+        return NOTHING
+    fill = None if state_of(app) in FINISHED else _sizes_to_store(app, policy)
     if fill and not was_tried(observed, fill):
-        return ask(fill, reason="storing the default sizes in the spec")
+        return ask(fill)
     adopted = replace(app, status=adopt(app, observed, policy, now))
-    case = case_of(adopted, observed, policy, now)
-    return decision_of(_overtaken(case) or _edit(case), app.status, case)
+    draft = Draft(
+        app=adopted,
+        observed=observed,
+        policy=policy,
+        now=now,
+        own=owned_by(adopted, observed),
+        stored=app.status,
+        announced=adopted.status,
+    )
+    return _record_overtaken_run(draft) or _apply_edit(draft)
 
 
-def _move(case: Case) -> Move:
-    match state := state_of(case.app):
+def _by_state(draft: Draft) -> Decision:
+    match state := state_of(draft.app):
         case State.NEW | State.INVALIDATING | State.RESUMING:
-            return _suspend(case) if case.app.suspend else _starting(case)
+            return _suspend(draft) if draft.app.suspend else _starting(draft)
         case State.SUBMITTED | State.RUNNING | State.UNKNOWN:
-            return _running(case)
+            return _running(draft)
         case State.SUCCEEDING | State.FAILING | State.SUBMISSION_FAILED | State.PENDING_RERUN:
-            return _between(case)
+            return _between(draft)
         case State.SUSPENDING | State.SUSPENDED:
-            return _suspended(case)
+            return _suspended(draft)
         case State.COMPLETED | State.FAILED:
-            return _finished(case)
+            return _finished(draft)
         case _:
             assert_never(state)
 
 
-def _enter(case: Case, state: State) -> Case:
-    status = case.app.status
-    entered = replace(status.application_state, state=state)
-    return having(case, replace(status, application_state=entered))
-
-
-def _end(case: Case, ending: RunEnd) -> Case:
-    return having(case, status_updates.ended(case.app.status, ending, case.policy, case.now))
-
-
-def _stop(case: Case) -> Case:
-    return having(case, status_updates.stopping(case.app.status, case.now))
-
-
-def _teardown(case: Case) -> Decision | None:
-    return tear_down(case.app, case.observed, case.now, case.policy.force_delete_after)
-
-
-def _next_run(app: Application) -> Run:
-    return run_of(app.meta.uid, app.status.ledger.run + 1, app.fingerprint)
-
-
-def _unrecorded(case: Case) -> Decision | tuple[Made, ...]:
-    return unrecorded_objects(case.app, case.observed, _next_run(case.app), case.policy.platform)
-
-
-def _overtaken(case: Case) -> Move | None:
+def _record_overtaken_run(draft: Draft) -> Decision | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
-    app, run = case.app, _next_run(case.app)
-    driver = unrecorded_driver(case.own, run)
+    app, run = draft.app, _next_run(draft.app)
+    driver = unrecorded_driver(draft.own, run)
     if driver is None or (driver.meta.labels.fingerprint == app.fingerprint and not app.suspend):
         return None
-    made = _unrecorded(case)
+    made = unrecorded_objects(app, draft.observed, run, draft.policy.platform)
     if isinstance(made, Decision):
-        return doing(case, made)
+        return made
     run = replace(run, fingerprint=driver.meta.labels.fingerprint)
-    status = status_updates.attempted(app, run, made, case.policy, case.now)
-    demand = demand_of(manifest_of(app), case.policy.platform)
-    status = status_updates.submitted(
-        status, run, demand, driver, DriverInfo(pod_name=driver.meta.name)
-    )
-    case = case_of(replace(app, status=status), case.observed, case.policy, case.now)
-    return _running(case) if app.suspend else _restart(_enter(case, State.SUBMITTED))
+    demand = demand_of(manifest_of(app), draft.policy.platform)
+    info = DriverInfo(pod_name=driver.meta.name)
+    status = status_updates.attempted(app, run, made, draft.policy, draft.now)
+    draft = draft.with_status(status_updates.submitted(status, run, demand, driver, info))
+    draft = replace(draft, own=owned_by(draft.app, draft.observed))
+    return _running(draft) if app.suspend else _restart(draft.with_state(State.SUBMITTED))
 
 
-def _edit(case: Case) -> Move:
+def _apply_edit(draft: Draft) -> Decision:
     """An edit beats everything but a suspension, and restarts with fresh budgets."""
-    app, state = case.app, state_of(case.app)
-    # In these states the next submission takes whatever the spec is by then.
-    unsubmitted = (State.NEW, State.INVALIDATING, State.SUSPENDING, State.SUSPENDED, State.RESUMING)
-    settled = state in FINISHED and not case.policy.edits_rerun_finished
-    applies = is_edited(app) and not (app.suspend or state in unsubmitted or settled)
-    faults = Invalid(validate(manifest_of(app), case.policy.platform) if applies else ())
-    message = f"the edit is not applied: {faults}"
-    finding = Finding(False, "InvalidEdit", message) if faults.problems else None
-    case = having(
-        case, status_updates.noting(app.status, status_updates.SPEC_VALID, finding, case.now)
-    )
-    return _restart(case) if applies and not finding else _move(case)
+    if not edit_restarts(draft.app, draft.policy):
+        return _by_state(draft.with_condition(SPEC_VALID, None))
+    if problems := validate(manifest_of(draft.app), draft.policy.platform):
+        finding = Finding(False, "InvalidEdit", f"the edit is not applied: {Invalid(problems)}")
+        return _by_state(draft.with_condition(SPEC_VALID, finding))
+    return _restart(draft.with_condition(SPEC_VALID, None))
 
 
-def _restart(case: Case) -> Move:
-    if state_of(case.app) in ACTIVE:
-        case = _end(case, RunEnd(Outcome.RESTARTED, "the spec was edited or a rerun requested"))
-    status = case.app.status
-    fresh = replace(
-        status,
-        application_state=ApplicationState(State.INVALIDATING),
-        termination_time=None,
-        execution_attempts=0,
-        submission_attempts=0,
-        ledger=replace(status.ledger, spent=Spent()),
-    )
-    return _starting(_stop(having(case, fresh)))
+def _restart(draft: Draft) -> Decision:
+    if state_of(draft.app) in ACTIVE:
+        draft = draft.with_run_ended(
+            RunEnd(Outcome.RESTARTED, "the spec was edited or a rerun requested")
+        )
+    draft = draft.with_status(status_updates.with_fresh_budgets(draft.app.status))
+    return _starting(draft.with_state(State.INVALIDATING).with_stop_recorded())
 
 
-def _starting(case: Case) -> Move:
-    app = case.app
-    if fill := fill_sizes(app, case.policy):
+def _starting(draft: Draft) -> Decision:
+    app = draft.app
+    if fill := _sizes_to_store(app, draft.policy):
         reason = "waiting for the default sizes to be stored in the spec"
-        return doing(case, Decision((fill,), wait(LONGEST_POLL, reason)))
+        return draft.blocked_on(Decision((fill,), wait(LONGEST_POLL, reason)))
     run = _next_run(app)
-    driver = unrecorded_driver(case.own, run)
+    driver = unrecorded_driver(draft.own, run)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
-    if not first and not was_performed(case.observed, live_list(app, POD)):
-        return doing(case, ask(live_list(app, POD), reason="looking for an earlier driver"))
-    if not driver and (not first or case.own.strays) and (teardown := _teardown(case)):
-        return doing(case, teardown)
-    plan = render(manifest_of(app), run, case.policy.platform)
+    if not first and not was_performed(draft.observed, live_list(app, POD)):
+        return ask(live_list(app, POD))
+    if not driver and (not first or draft.own.strays) and (teardown := _teardown(draft)):
+        return _read_or_block(draft, teardown)
+    plan = render(manifest_of(app), run, draft.policy.platform)
     if not is_successful(plan):
-        return _not_submitted(case, run, RunEnd(Outcome.INVALID, f"{plan.failure()}"))
-    match result := launch(app, case.observed, driver, plan.unwrap(), case.now):
+        return _not_submitted(draft, run, RunEnd(Outcome.INVALID, f"{plan.failure()}"))
+    match result := launch(app, draft.observed, driver, plan.unwrap(), draft.now):
         case Launched():
-            return _submitted(case, run, plan.unwrap(), result)
+            return _submitted(draft, run, plan.unwrap().demand, result)
         case LaunchFailed(reason, made):
-            return _not_submitted(case, run, RunEnd(Outcome.REFUSED, reason), made)
+            return _not_submitted(draft, run, RunEnd(Outcome.REFUSED, reason), made)
         case _:
-            return doing(case, result)
+            return _read_or_block(draft, result)
 
 
-def _submitted(case: Case, run: Run, plan: Plan, launched: Launched) -> Move:
-    status = status_updates.attempted(case.app, run, launched.made, case.policy, case.now)
-    status = status_updates.submitted(status, run, plan.demand, launched.driver, launched.info)
+def _submitted(draft: Draft, run: Run, demand: Demand, launched: Launched) -> Decision:
+    policy, now = draft.policy, draft.now
+    status = status_updates.attempted(draft.app, run, launched.made, policy, now)
+    status = status_updates.submitted(status, run, demand, launched.driver, launched.info)
     # Recorded now as the next decision would record it, which saves a write.
-    status = status_updates.progressing(status, launched.driver, (), case.policy, case.now)
-    warnings = submission_warnings(launched, plan.demand, case.policy)
-    recording = Decision(warnings, wait(1, "recording the submission"))
-    return proceeding(_enter(having(case, status), State.SUBMITTED), recording)
+    status = status_updates.with_pods(status, launched.driver, (), policy, now)
+    warnings = launched.warnings
+    if policy.executors_counted_in_map:
+        warnings += kueue.cap_warnings(demand, policy.executor_cap)
+    events = (RecordEvent("Warning", "SubmissionWarning", text) for text in warnings)
+    return draft.with_status(status).with_state(State.SUBMITTED).proceed(ask(*events))
 
 
-def _not_submitted(case: Case, run: Run, ending: RunEnd, made: tuple[Made, ...] = ()) -> Move:
-    case = _end(
-        having(case, status_updates.attempted(case.app, run, made, case.policy, case.now)), ending
-    )
-    status = _enter(case, case.policy.state_after_refusal).app.status
-    due = next_attempt(status.runs[-1], status.ledger.spent, case.app.restart, case.policy)
+def _not_submitted(draft: Draft, run: Run, end: RunEnd, made: tuple[Made, ...] = ()) -> Decision:
+    attempted = status_updates.attempted(draft.app, run, made, draft.policy, draft.now)
+    draft = draft.with_status(attempted).with_run_ended(end)
+    due = _next_attempt(draft)
     if isinstance(due, NoRetry):
-        return _finish(case, due)
-    return doing(having(case, status), _until(case, due))
+        return _finish(draft, due)
+    return draft.with_state(draft.policy.state_after_refusal).blocked_on(_until(draft, due))
 
 
-def _running(case: Case) -> Move:
-    app, driver = case.app, case.own.driver
-    container = driver_container(app.status)
-    # An outside controller's stop may have deleted the driver already. That exit is no verdict.
-    judged = driver
-    if app.suspend and driver and is_terminating(driver.meta):
-        judged = driver.before_deletion
-    if judged and (verdict := verdict_of(judged, container)):
-        started = app.status.ledger.running_since or container_of(judged, container).started_at
-        ledger = replace(app.status.ledger, running_since=started)
-        return _between(_end(having(case, replace(app.status, ledger=ledger)), verdict))
+def _running(draft: Draft) -> Decision:
+    app, driver = draft.app, draft.own.driver
+    if verdict := verdict_on_run(app, driver):
+        return _between(draft.with_run_ended(verdict))
     read = Read(POD, app.status.driver_info.pod_name)
     doubtful = driver is None or driver.gone or is_terminating(driver.meta)
-    if doubtful and read.name and not was_performed(case.observed, read):
-        return doing(case, ask(read, reason="confirming that the driver exists"))
+    if doubtful and read.name and not was_performed(draft.observed, read):
+        return ask(read)
     if app.suspend:
-        return _suspend(_end(case, RunEnd(Outcome.SUSPENDED, "spec.suspend was set")))
+        return _suspend(draft.with_run_ended(RunEnd(Outcome.SUSPENDED, "spec.suspend was set")))
     if driver is None or driver.gone:
-        return _between(_end(case, lost_driver(driver, app.status.ledger.disruption)))
-    status = status_updates.progressing(
-        app.status, driver, case.own.executors, case.policy, case.now
+        return _between(draft.with_run_ended(lost_driver(driver, app.status.ledger.disruption)))
+    status = status_updates.with_pods(
+        app.status, driver, draft.own.executors, draft.policy, draft.now
     )
-    case = _enter(having(case, status), _state_with(driver, status))
-    deadline = next_deadline(case, driver)
-    if deadline and deadline.at <= case.now:
+    draft = draft.with_status(status).with_state(_state_with(driver, status))
+    deadline = next_deadline(draft.app.status, driver, draft.policy)
+    if deadline and deadline.at <= draft.now:
         # The teardown lists the pods first, so a stale cache never times a run out.
-        return _between(_stop(_end(case, deadline.ending)))
-    return look_after_run(case, driver, deadline)
+        return _between(draft.with_run_ended(deadline.end).with_stop_recorded())
+    return _keep_running(draft, driver, wake_for(deadline, draft.now))
 
 
 def _state_with(driver: Pod, status: Status) -> State:
@@ -269,77 +236,116 @@ def _state_with(driver: Pod, status: Status) -> State:
     return State.RUNNING if was_running else State.SUBMITTED
 
 
-def _between(case: Case) -> Move:
-    app, status = case.app, case.app.status
+def _keep_running(draft: Draft, driver: Pod, wake: Wake) -> Decision:
+    resizes = raise_memory_limits(draft.app.status, draft.own.executors, draft.observed)
+    if isinstance(resizes, Finding):
+        draft, resizes = draft.with_condition(MEMORY_LIMIT_APPLIED, resizes), ()
+    steps = (*remove_strays(draft.own), *resizes)
+    if not is_terminating(driver.meta):
+        return draft.proceed(Decision(steps, wake))
+    # Someone else is deleting the driver. Its exit or its absence will be the verdict.
+    steps += force_if_overdue(driver.meta, draft.now, draft.policy.force_delete_after)
+    delay = poll_delay(driver.meta.deletion_timestamp, draft.now)
+    return draft.blocked_on(Decision(steps, wait(delay, waiting_for("driver pod", [driver.meta]))))
+
+
+def _between(draft: Draft) -> Decision:
+    app, status = draft.app, draft.app.status
     if not status.runs:
-        return _move(_stop(_enter(case, State.INVALIDATING)))
-    last = status.runs[-1]
-    due = next_attempt(last, status.ledger.spent, app.restart, case.policy)
+        return _by_state(draft.with_state(State.INVALIDATING).with_stop_recorded())
+    due = _next_attempt(draft)
     stopped = status.ledger.stopped_at is not None
     if isinstance(due, NoRetry):
-        if stopped and (teardown := _teardown(case)):
+        if stopped and (teardown := _teardown(draft)):
             pending = state_of(app) is State.PENDING_RERUN
-            return doing(case if pending else _enter(case, State.FAILING), teardown)
-        return _finish(case, due)
+            return _read_or_block(draft if pending else draft.with_state(State.FAILING), teardown)
+        return _finish(draft, due)
     if app.suspend:
-        return _suspend(case)
-    refused = last.outcome is Outcome.REFUSED
-    if not stopped and status.termination_time and sparing(app, case.own):
+        return _suspend(draft)
+    refused = status.runs[-1].outcome is Outcome.REFUSED
+    if not stopped and status.termination_time and kept_executors(app, draft.own):
         due = max(due, after(status.termination_time, KEPT_EXECUTOR_GRACE))
-    if due <= case.now:
-        return _starting(case if refused else _stop(_enter(case, State.PENDING_RERUN)))
-    waiting = _until(case, due)
+    if due <= draft.now:
+        return _starting(
+            draft if refused else draft.with_state(State.PENDING_RERUN).with_stop_recorded()
+        )
+    waiting = _until(draft, due)
     if stopped:
-        return doing(_enter(case, State.PENDING_RERUN), _teardown(case) or waiting)
-    succeeded = last.outcome is Outcome.SUCCEEDED
+        return _read_or_block(draft.with_state(State.PENDING_RERUN), _teardown(draft) or waiting)
+    succeeded = status.runs[-1].outcome is Outcome.SUCCEEDED
     if not refused:
-        case = _enter(case, State.SUCCEEDING if succeeded else State.FAILING)
-    return tidy_after_run(case, Phase.COMPLETED if succeeded else Phase.FAILED, waiting)
+        draft = draft.with_state(State.SUCCEEDING if succeeded else State.FAILING)
+    draft, clean_up = with_clean_up(draft, Phase.COMPLETED if succeeded else Phase.FAILED)
+    return together(draft.blocked_on(waiting), clean_up)
 
 
-def _until(case: Case, due: datetime) -> Decision:
-    reason = f"run {case.app.status.ledger.run + 1} is due at {spell_time(due)}"
-    return Decision((), wait(seconds_between(case.now, due), reason))
-
-
-def _finish(case: Case, why: NoRetry) -> Move:
-    status = case.app.status
+def _finish(draft: Draft, why: NoRetry) -> Decision:
+    status = draft.app.status
     last = status.runs[-1]
     state = State.COMPLETED if last.outcome is Outcome.SUCCEEDED else State.FAILED
     message = f"{last.reason}; {why.reason}" if why.reason else last.reason
     final = replace(
         status,
         application_state=ApplicationState(state, message),
-        termination_time=stamp(case.now),
+        termination_time=stamp(draft.now),
     )
-    return _finished(having(case, final))
+    return _finished(draft.with_status(final))
 
 
-def _finished(case: Case) -> Move:
-    succeeded = state_of(case.app) is State.COMPLETED
-    move = tidy_after_run(case, Phase.COMPLETED if succeeded else Phase.FAILED)
-    return expire(case, move)
+def _finished(draft: Draft) -> Decision:
+    succeeded = state_of(draft.app) is State.COMPLETED
+    draft, clean_up = with_clean_up(draft, Phase.COMPLETED if succeeded else Phase.FAILED)
+    return draft.proceed(together(clean_up, expire(draft.app, draft.policy, draft.now)))
 
 
-def _suspend(case: Case) -> Move:
-    made = () if state_of(case.app) in ACTIVE else _unrecorded(case)
+def _suspend(draft: Draft) -> Decision:
+    app = draft.app
+    made: Decision | tuple[Made, ...] = ()
+    if state_of(app) not in ACTIVE:
+        made = unrecorded_objects(app, draft.observed, _next_run(app), draft.policy.platform)
     if isinstance(made, Decision):
-        return doing(case, made)
-    unseen = state_of(case.app) is State.NEW and not (case.own.strays or made)
-    if unseen and case.policy.silent_until_admitted:
-        return Move(None)
-    status = replace(status_updates.having_made(case.app.status, made), termination_time=None)
-    return _suspended(_stop(_enter(having(case, status), State.SUSPENDING)))
+        return made
+    unseen = state_of(app) is State.NEW and not (draft.own.strays or made)
+    if unseen and draft.policy.silent_until_admitted:
+        return NOTHING
+    status = replace(status_updates.with_made(app.status, made), termination_time=None)
+    return _suspended(draft.with_status(status).with_state(State.SUSPENDING).with_stop_recorded())
 
 
-def _suspended(case: Case) -> Move:
+def _suspended(draft: Draft) -> Decision:
     """A resume waits for the teardown. So does SUSPENDED, which promises that no pod is left."""
-    settled = state_of(case.app) is State.SUSPENDED
-    if settled and not case.app.suspend:
-        return _starting(_stop(_enter(case, State.RESUMING)))
-    leftovers = existing_pods(case.own) or case.own.resources
-    if (leftovers or not settled) and (teardown := _teardown(case)):
-        return doing(case, teardown)
-    case = _enter(having(case, status_updates.vacated(case.app.status)), State.SUSPENDED)
-    wake = AtRest() if case.app.suspend else wait(1, "resuming")
-    return proceeding(case, Decision((), wake))
+    settled = state_of(draft.app) is State.SUSPENDED
+    if settled and not draft.app.suspend:
+        return _starting(draft.with_state(State.RESUMING).with_stop_recorded())
+    leftovers = existing_pods(draft.own) or draft.own.resources
+    if (leftovers or not settled) and (teardown := _teardown(draft)):
+        return _read_or_block(draft, teardown)
+    draft = draft.with_status(status_updates.without_objects(draft.app.status))
+    return draft.with_state(State.SUSPENDED).proceed(NOTHING if draft.app.suspend else ask())
+
+
+def _read_or_block(draft: Draft, work: Decision) -> Decision:
+    """Work that only reads leaves the draft unwritten, since the answers may skip its state."""
+    return work if only_reads(work) else draft.blocked_on(work)
+
+
+def _teardown(draft: Draft) -> Decision | None:
+    return tear_down(draft.app, draft.observed, draft.now, draft.policy.force_delete_after)
+
+
+def _sizes_to_store(app: Application, policy: Policy) -> PatchSelf | None:
+    return kueue.fill_sizes(app, policy.platform) if policy.sizes_in_spec else None
+
+
+def _next_run(app: Application) -> Run:
+    return run_of(app.meta.uid, app.status.ledger.run + 1, app.fingerprint)
+
+
+def _next_attempt(draft: Draft) -> datetime | NoRetry:
+    status = draft.app.status
+    return next_attempt(status.runs[-1], status.ledger.spent, draft.app.restart, draft.policy)
+
+
+def _until(draft: Draft, due: datetime) -> Decision:
+    reason = f"run {draft.app.status.ledger.run + 1} is due at {spell_time(due)}"
+    return Decision((), wait(seconds_between(draft.now, due), reason))

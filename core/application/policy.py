@@ -1,7 +1,12 @@
-"""One policy per application, from the operator's flags, its annotations and its queue label."""
+"""One policy per application, from the operator's flags, its annotations and its queue.
+
+The fields of `Policy` are the table of settings. A row gives a setting's type, flag, form, help
+and default, and whether an annotation may override it; the command line and the manual read it.
+"""
 
 import re
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, get_type_hints
 
 from msgspec import Struct, structs
 from returns.pipeline import is_successful
@@ -10,7 +15,7 @@ from returns.result import Failure, Result, Success
 from stoker.core.api.application import Application
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import State, Status
-from stoker.core.kube import labels
+from stoker.core.application import kueue
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.times import parse_duration
@@ -20,32 +25,121 @@ RERUN = PREFIX + "rerun"
 """Giving this annotation a new value restarts the application, as an edit does."""
 
 
+def parse_integer(text: str) -> Result[int, str]:
+    """A whole number of either sign."""
+    if re.fullmatch(r"[-+]?[0-9]{1,18}", text.strip()):
+        return Success(int(text))
+    return Failure(_WHOLE_NUMBER)
+
+
+def parse_count(text: str) -> Result[int, str]:
+    """A whole number that is not negative."""
+    return parse_integer(text).bind(lambda n: Success(n) if n >= 0 else Failure(_WHOLE_NUMBER))
+
+
+def parse_limit(text: str) -> Result[int | None, str]:
+    """A count, or `none`."""
+    return Success(None) if text.strip() == "none" else parse_count(text)
+
+
+_WHOLE_NUMBER = 'expected a whole number such as "5"'
+
+
+class Setting(Struct, frozen=True):
+    """How people set one field of a Policy: as `--NAME`, and maybe as `stoker.dev/NAME`."""
+
+    name: str
+    parse: Callable[[str], Result[Any, str]]
+    help: str
+    annotation: bool = False
+
+
 class Policy(Struct, frozen=True, kw_only=True):
     """Everything that decisions take from outside the spec. Durations are seconds; 0 is off."""
 
-    executor_cap: int = 1000
-    """`--max-tracked-executor-per-app`; 0 or less means no cap."""
-    max_retry_wait: float = 300
-    """`--max-retry-wait`"""
-    default_time_to_live: int = 0
-    """`--default-time-to-live-seconds`"""
-    pods_ready_timeout: float = 0
-    """`--pods-ready-timeout`"""
-    requeue_backoff_base: float = 60
-    """`--requeue-backoff-base`"""
-    requeue_backoff_limit: int | None = None
-    """`--requeue-backoff-limit`; None means no limit."""
-    driver_start_deadline: float = 0
-    """`--driver-start-deadline`"""
-    force_delete_after: float = 0
-    """`--force-delete-after`: how long a pod may stay past its grace period."""
-    reset_retries_after: float = 0
-    """`--reset-retries-after`"""
-    disruption_retries: int = 0
-    """`--disruption-retries`"""
+    executor_cap: Annotated[
+        int,
+        Setting(
+            "max-tracked-executor-per-app",
+            parse_integer,
+            "The most entries in status.executorState; 0 or less for no cap.",
+        ),
+    ] = 1000
+    max_retry_wait: Annotated[
+        float,
+        Setting("max-retry-wait", parse_duration, "The cap on the growing wait before a retry."),
+    ] = 300
+    default_time_to_live: Annotated[
+        int,
+        Setting(
+            "default-time-to-live-seconds",
+            parse_count,
+            "The time to live of an application that sets none; 0 for none.",
+        ),
+    ] = 0
+    pods_ready_timeout: Annotated[
+        float,
+        Setting(
+            "pods-ready-timeout",
+            parse_duration,
+            "Requeue a run that is not ready by then.",
+            annotation=True,
+        ),
+    ] = 0
+    requeue_backoff_base: Annotated[
+        float,
+        Setting(
+            "requeue-backoff-base",
+            parse_duration,
+            "The first requeue's wait, which doubles.",
+            annotation=True,
+        ),
+    ] = 60
+    requeue_backoff_limit: Annotated[
+        int | None,
+        Setting(
+            "requeue-backoff-limit",
+            parse_limit,
+            "Fail after this many requeues; `none` for no limit.",
+            annotation=True,
+        ),
+    ] = None
+    driver_start_deadline: Annotated[
+        float,
+        Setting(
+            "driver-start-deadline",
+            parse_duration,
+            "Fail a driver that has not started by then.",
+            annotation=True,
+        ),
+    ] = 0
+    force_delete_after: Annotated[
+        float,
+        Setting(
+            "force-delete-after", parse_duration, "Force a pod that long past its grace period."
+        ),
+    ] = 0
+    reset_retries_after: Annotated[
+        float,
+        Setting(
+            "reset-retries-after",
+            parse_duration,
+            "A run this long restores the retries.",
+            annotation=True,
+        ),
+    ] = 0
+    disruption_retries: Annotated[
+        int,
+        Setting(
+            "disruption-retries",
+            parse_count,
+            "Reruns for drivers that the cluster takes away.",
+            annotation=True,
+        ),
+    ] = 0
     platform: Platform = Platform()
 
-    # What an outside queue needs. `policy_for` sets these; they have no flags.
+    # What an outside queue needs. They have no flags; `kueue.POLICY` says what each is for.
     silent_until_admitted: bool = False
     sizes_in_spec: bool = False
     edits_rerun_finished: bool = True
@@ -56,20 +150,29 @@ class Policy(Struct, frozen=True, kw_only=True):
     """Annotations that could not be read, and were left at the flag's value."""
 
 
+SETTINGS: Mapping[str, Setting] = {
+    field: hint.__metadata__[0]
+    for field, hint in get_type_hints(Policy, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+"""Each setting, by the name of its field."""
+
+_ANNOTATED = {PREFIX + each.name: field for field, each in SETTINGS.items() if each.annotation}
+
+
 def policy_for(app: Application, flags: Policy) -> Policy:
-    """The flags, as this application's annotations and queue label change them."""
+    """The flags, as this application's annotations and queue change them."""
     changes: dict[str, Any] = {}
     problems = []
-    for key, text in sorted(app.annotations.items()):
-        setting = _setting(key, text)
-        if setting is None:
-            continue
-        if is_successful(setting):
-            changes[key.removeprefix(PREFIX).replace("-", "_")] = setting.unwrap()
+    for key in sorted(app.annotations.keys() & _ANNOTATED.keys()):
+        value = SETTINGS[_ANNOTATED[key]].parse(app.annotations[key])
+        if is_successful(value):
+            changes[_ANNOTATED[key]] = value.unwrap()
         else:
-            problems.append(Problem(f"metadata.annotations[{key}]", setting.failure()))
-    policy = structs.replace(flags, problems=tuple(problems), **changes)
-    return _under_kueue(policy) if app.labels.get(labels.QUEUE) else policy
+            problems.append(Problem(f"metadata.annotations[{key}]", value.failure()))
+    if kueue.queue_of(app):
+        changes |= kueue.POLICY
+    return structs.replace(flags, problems=tuple(problems), **changes)
 
 
 def flags_to_record(policy: Policy) -> dict[str, float]:
@@ -83,42 +186,3 @@ def recorded_flags(status: Status) -> Policy:
     """The flags under which the latest run was submitted, for a client that cannot see them."""
     flags = {name: int(n) if n == int(n) else n for name, n in status.ledger.flags.items()}
     return decode(flags, Policy).value_or(Policy())
-
-
-def _setting(key: str, text: str) -> Result[float | None, str] | None:
-    match key:
-        case (
-            "stoker.dev/pods-ready-timeout"
-            | "stoker.dev/requeue-backoff-base"
-            | "stoker.dev/driver-start-deadline"
-            | "stoker.dev/reset-retries-after"
-        ):
-            return parse_duration(text)
-        case "stoker.dev/requeue-backoff-limit":
-            return Success(None) if text.strip() == "none" else _count(text)
-        case "stoker.dev/disruption-retries":
-            return _count(text)
-        case _:
-            return None
-
-
-def _count(text: str) -> Result[int, str]:
-    if re.fullmatch(r"[0-9]{1,9}", text.strip()):
-        return Success(int(text.strip()))
-    return Failure('expected a whole number such as "5"')
-
-
-def _under_kueue(policy: Policy) -> Policy:
-    return structs.replace(
-        policy,
-        # Kueue has its own readiness timeout and requeues through `spec.suspend`.
-        pods_ready_timeout=0,
-        # Airflow takes any state but SUBMITTED or FAILED to mean that the driver exists.
-        silent_until_admitted=True,
-        # Kueue sizes quota from the stored spec, and has freed that of a finished application.
-        sizes_in_spec=True,
-        edits_rerun_finished=False,
-        executors_counted_in_map=True,
-        # Kueue takes SUBMISSION_FAILED as final.
-        state_after_refusal=State.PENDING_RERUN,
-    )

@@ -16,6 +16,7 @@ from stoker.core.api.status import (
     Made,
     Outcome,
     PastRun,
+    Spent,
     Status,
     driver_container,
     executor_container,
@@ -40,7 +41,9 @@ EXECUTORS_TRACKED = "ExecutorsTracked"
 MEMORY_LIMIT_APPLIED = "MemoryLimitApplied"
 
 
-def noting(status: Status, type: str, finding: Finding | None, now: datetime) -> Status:
+def status_with_condition(
+    status: Status, type: str, finding: Finding | None, now: datetime
+) -> Status:
     """The status with one condition set, or removed."""
     return replace(status, conditions=with_condition(status.conditions, type, finding, now))
 
@@ -87,7 +90,7 @@ def submitted(status: Status, run: Run, demand: Demand, driver: Pod, info: Drive
     )
 
 
-def progressing(
+def with_pods(
     status: Status, driver: Pod, executors: tuple[Pod, ...], policy: Policy, now: datetime
 ) -> Status:
     """A run whose driver has not exited, as its pods now stand."""
@@ -104,11 +107,11 @@ def progressing(
         was_ready=ledger.was_ready or ready.holds,
         disruption=disruption_of(driver)[:LONGEST_MESSAGE],
     )
-    status = tracked(replace(status, ledger=ledger), executors, Phase.RUNNING, policy, now)
-    return noting(status, PODS_READY, ready, now)
+    status = with_executors(replace(status, ledger=ledger), executors, Phase.RUNNING, policy, now)
+    return status_with_condition(status, PODS_READY, ready, now)
 
 
-def tracked(
+def with_executors(
     status: Status, executors: Iterable[Pod], driver: Phase, policy: Policy, now: datetime
 ) -> Status:
     """The status with its executor map and counts up to date."""
@@ -121,22 +124,22 @@ def tracked(
     )
     # The condition appears on the first overflow and then stays, so a run warns only once.
     if seen.dropped_live or find_condition(status.conditions, EXECUTORS_TRACKED):
-        return noting(status, EXECUTORS_TRACKED, cap_finding(seen, cap), now)
+        return status_with_condition(status, EXECUTORS_TRACKED, cap_finding(seen, cap), now)
     return status
 
 
-def ended(status: Status, ending: RunEnd, policy: Policy, now: datetime) -> Status:
+def ended(status: Status, run_end: RunEnd, policy: Policy, now: datetime) -> Status:
     """The run is over: it joins the history and is charged to a budget."""
-    ledger = status.ledger
-    end = ending.at or stamp(now)
+    ledger = replace(status.ledger, running_since=status.ledger.running_since or run_end.started)
+    end = run_end.at or stamp(now)
     lasted = seconds_between(ledger.running_since or end, end)
-    spent, outcome = charge(ledger.spent, ending.outcome, lasted, policy)
+    spent, outcome = charge(ledger.spent, run_end.outcome, lasted, policy)
     run = PastRun(
         number=ledger.run,
         start=status.last_submission_attempt_time or end,
         end=end,
         outcome=outcome,
-        reason=ending.reason[:LONGEST_MESSAGE],
+        reason=run_end.reason[:LONGEST_MESSAGE],
     )
     blameless = outcome in (Outcome.SUSPENDED, Outcome.RESTARTED)
     status = replace(
@@ -148,10 +151,22 @@ def ended(status: Status, ending: RunEnd, policy: Policy, now: datetime) -> Stat
         runs=(*status.runs, run)[-KEPT_RUNS:],
         ledger=replace(ledger, spent=spent),
     )
-    return noting(status, PODS_READY, NO_DRIVER, now)
+    return status_with_condition(status, PODS_READY, NO_DRIVER, now)
 
 
-def having_made(status: Status, more: tuple[Made, ...]) -> Status:
+def with_fresh_budgets(status: Status) -> Status:
+    """After an edit, no earlier attempt or failure counts."""
+    return replace(
+        status,
+        application_state=ApplicationState(status.application_state.state),
+        termination_time=None,
+        execution_attempts=0,
+        submission_attempts=0,
+        ledger=replace(status.ledger, spent=Spent()),
+    )
+
+
+def with_made(status: Status, more: tuple[Made, ...]) -> Status:
     """The status with these objects, too, among those that a teardown deletes."""
     made = tuple(dict.fromkeys((*status.ledger.made, *more)))
     return replace(status, ledger=replace(status.ledger, made=made))
@@ -163,7 +178,7 @@ def stopping(status: Status, now: datetime) -> Status:
     return replace(status, executor_state={}, executors=ExecutorCounts(), ledger=ledger)
 
 
-def vacated(status: Status) -> Status:
+def without_objects(status: Status) -> Status:
     """Nothing of the run is left in the cluster."""
     return replace(
         status,

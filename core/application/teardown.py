@@ -1,4 +1,4 @@
-"""The ordered stop, and the lighter clean-up after a run that ended by itself.
+"""The ordered stop, by which Stoker ends a run and removes all that it made.
 
 Executors have a second owner, the application, so deleting the driver leaves them behind;
 and a live driver replaces executors that are deleted first. Hence the order:
@@ -14,30 +14,28 @@ Nothing is remembered between calls: the driver's own deletion time is the clock
 from datetime import datetime
 
 from stoker.core.api.application import Application
-from stoker.core.api.status import Made, executor_container
+from stoker.core.api.status import Made
 from stoker.core.application.ownership import WATCHED, Owned, existing_pods, owned_by
 from stoker.core.effects.observed import Observed, was_performed
 from stoker.core.effects.steps import (
-    AtRest,
+    NOTHING,
     Decision,
     Delete,
     PatchSelf,
     Read,
-    ReadAll,
     Step,
     Wait,
     ask,
+    live_list,
     wait,
 )
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD, Kind
 from stoker.core.kube.objects import Meta, Resource, is_terminating
-from stoker.core.kube.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.kube.pods import Pod
 from stoker.core.kube.times import seconds_between
-from stoker.core.submission.names import LONGEST
 
 DRIVER_HEAD_START = 5
-KEPT_EXECUTOR_GRACE = 60
 SHORTEST_POLL = 1
 LONGEST_POLL = 10
 
@@ -48,14 +46,8 @@ def suspend_and_stop(app: Application, observed: Observed, now: datetime) -> Dec
     The decision is at rest once nothing of the application's runs is left.
     """
     if not app.suspend:
-        return ask(PatchSelf({"spec": {"suspend": True}}), reason="suspending the application")
-    return tear_down(app, observed, now, force_after=0) or Decision((), AtRest())
-
-
-def live_list(app: Application, kind: Kind) -> ReadAll:
-    """The step that lists the application's objects of one kind, past any cache."""
-    # A name that is too long for a label has no objects, and must not make the list fail.
-    return ReadAll(kind, labels.APP_NAME, app.meta.name[:LONGEST].rstrip("-."))
+        return ask(PatchSelf({"spec": {"suspend": True}}))
+    return tear_down(app, observed, now, force_after=0) or NOTHING
 
 
 def tear_down(
@@ -63,7 +55,7 @@ def tear_down(
 ) -> Decision | None:
     """The next steps of the ordered stop, or None once live reads have found nothing left."""
     if not was_performed(observed, live_list(app, POD)):
-        return ask(live_list(app, POD), reason="listing the application's pods")
+        return ask(live_list(app, POD))
     own = owned_by(app, observed)
     poll = poll_delay(app.status.ledger.stopped_at or app.meta.creation_timestamp, now)
     if pods := existing_pods(own):
@@ -118,11 +110,11 @@ def force_if_overdue(pod: Meta, now: datetime, force_after: float) -> tuple[Dele
 
 def _remove_rest(app: Application, observed: Observed, own: Owned, poll: float) -> Decision | None:
     made = [delete_made(each) for each in app.status.ledger.made]
-    deletes = tuple(dict.fromkeys([*made, *map(_delete, own.resources)]))
+    deletes = tuple(dict.fromkeys([*made, *map(delete_resource, own.resources)]))
     reads: list[Step] = [live_list(app, kind) for kind in WATCHED]
     reads += [Read(step.kind, step.name) for step in made]
     if not all(was_performed(observed, read) for read in reads):
-        return ask(*deletes, *reads, reason="removing the run's other objects")
+        return ask(*deletes, *reads)
     if not own.resources:
         return None
     kind = min(resource.kind.kind for resource in own.resources)
@@ -144,7 +136,8 @@ def delete_made(made: Made) -> Delete:
     return Delete(Kind(made.api_version, made.kind, made.plural), made.name, made.uid)
 
 
-def _delete(resource: Resource) -> Delete:
+def delete_resource(resource: Resource) -> Delete:
+    """The step that deletes a Service, an Ingress or the like."""
     return Delete(resource.kind, resource.meta.name, resource.meta.uid)
 
 
@@ -154,41 +147,3 @@ def remove_strays(own: Owned) -> tuple[Delete, ...]:
     return tuple(
         Delete(POD, pod.meta.name, pod.meta.uid) for pod in strays if not is_terminating(pod.meta)
     )
-
-
-def sparing(app: Application, own: Owned) -> tuple[Pod, ...]:
-    """The executors that get time to exit by themselves when their run ends."""
-    return tuple(
-        pod
-        for pod in own.executors
-        if app.status.ledger.demand.keep
-        and phase_of(pod, executor_container(app.status)) is Phase.RUNNING
-        and not (pod.gone or is_terminating(pod.meta))
-    )
-
-
-def clean_up(
-    app: Application, own: Owned, ended: datetime, now: datetime
-) -> tuple[Decision, tuple[Pod, ...]]:
-    """What goes when a run ends by itself, and the executors that stay.
-
-    The driver and finished executors stay for their logs. Services go, since each one becomes
-    variables in every new pod of the namespace.
-    """
-    grace_left = KEPT_EXECUTOR_GRACE - seconds_between(ended, now)
-    finished: list[Pod] = []
-    spared = {pod.meta.uid: pod for pod in sparing(app, own) if grace_left > 0}
-    steps = list(remove_strays(own))
-    for pod in own.executors:
-        if has_exited(phase_of(pod, executor_container(app.status))):
-            finished.append(pod)
-        elif not (pod.gone or is_terminating(pod.meta) or pod.meta.uid in spared):
-            steps.append(Delete(POD, pod.meta.name, pod.meta.uid))
-    steps += [
-        _delete(resource)
-        for resource in own.resources
-        if resource.kind in WATCHED and not is_terminating(resource.meta)
-    ]
-    steps += [delete_made(each) for each in app.status.ledger.made if each.transient]
-    wake = wait(grace_left, "giving the executors time to exit") if spared else AtRest()
-    return Decision(tuple(steps), wake), (*finished, *spared.values())

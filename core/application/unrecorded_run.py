@@ -41,7 +41,7 @@ def unrecorded_objects(
         if not (each.owned_by_driver or _is_listed(each))
     }
     if unread := [read for read in hidden if not was_tried(observed, read)]:
-        return ask(*unread, reason="looking for objects that were made but not recorded")
+        return ask(*unread)
     return tuple(
         made_of(attachment, found)
         for read, attachment in hidden.items()

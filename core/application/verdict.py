@@ -3,21 +3,36 @@
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from stoker.core.api.status import Outcome
+from stoker.core.api.application import Application
+from stoker.core.api.status import Outcome, driver_container
+from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Phase, Pod, container_of, phase_of
 
 
 class RunEnd(Struct, frozen=True):
-    """How a run ended, and when, if the kubelet said."""
+    """How a run ended, and when its driver stopped and started, if the kubelet said."""
 
     outcome: Outcome
     reason: str = ""
     at: datetime | None = None
+    started: datetime | None = None
 
 
-def verdict_of(driver: Pod, container: str) -> RunEnd | None:
-    """The ending that the driver's exit amounts to, or None if it has not exited."""
+def verdict_on_run(app: Application, driver: Pod | None) -> RunEnd | None:
+    """What the driver's exit amounts to, or None if it has had none that counts."""
+    if driver and app.suspend and is_terminating(driver.meta):
+        # An outside controller's stop may have deleted the driver. That exit is no verdict.
+        driver = driver.before_deletion
+    if driver is None:
+        return None
+    container = driver_container(app.status)
+    end = _end_of(driver, container)
+    return end and replace(end, started=container_of(driver, container).started_at)
+
+
+def _end_of(driver: Pod, container: str) -> RunEnd | None:
     exit = container_of(driver, container).exit
     at = exit.finished_at if exit else None
     match phase_of(driver, container):
@@ -35,7 +50,7 @@ def verdict_of(driver: Pod, container: str) -> RunEnd | None:
 
 
 def lost_driver(last_seen: Pod | None, recorded_disruption: str) -> RunEnd:
-    """The ending of a run whose driver is gone with no exit seen."""
+    """The end of a run whose driver is gone with no exit seen."""
     seen = disruption_of(last_seen) if last_seen else ""
     return _failure("driver pod not found", seen or recorded_disruption, None)
 

@@ -31,6 +31,7 @@ from stoker.core.connect.server import (
 from stoker.core.effects.observed import Observed, Refusal, find_resource, was_performed
 from stoker.core.effects.replies import next_steps
 from stoker.core.effects.steps import (
+    NOTHING,
     AtRest,
     Create,
     Decision,
@@ -61,13 +62,13 @@ _POLL_SECONDS = 10
 def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) -> Decision:
     """The steps that this SparkConnect needs now, and when to look again."""
     if is_terminating(connect.meta):
-        return Decision((), AtRest())
+        return NOTHING
     rendered = render_connect(connect, policy.platform)
     plan = rendered.value_or(None)
     server = find_server(connect, plan, observed)
     look = Read(POD, server_name(connect))
     if not _is_steady(connect, server) and not was_performed(observed, look):
-        return ask(look, reason="the server pod is being looked up")
+        return ask(look)
 
     ledger = ledger_for(connect.status.ledger, server, plan, policy, now)
     current = plan is not None and ledger.fingerprint == plan.fingerprint
@@ -80,7 +81,7 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     left = [_left_of(work, observed) for work in works]
     steps = [step for work in left if not isinstance(work, Refusal) for step in work]
     if steps:
-        return ask(*steps, reason="the server's objects are being changed")
+        return ask(*steps)
 
     refusal = next((work for work in left if isinstance(work, Refusal)), None)
     if not is_successful(rendered):

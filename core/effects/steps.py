@@ -8,6 +8,7 @@ from typing import Literal, assert_never
 
 from msgspec import Struct, json
 
+from stoker.core.api.application import Application
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json, Kind
 
@@ -118,6 +119,8 @@ def wait(seconds: float, reason: str) -> Wait:
 
 Wake = AtRest | Wait
 
+UNANSWERED = Wait(1, "waiting for the API server to answer")
+
 
 def earliest(*wakes: Wake) -> Wake:
     """The wait that ends first; at rest if there is none."""
@@ -132,6 +135,25 @@ class Decision(Struct, frozen=True):
     wake: Wake
 
 
-def ask(*steps: Step, reason: str) -> Decision:
+NOTHING = Decision((), AtRest())
+
+
+def ask(*steps: Step) -> Decision:
     """A decision that goes on as soon as these steps have been answered."""
-    return Decision(steps, Wait(1, reason))
+    return Decision(steps, UNANSWERED)
+
+
+def together(first: Decision, second: Decision) -> Decision:
+    """Both decisions' steps, in that order, and the earlier of their wake-ups."""
+    return Decision(first.steps + second.steps, earliest(first.wake, second.wake))
+
+
+def only_reads(decision: Decision) -> bool:
+    """Whether the decision is no more than a question to the API server."""
+    return bool(decision.steps) and all(isinstance(s, Read | ReadAll) for s in decision.steps)
+
+
+def live_list(app: Application, kind: Kind) -> ReadAll:
+    """The step that lists the application's objects of one kind, past any cache."""
+    # A name that is too long for a label has no objects, and must not make the list fail.
+    return ReadAll(kind, labels.APP_NAME, app.meta.name[: labels.LONGEST_VALUE].rstrip("-."))

@@ -9,7 +9,7 @@ SCHEDULE_NAME = "sparkoperator.k8s.io/scheduled-app-name"
 ROLE = "spark-role"
 APP_SELECTOR = "spark-app-selector"
 EXECUTOR_ID = "spark-exec-id"
-QUEUE = "kueue.x-k8s.io/queue-name"
+KUEUE_PREFIX = "kueue.x-k8s.io/"
 
 RENDERED = "stoker.dev/rendered"
 """On every pod that Stoker rendered, so that Kubeflow's webhook can be told to leave it alone."""
@@ -22,6 +22,8 @@ IDENTIFYING = frozenset(
     | {RENDERED, FINGERPRINT}
 )
 """No manifest may set these, or its pods could hide or pass for another's."""
+
+LONGEST_VALUE = 63
 
 DRIVER = "driver"
 EXECUTOR = "executor"

@@ -7,9 +7,9 @@ from datetime import datetime
 from msgspec import Struct
 
 from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import FINISHED, State
+from stoker.core.api.status import State
+from stoker.core.application import kueue
 from stoker.core.application.ownership import Owned, existing_pods
-from stoker.core.kube import labels
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import Pod
 
@@ -66,7 +66,6 @@ def diagnose(
 
 
 def _of_queue(app: Application, unattended: bool) -> Iterator[Diagnosis]:
-    queue = app.labels.get(labels.QUEUE)
     if unattended:
         yield Diagnosis(
             "NoOperator",
@@ -74,10 +73,10 @@ def _of_queue(app: Application, unattended: bool) -> Iterator[Diagnosis]:
             "Check that Stoker is running and holds its Lease, and that --namespaces or "
             "--namespace-selector includes this namespace.",
         )
-    if queue and app.suspend and state_of(app) not in FINISHED:
+    if kueue.awaits_admission(app):
         yield Diagnosis(
             "WaitingForKueue",
-            f"Kueue has not admitted it from queue {queue}",
+            f"Kueue has not admitted it from queue {kueue.queue_of(app)}",
             "`kubectl describe workloads` says why; usually the ClusterQueue has no quota left.",
         )
 

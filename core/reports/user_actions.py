@@ -7,36 +7,37 @@ from returns.result import Failure, Result, Success
 
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.status import FINISHED, State, driver_container, executor_container
+from stoker.core.application import kueue
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.policy import RERUN
 from stoker.core.effects.observed import Observed
-from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.pods import Pod
-
-_KUEUE = "Kueue decides when it runs; set spec.active on its Workload instead"
 
 
 def suspension(app: Application) -> Result[Json, str]:
     """Stop the run, and start none."""
     if state_of(app) in FINISHED:
         return Failure(f"it is {state_of(app)}, so there is nothing to suspend")
-    return Failure(_KUEUE) if app.labels.get(labels.QUEUE) else Success({"spec": {"suspend": True}})
+    return _set_suspend(app, True)
 
 
 def resumption(app: Application) -> Result[Json, str]:
     """Let a suspended application run."""
-    if app.labels.get(labels.QUEUE):
-        return Failure(_KUEUE)
-    return Success({"spec": {"suspend": False}})
+    return _set_suspend(app, False)
+
+
+def _set_suspend(app: Application, value: bool) -> Result[Json, str]:
+    objection = kueue.objection_to_suspend_or_resume(app)
+    return Failure(objection) if objection else Success({"spec": {"suspend": value}})
 
 
 def rerun(app: Application, now: datetime) -> Result[Json, str]:
     """Replace the run, or repeat a finished one, with fresh retry budgets."""
     if app.suspend:
         return Failure("it is suspended; resuming it starts a new run")
-    if app.labels.get(labels.QUEUE) and state_of(app) in FINISHED:
-        return Failure("Kueue has released its quota; delete it and submit it again")
+    if objection := kueue.objection_to_rerun(app):
+        return Failure(objection)
     return Success({"metadata": {"annotations": {RERUN: now.isoformat()}}})
 
 

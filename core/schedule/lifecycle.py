@@ -24,6 +24,7 @@ from stoker.core.api.status import FINISHED, State
 from stoker.core.effects.observed import Observed, refusal_of, was_performed
 from stoker.core.effects.steps import (
     LONGEST_WAIT,
+    NOTHING,
     AtRest,
     Create,
     Decision,
@@ -53,7 +54,7 @@ def decide(
 ) -> Decision:
     """The steps that this schedule needs now, and when to look again."""
     if is_terminating(schedule.meta):
-        return Decision((), AtRest())
+        return NOTHING
     result = check_schedule(schedule, policy, now)
     if not is_successful(result):
         return _reject(schedule, result.failure())
@@ -115,7 +116,7 @@ def _serve(
     """Start a run for the latest tick, or say why not. Earlier ticks are not made up for."""
     confirm = ReadAll(APPLICATION, labels.SCHEDULE_NAME, schedule.meta.name)
     if not was_performed(observed, confirm):
-        return ask(confirm, reason="a run is due")
+        return ask(confirm)
     tick = latest_tick(checked.timetable, due, now)
     following = tick_after(checked.timetable, tick)
     runs = runs_of(schedule, observed)
@@ -140,7 +141,7 @@ def _serve(
         return Decision(steps, wait(delay, "the run was refused"))
     replaced = active if checked.spec.concurrency_policy == "Replace" else []
     removals = (step for run in replaced for step in _replace(run, create.name))
-    return ask(*removals, create, reason="a run is being started")
+    return ask(*removals, create)
 
 
 def _replace(run: Application, successor: str) -> tuple[Step, ...]:

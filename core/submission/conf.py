@@ -18,10 +18,9 @@ DYNAMIC = "spark.dynamicAllocation."
 INSTANCES = "spark.executor.instances"
 EXECUTOR_ENV = "spark.executorEnv."
 
-Setting = tuple[str, object, str]
+Property = tuple[str, object, str]
 """A key, its value (None if the field is not set), and the path of the field."""
 
-_KUEUE = "kueue.x-k8s.io/"
 _SECRET_FILES = {
     "GCPServiceAccount": ("GOOGLE_APPLICATION_CREDENTIALS", "key.json"),
     "HadoopDelegationToken": ("HADOOP_TOKEN_FILE_LOCATION", "hadoop.token"),
@@ -74,15 +73,15 @@ def _spelled(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _text(key: str, value: str, path: str) -> Setting:
+def _text(key: str, value: str, path: str) -> Property:
     return key, value or None, path
 
 
-def _each(prefix: str, entries: Mapping[str, str], path: str) -> Iterator[Setting]:
+def _each(prefix: str, entries: Mapping[str, str], path: str) -> Iterator[Property]:
     return ((prefix + key, value, f"{path}[{key}]") for key, value in entries.items())
 
 
-def _settings(manifest: Manifest, spec: Spec) -> Iterator[Setting]:
+def _settings(manifest: Manifest, spec: Spec) -> Iterator[Property]:
     """Later settings win, in the order of Kubeflow's command line."""
     image = K8S + "container.image"
     yield _text(image, spec.image, "spec.image")
@@ -95,7 +94,7 @@ def _settings(manifest: Manifest, spec: Spec) -> Iterator[Setting]:
     yield from _each("", spec.spark_conf, "spec.sparkConf")
     yield from _each("spark.hadoop.", spec.hadoop_conf, "spec.hadoopConf")
     yield from _dependencies(spec)
-    inherited = {k: v for k, v in manifest.labels if not k.startswith(_KUEUE)}
+    inherited = {k: v for k, v in manifest.labels if not k.startswith(labels.KUEUE_PREFIX)}
     for role, pod in roles_of(spec):
         yield from _each(f"{K8S}{role}.label.", inherited, "metadata.labels")
         yield from _pod(role, pod, spec)
@@ -116,7 +115,7 @@ def _settings(manifest: Manifest, spec: Spec) -> Iterator[Setting]:
     yield from _allocation(spec.dynamic_allocation)
 
 
-def _dependencies(spec: Spec) -> Iterator[Setting]:
+def _dependencies(spec: Spec) -> Iterator[Property]:
     deps = spec.deps
     for key, items, field in (
         ("spark.jars", deps.jars, "jars"),
@@ -131,7 +130,7 @@ def _dependencies(spec: Spec) -> Iterator[Setting]:
             yield key, ",".join(items), f"spec.deps.{field}"
 
 
-def _pod(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Setting]:
+def _pod(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Property]:
     own, k8s, path = f"spark.{role}.", f"{K8S}{role}.", f"spec.{role}."
     env = K8S + "driverEnv." if role == labels.DRIVER else EXECUTOR_ENV
     yield _text(k8s + "container.image", pod.image or spec.image, path + "image")
@@ -166,7 +165,7 @@ def _pod(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Setting]:
                 yield f"{prefix}options.{option}", value or None, where
 
 
-def _allocation(allocation: DynamicAllocation) -> Iterator[Setting]:
+def _allocation(allocation: DynamicAllocation) -> Iterator[Property]:
     if allocation.enabled:
         tracking = allocation.shuffle_tracking_enabled is not False
         timeout = allocation.shuffle_tracking_timeout

@@ -5,10 +5,8 @@ from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
 from stoker.core.api.status import Demand
 from stoker.core.api.validation import decode_checked
-from stoker.core.kube.kinds import Json
-from stoker.core.submission.conf import DYNAMIC, INSTANCES, conf_of, roles_of
-from stoker.core.submission.spark.memory import respelled
-from stoker.core.submission.spark.settings import AMOUNT, EXECUTOR, HEAP, is_on
+from stoker.core.submission.conf import DYNAMIC, INSTANCES, conf_of
+from stoker.core.submission.spark.settings import AMOUNT, EXECUTOR, is_on
 from stoker.core.submission.spark.sizes import MIB, mebibytes, spark_spelling
 from stoker.core.submission.spark.submit_arguments import Conf
 
@@ -24,8 +22,8 @@ def demand_in(conf: Conf, spec: Spec) -> Demand:
     initial = initial_executors(conf)
     dynamic = is_on(conf, DYNAMIC + "enabled")
     return Demand(
-        executors=_count(conf, DYNAMIC + "minExecutors") if dynamic else initial,
-        most=max(initial, _count(conf, DYNAMIC + "maxExecutors")) if dynamic else initial,
+        executors=count_in(conf, DYNAMIC + "minExecutors") if dynamic else initial,
+        most=max(initial, count_in(conf, DYNAMIC + "maxExecutors")) if dynamic else initial,
         keep=conf.get(EXECUTOR + "deleteOnTermination", "").strip().lower() == "false",
         memory_limit=limit_in_mebibytes(spec.executor.memory_limit) * MIB,
     )
@@ -36,7 +34,7 @@ def initial_executors(conf: Conf) -> int:
     keys = [INSTANCES]
     if is_on(conf, DYNAMIC + "enabled"):
         keys += [DYNAMIC + "minExecutors", DYNAMIC + "initialExecutors"]
-    return max(_count(conf, key) for key in keys)
+    return max(count_in(conf, key) for key in keys)
 
 
 def limit_in_mebibytes(memory_limit: str) -> int:
@@ -44,26 +42,6 @@ def limit_in_mebibytes(memory_limit: str) -> int:
     return mebibytes(spark_spelling(memory_limit)) or 0
 
 
-def missing_sizes(manifest: Manifest, platform: Platform) -> Json:
-    """A merge patch for the spec, with the effective value of each size that it leaves out."""
-    spec = decode_checked(manifest.spec, Spec).value_or(None)
-    if spec is None:
-        return {}
-    conf = conf_of(manifest, spec, platform)
-    patch: Json = {}
-    for role, pod in roles_of(spec):
-        key = f"spark.{role}.memory"
-        sizes = {
-            "cores": not pod.cores and _count(conf, f"spark.{role}.cores"),
-            "memory": not pod.memory and HEAP.accepts(conf[key]) and respelled(conf)[key],
-            "instances": role == "executor"
-            and not spec.executor.instances
-            and initial_executors(conf),
-        }
-        if fields := {name: size for name, size in sizes.items() if size}:
-            patch[role] = fields
-    return patch
-
-
-def _count(conf: Conf, key: str) -> int:
+def count_in(conf: Conf, key: str) -> int:
+    """A setting that is a whole number; 0 if it is absent or malformed."""
     return int(conf[key]) if key in conf and AMOUNT.accepts(conf[key]) else 0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from stoker.core.kube import labels
+from stoker.core.application.kueue import QUEUE
 from stoker.core.kube.kinds import POD
 from tests.support.manifests import application
 
@@ -27,7 +27,7 @@ def test_explain_recognises_each_staged_cause(ns, operator):
         "OutOfMemory": application("memory", "oom"),
         "MissingServiceAccount": application("account", driver={"serviceAccount": "absent"}),
         "MissingPermission": application("rights", driver={"serviceAccount": "powerless"}),
-        "WaitingForKueue": application("queued", labels={labels.QUEUE: "batch"}, suspend=True),
+        "WaitingForKueue": application("queued", labels={QUEUE: "batch"}, suspend=True),
         "BlockedByFinalizer": application("held"),
     }
     for manifest in staged.values():

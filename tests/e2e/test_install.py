@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from stoker.core.kube.kinds import Kind
+from tests.support.builders import merged
 from tests.support.chart import CHART, helm
-from tests.support.manifests import application, merged
+from tests.support.manifests import application
 
 DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments")
 EVERYTHING = yaml.safe_load((CHART.parents[1] / "tests/deploy/everything.yaml").read_text())

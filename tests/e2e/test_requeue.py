@@ -11,7 +11,8 @@ import yaml
 from stoker.app.sandbox.api import ApiError, path
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, POD
-from tests.support.manifests import SCRIPT, merged
+from tests.support.builders import merged
+from tests.support.manifests import SCRIPT
 from tests.support.namespace import uid_of
 
 KUEUE = Path(__file__).parent / "recordings" / "kueue"

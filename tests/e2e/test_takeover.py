@@ -9,7 +9,7 @@ import pytest
 
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, POD, SERVICE
-from tests.support.manifests import merged
+from tests.support.builders import merged
 from tests.support.namespace import name_of, uid_of
 from tests.support.waiting import holds
 

@@ -133,10 +133,6 @@ class Conversation:
             observed = absorb(observed, replies)
         raise AssertionError(f"an endless pass: {[line(step) for step in self.steps]}")
 
-    def reasons(self):
-        """What each decision of the last pass was waiting for."""
-        return [line(decision.wake) for decision in self.decisions]
-
     def _respond(self, step, now):
         for start, (code, message) in self.refusals.items():
             if line(step).startswith(start):

@@ -5,17 +5,16 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 import click
-from msgspec import structs
 
 from stoker.adapters.logs import LEVELS
 from stoker.app.cli.flags.platform import option, platform_options, switch
-from stoker.app.cli.flags.values import address, duration, items, numbers, period
+from stoker.app.cli.flags.values import address, flag_type, items, numbers, period
 from stoker.app.settings import Settings
 from stoker.core.api.platform import Platform
 from stoker.core.api.schedule import Precision
-from stoker.core.application.policy import Policy
+from stoker.core.application.policy import SETTINGS, Policy, Setting
+from stoker.core.kube.times import parse_duration, spell_duration
 
-_COUNT = click.IntRange(min=0)
 _RATE = click.FloatRange(min=0)
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
@@ -55,35 +54,18 @@ def _listed(flag: str, help: str) -> Any:
     return option(flag, multiple=True, callback=items, metavar="A,B", help=help)
 
 
+def _of_policy(field: str, setting: Setting) -> Any:
+    default = getattr(Policy(), field)
+    spelled = spell_duration(default) if setting.parse is parse_duration else default
+    return _valued(f"--{setting.name}", flag_type(setting.parse), spelled, setting.help, field)
+
+
 _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     _valued("--kubeconfig", str, None, "The kubeconfig, if not KUBECONFIG or the pod's account."),
     _valued("--context", str, None, "The kubeconfig's context."),
     _listed("--namespaces", "The namespaces to serve. Default: all."),
     _valued("--namespace-selector", str, "", "Also serve the namespaces with these labels."),
-    _valued(
-        "--max-tracked-executor-per-app",
-        int,
-        1000,
-        "The most entries in status.executorState; 0 or less for no cap.",
-        "executor_cap",
-    ),
-    _valued(
-        "--default-time-to-live-seconds",
-        _COUNT,
-        0,
-        "The time to live of an application that sets none; 0 for none.",
-        "default_time_to_live",
-    ),
-    _valued("--max-retry-wait", duration, "5m", "The cap on the growing wait before a retry."),
-    _valued("--pods-ready-timeout", duration, "0s", "Requeue a run that is not ready by then."),
-    _valued("--requeue-backoff-base", duration, "60s", "The first requeue's wait, which doubles."),
-    _valued("--requeue-backoff-limit", _COUNT, None, "Fail after this many requeues."),
-    _valued(
-        "--driver-start-deadline", duration, "0s", "Fail a driver that has not started by then."
-    ),
-    _valued("--force-delete-after", duration, "0s", "Force a pod that long past its grace period."),
-    _valued("--reset-retries-after", duration, "0s", "A run this long restores the retries."),
-    _valued("--disruption-retries", _COUNT, 0, "Reruns for drivers that the cluster takes away."),
+    *(_of_policy(field, setting) for field, setting in SETTINGS.items()),
     _valued(
         "--scheduled-spark-application-timestamp-precision",
         click.Choice(get_args(Precision)),
@@ -147,7 +129,7 @@ def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
 def settings_from(platform: Platform, **values: Any) -> Settings:
     """The settings, checked against one another."""
     idle = tuple(name for name in WITHOUT_EFFECT if values.pop(name.replace("-", "_")) is not None)
-    policy = {f.name: values.pop(f.name) for f in structs.fields(Policy) if f.name in values}
+    policy = {field: values.pop(field) for field in SETTINGS}
     values["metrics_endpoint"] = "/" + values["metrics_endpoint"].removeprefix("/")
     settings = Settings(policy=Policy(platform=platform, **policy), without_effect=idle, **values)
     for name in settings.namespaces:

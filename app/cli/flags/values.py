@@ -1,17 +1,32 @@
 """Flag values as Go programs spell them."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
+from returns.pipeline import is_successful
+from returns.result import Result
 
 from stoker.app.settings import Address
 from stoker.core.kube.times import parse_duration
 
+T = TypeVar("T")
 
-def duration(text: str) -> float:
-    """Seconds, from `90s` or `1h30m`."""
-    seconds = parse_duration(str(text)).value_or(None)
-    if seconds is None:
-        raise ValueError(parse_duration(text).failure())
-    return seconds
+
+def flag_type(parse: Callable[[str], Result[T, str]]) -> Callable[[object], T]:
+    """One of the core's parsers as the type of a flag."""
+
+    def convert(text: object) -> T:
+        value = parse(str(text))
+        if not is_successful(value):
+            raise ValueError(value.failure())
+        return value.unwrap()
+
+    convert.__name__ = parse.__name__.removeprefix("parse_")
+    return convert
+
+
+duration = flag_type(parse_duration)
 
 
 def period(text: str) -> float:

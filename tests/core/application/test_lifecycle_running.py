@@ -123,7 +123,6 @@ def test_the_spark_container_decides_how_a_run_failed(status, why):
 def test_a_lagging_cache_is_no_lost_driver():
     job = Job().submitted()
     assert job.talk(1, cached=[]) == ["read Pod job-driver", REST]
-    assert job.reasons()[0] == "wait 1: confirming that the driver exists"
 
 
 @pytest.mark.parametrize("remembered", [False, True])

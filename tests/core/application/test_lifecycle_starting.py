@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.core.api.platform import Platform
-from stoker.core.kube import labels
+from stoker.core.application.kueue import QUEUE
 from stoker.core.submission.run_ids import run_of
 from tests.support.builders import UID, app, deleted, driver, merged, service, when
 from tests.support.conversation import LIST_PODS, LIST_REST, REST, Job
@@ -20,7 +20,7 @@ SUBMITTED = [
     "write SUBMITTED",
     "Normal SparkApplicationSubmitted: run 1 submitted, with driver job-driver",
 ]
-KUEUE = {"labels": {labels.QUEUE: "batch"}}
+KUEUE = {"labels": {QUEUE: "batch"}}
 RETRY = {"type": "OnFailure", "onSubmissionFailureRetries": 1}
 QUOTA = {"create Pod ": (403, "exceeded quota")}
 REFUSED = "driver pod job-driver was refused: exceeded quota"
@@ -34,12 +34,6 @@ def made(kind, name):
 def test_a_new_application_is_submitted_with_six_writes_and_no_read():
     job = Job(flags={"executor_cap": 5})
     assert job.talk(3) == [*CREATES, *SUBMITTED, REST]
-    assert job.reasons() == [
-        "wait 1: creating the driver",
-        "wait 1: creating the run's objects",
-        "wait 1: recording the submission",
-        REST,
-    ]
     assert [step.starts_run for step in job.steps[:4]] == [True, False, False, False]
     assert job.status == {
         "applicationState": {"state": "SUBMITTED"},
@@ -122,7 +116,6 @@ def test_a_run_that_an_edit_overtakes_is_counted_and_stopped_before_another_star
         "delete Pod job-driver",
         "wait 1: waiting for driver pod job-driver to be deleted",
     ]
-    assert job.reasons()[0] == "wait 1: looking for an earlier driver"
     assert (job.outcomes(), job.ledger["fingerprint"]) == (["Restarted"], app().fingerprint)
     assert (job.ledger["flags"], job.ledger.get("made")) == ({"executor_cap": 5}, None)
     assert "create Pod other" in job.remove().talk(2)
@@ -158,7 +151,6 @@ def test_an_overtaken_run_loses_even_the_objects_that_no_label_finds(change):
     job = Job(**HIDDEN).edit(**change)
     job.objects = Job(**HIDDEN).submitted().objects
     assert job.talk(1)[:2] == HIDDEN_READS
-    assert job.reasons()[0] == "wait 1: looking for objects that were made but not recorded"
     assert job.ledger["made"][0] == made("Service", "job-ui-svc") | {"transient": True}
     assert [each["name"] for each in job.ledger["made"]] == ["job-ui-svc", "spark-job-pg"]
     assert job.remove("job-driver").talk(2)[1:3] == HIDDEN_DELETES
@@ -322,7 +314,6 @@ def test_a_foreign_pod_with_the_drivers_name_is_named_and_never_touched():
         "read Pod job-driver",
         "write FAILED",
     ]
-    assert job.reasons()[1] == "wait 1: looking at the pod that has the driver's name"
     assert job.status["applicationState"]["errorMessage"] == (
         "Pod job-driver already exists and is not this run's; delete it or use another name"
     )
@@ -360,7 +351,6 @@ def test_a_leftover_service_is_replaced_or_after_a_while_done_without():
         f"wait 1: {waiting}",
     ]
     assert job.steps[5].uid == "job-ui-svc-uid"
-    assert "wait 1: looking at an object that is already there" in job.reasons()
     assert job.talk(9)[-1] == f"wait 1: {waiting}"
     assert job.talk(10)[-2] == (
         "Warning SubmissionWarning: Service job-ui-svc already exists and is not this run's; "
@@ -428,7 +418,6 @@ def test_a_suspended_new_application_is_suspended_at_once():
 def test_under_kueue_the_sizes_are_stored_first_and_there_is_no_status_until_admission():
     job = Job(KUEUE, suspend=True, executor={"instances": 0, "cores": 2})
     assert job.talk(0) == ["patch self", REST]
-    assert job.reasons()[0] == "wait 1: storing the default sizes in the spec"
     assert job.steps[0].patch["spec"] == {
         "driver": {"cores": 1, "memory": "1g"},
         "executor": {"memory": "1g", "instances": 1},
@@ -449,7 +438,6 @@ def test_under_kueue_nothing_is_submitted_until_the_sizes_are_stored():
         "patch self",
         "refused: denied",
     ]
-    assert job.reasons()[-1] == "wait 10: waiting for the default sizes to be stored in the spec"
 
 
 def test_filling_in_sizes_is_no_edit_and_is_not_done_once_finished():

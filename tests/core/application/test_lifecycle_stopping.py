@@ -3,10 +3,10 @@
 import pytest
 
 from stoker.core.api.application import decode_application
+from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy
 from stoker.core.effects.observed import Observed
-from stoker.core.kube import labels
 from stoker.core.kube.pods import follow
 from tests.support.builders import at, deleted, executor, pod, when
 from tests.support.conversation import LIST_PODS, REST, Job
@@ -84,7 +84,6 @@ def test_a_resume_during_the_teardown_finishes_that_first():
     job.talk(10)
     assert job.edit(suspend=False).talk(11)[-1] == f"wait 1: {DRIVER_WAIT}"
     assert writes(job.remove().talk(12)) == ["SUSPENDED", "RESUMING", "SUBMITTED"]
-    assert "wait 1: resuming" in job.reasons()
     assert not [
         step for step in job.steps if "'Waiting'" in str(step) and "'SUSPENDED'" in str(step)
     ]
@@ -156,7 +155,7 @@ def test_an_edit_reruns_a_finished_application():
 
 @pytest.mark.parametrize("finished", [False, True])
 def test_under_kueue_only_a_finished_application_is_not_rerun_by_an_edit(finished):
-    job = Job({"labels": {labels.QUEUE: "batch"}}).running()
+    job = Job({"labels": {QUEUE: "batch"}}).running()
     job = job.failed(2) if finished else job
     assert writes(job.edit(arguments=["new"]).talk(10)) == [
         "FAILED" if finished else "INVALIDATING"

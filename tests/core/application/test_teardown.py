@@ -1,11 +1,10 @@
-"""The ordered stop, as an outside queue controller uses it, and the clean-up after a run."""
+"""The ordered stop, as an outside queue controller uses it."""
 
 import pytest
 
 from stoker.core import AtRest, Decision, decode_application, suspend_and_stop
-from stoker.core.application.ownership import owned_by
-from stoker.core.application.teardown import clean_up, live_list, poll_delay, tear_down
-from stoker.core.effects.steps import Delete, ReadAll
+from stoker.core.application.teardown import poll_delay, tear_down
+from stoker.core.effects.steps import Delete, ReadAll, live_list
 from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, POD, SERVICE
 from tests.support.builders import (
     app,
@@ -18,7 +17,7 @@ from tests.support.builders import (
     submission,
     when,
 )
-from tests.support.conversation import LIST_PODS, LIST_REST, REST, Conversation, observed_of
+from tests.support.conversation import LIST_PODS, LIST_REST, REST, Conversation
 
 MADE = {"apiVersion": "v1", "kind": "ConfigMap", "plural": "configmaps", "name": "conf", "uid": "u"}
 DRIVER_WAIT = "waiting for driver pod job-driver to be deleted"
@@ -48,10 +47,6 @@ def test_the_suspension_is_recorded_and_then_the_driver_goes_first():
     ]
     assert stop.steps[0].patch == {"spec": {"suspend": True}}
     assert stop.steps[2] == Delete(POD, "job-driver", "job-driver-uid")
-    assert stop.reasons()[:2] == [
-        "wait 1: suspending the application",
-        "wait 1: listing the application's pods",
-    ]
 
 
 @pytest.mark.parametrize("grace", [30, 0, None])
@@ -112,7 +107,6 @@ def test_after_the_pods_the_other_objects_go_and_are_confirmed_live():
         Delete(CONFIG_MAP, "conf", "u"),
         Delete(SERVICE, "job-ui-svc", "job-ui-svc-uid"),
     ]
-    assert stop.reasons()[1] == "wait 1: removing the run's other objects"
     assert (
         stop.remove("conf").talk(100)[-1]
         == "wait 3: waiting for Ingress a and 1 more to be deleted"
@@ -131,42 +125,3 @@ def test_polling_slows_down_but_never_stops(since, delay):
 def test_a_list_is_possible_whatever_the_name(name, value):
     step = live_list(app({"name": name}), APPLICATION)
     assert step == ReadAll(APPLICATION, "sparkoperator.k8s.io/app-name", value)
-
-
-def cleaned(objects, gone=(), now=1, **ledger):
-    subject = app(status=status(**ledger))
-    own = owned_by(subject, observed_of(objects, gone))
-    decision, staying = clean_up(subject, own, at(0), at(now))
-    return decision, [pod.meta.name for pod in staying]
-
-
-def test_after_a_run_only_what_is_live_or_transient_goes():
-    objects = [
-        driver("Failed"),
-        deleted(executor(1), 0),
-        executor(2, "Running", code=1),
-        executor(3),
-        deleted(executor(4, run=7), 0),
-        executor(6, run=7),
-        service(),
-        deleted(service("going"), 0),
-    ]
-    made = [MADE, MADE | {"name": "brief", "transient": True}]
-    steps = (
-        Delete(POD, "exec-6", "exec-6-uid"),
-        Delete(POD, "exec-3", "exec-3-uid"),
-        Delete(SERVICE, "job-ui-svc", "job-ui-svc-uid"),
-        Delete(CONFIG_MAP, "brief", "u"),
-    )
-    assert cleaned(objects, [executor(5)], made=made) == (Decision(steps, AtRest()), ["exec-2"])
-
-
-@pytest.mark.parametrize(("now", "staying"), [(59.5, ["exec-1"]), (60, [])])
-def test_kept_executors_are_spared_for_a_minute(now, staying):
-    assert cleaned([executor(1)], now=now, demand={"keep": True})[1] == staying
-
-
-def test_only_an_executor_that_still_runs_is_spared():
-    objects = [deleted(executor(1), 0), executor(2, "Running", code=0)]
-    decision, staying = cleaned(objects, [executor(3)], demand={"keep": True})
-    assert (decision, staying) == (Decision((), AtRest()), ["exec-2"])

@@ -39,7 +39,7 @@ class Connect(Conversation):
         lines = self.talk(now, **options)
         bodies = [step for step in self.steps if type(step).__name__ in ("Patch", "Delete")]
         wrote = any(each.startswith("write") for each in lines)
-        self.story.append([lines, self.reasons()[:-1], bodies, self.status if wrote else None])
+        self.story.append([lines, bodies, self.status if wrote else None])
         return self
 
     def serve(self, phase="Running", **status):

@@ -184,8 +184,6 @@ shapes: ['spec.sparkConf[spark.driver.memory]: must be a size of at least 1m, su
 coming up:
 - - [read Pod sc-server, read ConfigMap sc-conf, read Service sc-server, create ConfigMap sc-conf, create Pod sc-server, create Service sc-server, write
       NotReady, 'Normal SparkConnectServerStarted: Started server sc-server', 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: the server pod is not running']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -197,7 +195,6 @@ coming up:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [read Pod sc-server, read ConfigMap sc-conf, write NotReady, 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 10: the server pod is not running']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -209,7 +206,6 @@ coming up:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [write NotReady, rest]
-  - [rest]
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -221,7 +217,6 @@ coming up:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [write Ready, 'Normal SparkConnectReady: Server sc-server is ready', rest]
-  - [rest]
   - []
   - state: Ready
     server: {podName: sc-server, podIp: 10.0.0.5, serviceName: sc-server}
@@ -236,7 +231,6 @@ coming up:
 exits:
 - - [read Pod sc-server, delete Pod exec-1, write NotReady, 'Warning SparkConnectServerLost: Server pod is not ready: it exited with code 1 (Error); it
       is due for replacement at 2030-01-01T00:00:15Z', 'wait 5: the server has exited']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 5: the server has exited']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: exec-1
       uid: exec-1-uid
@@ -254,7 +248,6 @@ exits:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 1, replaceAt: '2030-01-01T00:00:15Z'}
 - - [read Pod sc-server, write NotReady, 'wait 1: the server has exited']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server has exited']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -267,7 +260,6 @@ exits:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 1, replaceAt: '2030-01-01T00:00:15Z'}
 - - [read Pod sc-server, delete Pod sc-server, 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: sc-server
       uid: sc-server-uid
@@ -276,8 +268,6 @@ exits:
   - null
 - - [read Pod sc-server, read ConfigMap sc-conf, read Service sc-server, create Pod sc-server, create Service sc-server, write NotReady, 'Normal SparkConnectServerReplaced:
       Replaced server sc-server', 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: the server pod is not running']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -290,7 +280,6 @@ exits:
     stoker: {serverUID: sc-server-uid++, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 1}
 - - [read Pod sc-server, write NotReady, 'Warning SparkConnectServerLost: Server pod is not ready: evicted; it is due for replacement at 2030-01-01T00:00:28Z',
     'wait 8: the server has exited']
-  - ['wait 1: the server pod is being looked up', 'wait 8: the server has exited']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -304,8 +293,6 @@ exits:
     stoker: {serverUID: sc-server-uid++, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 2, replaceAt: '2030-01-01T00:00:28Z'}
 - - [read Pod sc-server, read ConfigMap sc-conf, read Service sc-server, create Pod sc-server, create Service sc-server, write NotReady, 'Normal SparkConnectServerReplaced:
       Replaced server sc-server', 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: the server pod is not running']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -318,7 +305,6 @@ exits:
     stoker: {serverUID: sc-server-uid++++, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 2}
 - - [read Pod sc-server, write NotReady, 'Warning SparkConnectServerLost: Server pod is not ready: it ended; it is due for replacement at 2030-01-01T00:10:26Z',
     'wait 5: the server has exited']
-  - ['wait 1: the server pod is being looked up', 'wait 5: the server has exited']
   - []
   - state: NotReady
     server: {podName: sc-server, serviceName: sc-server}
@@ -332,7 +318,6 @@ exits:
     stoker: {serverUID: sc-server-uid++++, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 1, replaceAt: '2030-01-01T00:10:26Z'}
 - - [read Pod sc-server, delete Pod sc-server, write NotReady, 'Warning SparkConnectRestartNeeded: The spec has changed since the server was made. To apply
       it, which ends every session, delete pod sc-server', 'wait 4: the server has exited']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 4: the server has exited']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: sc-server
       uid: sc-server-uid++++
@@ -351,8 +336,6 @@ exits:
     stoker: {serverUID: sc-server-uid++++, fingerprint: v1-8dd329813136282d4e52097750cbc53d, failures: 1, replaceAt: '2030-01-01T00:10:26Z'}
 - - [read Pod sc-server, read ConfigMap sc-conf, read Service sc-server, patch ConfigMap sc-conf, create Pod sc-server, create Service sc-server, write
       NotReady, 'Normal SparkConnectServerReplaced: Replaced server sc-server', 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: the server pod is not running']
   - - kind: {api_version: v1, kind: ConfigMap, plural: configmaps}
       name: sc-conf
       patch:
@@ -372,7 +355,6 @@ exits:
     stoker: {serverUID: sc-server-uid++++++, fingerprint: v1-ed466052a153ad78c9825861006df943}
 lost:
 - - [read Pod sc-server, delete Pod exec-1, write NotReady, 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 10: the server pod is not running']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: exec-1
       uid: exec-1-uid
@@ -390,7 +372,6 @@ lost:
     observedGeneration: 1
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [read Pod sc-server, delete Pod exec-1, force Pod sc-server, 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: exec-1
       uid: exec-1-uid
@@ -404,8 +385,6 @@ lost:
   - null
 - - [read Pod sc-server, delete Pod exec-1, read ConfigMap sc-conf, read Service sc-server, create Pod sc-server, create Service sc-server, write NotReady,
     'Normal SparkConnectServerReplaced: Replaced server sc-server', 'wait 10: the server pod is not running']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: the server pod is not running']
   - - kind: {api_version: v1, kind: Pod, plural: pods}
       name: exec-1
       uid: exec-1-uid
@@ -423,7 +402,6 @@ lost:
 edits:
 - - - [write Ready, 'Warning SparkConnectRestartNeeded: The spec has changed since the server was made. To apply it, which ends every session, delete pod
         sc-server', rest]
-    - [rest]
     - []
     - state: Ready
       server: {podName: sc-server, podIp: 10.0.0.5, serviceName: sc-server}
@@ -437,12 +415,9 @@ edits:
       stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
   - - [rest]
     - []
-    - []
     - null
   - - [read Pod sc-server, read ConfigMap sc-conf, read Service sc-server, patch ConfigMap sc-conf, create Pod sc-server, create Service sc-server, write
         NotReady, 'Normal SparkConnectServerReplaced: Replaced server sc-server', 'wait 10: the server pod is not running']
-    - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-      'wait 10: the server pod is not running']
     - - kind: {api_version: v1, kind: ConfigMap, plural: configmaps}
         name: sc-conf
         patch:
@@ -462,7 +437,6 @@ edits:
       stoker: {serverUID: sc-server-uid++, fingerprint: v1-577728d93dee057983924fdac561ee0f}
 - - - [read Pod sc-server, delete Pod sc-server, write NotReady, 'Warning SparkConnectRestartNeeded: The spec has changed since the server was made. To
         apply it, which ends every session, delete pod sc-server', 'wait 10: the server pod is not running']
-    - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 10: the server pod is not running']
     - - kind: {api_version: v1, kind: Pod, plural: pods}
         name: sc-server
         uid: sc-server-uid
@@ -480,7 +454,6 @@ edits:
       stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 service:
 - - [patch Service sc-server, write Ready, rest]
-  - ['wait 1: the server''s objects are being changed', rest]
   - - kind: {api_version: v1, kind: Service, plural: services}
       name: sc-server
       patch:
@@ -508,8 +481,6 @@ service:
     observedGeneration: 2
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [read Service front, create Service front, delete Service sc-server, write Ready, rest]
-  - ['wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    rest]
   - - kind: {api_version: v1, kind: Service, plural: services}
       name: sc-server
       uid: sc-server-uid+
@@ -526,8 +497,6 @@ service:
     stoker: {serverUID: sc-server-uid, fingerprint: v1-8dd329813136282d4e52097750cbc53d}
 - - [read Pod sc-server, read ConfigMap sc-conf, read Service front, create Pod sc-server, write NotReady, 'Normal SparkConnectServerReplaced: Replaced
       server sc-server', 'Warning SparkConnectRefused: Service front is still being deleted', 'wait 10: a request was refused']
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', 'wait 1: the server''s objects are being changed',
-    'wait 10: a request was refused']
   - []
   - state: NotReady
     server: {podName: sc-server}
@@ -541,7 +510,6 @@ service:
 adopted:
 - - [read Pod sc-server, patch Service sc-server, write Ready, 'Normal SparkConnectServerStarted: Started server sc-server', 'Normal SparkConnectReady:
       Server sc-server is ready', rest]
-  - ['wait 1: the server pod is being looked up', 'wait 1: the server''s objects are being changed', rest]
   - - kind: {api_version: v1, kind: Service, plural: services}
       name: sc-server
       patch:
@@ -561,7 +529,6 @@ adopted:
 invalid:
 - - - [read Pod sc-server, write Failed, 'Warning SparkConnectInvalid: spec.image: is required, since spec.server.template names no image; spec.image: is
         required, since spec.executor.template names no image', rest]
-    - ['wait 1: the server pod is being looked up', rest]
     - []
     - state: Failed
       server: {}
@@ -576,7 +543,6 @@ invalid:
       stoker: {}
 - - - [write Ready, 'Warning SparkConnectInvalid: spec.image: is required, since spec.server.template names no image; spec.image: is required, since spec.executor.template
         names no image', rest]
-    - [rest]
     - []
     - state: Ready
       server: {podName: sc-server, podIp: 10.0.0.5, serviceName: sc-server}

@@ -326,7 +326,7 @@ no reason:
   namespace: team
   state: RESUMING
   why: the operator has recorded no reason
-  next: removing the run's other objects
+  next: waiting for the API server to answer
   nextLook: '2030-01-01T00:00:21Z'
   retriesLeft: 0
   executors:

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from returns.result import Failure, Success
 
 from stoker.core.api.application import decode_application
+from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for, recorded_flags
-from stoker.core.application.teardown import live_list
-from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read
+from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read, live_list
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD
 from stoker.core.reports import user_actions
@@ -17,7 +17,7 @@ from tests.support.builders import app, at, deleted, driver, executor, pod, unsc
 from tests.support.conversation import Job, observed_of
 from tests.support.goldens import assert_golden
 
-KUEUE = {"labels": {labels.QUEUE: "batch"}}
+KUEUE = {"labels": {QUEUE: "batch"}}
 SIZED = {
     "driver": {"cores": 1, "memory": "1g"},
     "executor": {"cores": 1, "memory": "1g", "instances": 1},

@@ -78,7 +78,6 @@ def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
         waiting(60, 120),
     ]
     assert cron.steps[0] == ReadAll(APPLICATION, labels.SCHEDULE_NAME, "cron")
-    assert cron.reasons()[:2] == ["wait 1: a run is due", "wait 1: a run is being started"]
     assert cron.status == {
         "scheduleState": "Scheduled",
         "nextRun": when(120),
@@ -131,7 +130,6 @@ def test_forbid_skips_a_tick_while_a_run_is_unfinished():
         f"Warning ScheduledRunSkipped: Skipped the run for {when(180)}: {why}",
         waiting(180, 240),
     ]
-    assert cron.reasons()[1] == waiting(180, 240)
     assert f"create SparkApplication {name(240)}" in cron.run(60, "FAILED").talk(240)
 
 

@@ -6,9 +6,10 @@ from msgspec import json
 from stoker.core.api.application import manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Demand
+from stoker.core.application.kueue import QUEUE, missing_sizes
 from stoker.core.kube import labels
 from stoker.core.submission.names import suffixed, volume_name
-from stoker.core.submission.sizing import demand_of, missing_sizes
+from stoker.core.submission.sizing import demand_of
 from tests.core.submission.rendering import bodies, executor_template, plan, problems, properties
 from tests.support.builders import app
 from tests.support.goldens import assert_golden
@@ -46,9 +47,7 @@ def test_a_manifest_can_neither_leave_its_namespace_nor_hide_its_pods():
 
 
 def test_kueues_labels_reach_the_pods_only_through_the_spec():
-    rendered = plan(
-        {"labels": {labels.QUEUE: "a"}}, driver={"labels": {"kueue.x-k8s.io/podset": "b"}}
-    )
+    rendered = plan({"labels": {QUEUE: "a"}}, driver={"labels": {"kueue.x-k8s.io/podset": "b"}})
     assert [k for k in rendered.driver["metadata"]["labels"] if "kueue" in k] == [
         "kueue.x-k8s.io/podset"
     ]

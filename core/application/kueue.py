@@ -1,0 +1,109 @@
+"""What changes for an application that names a Kueue queue. docs/kueue.md lists the same."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from stoker.core.api.application import Application, Manifest, manifest_of, spec_of, state_of
+from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.platform import Platform
+from stoker.core.api.spec import Spec
+from stoker.core.api.status import FINISHED, Demand, State
+from stoker.core.api.validation import decode_checked
+from stoker.core.effects.steps import PatchSelf
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import Json
+from stoker.core.submission.conf import conf_of, roles_of
+from stoker.core.submission.sizing import count_in, initial_executors
+from stoker.core.submission.spark.memory import respelled
+from stoker.core.submission.spark.settings import HEAP
+
+QUEUE = labels.KUEUE_PREFIX + "queue-name"
+
+FILLED = "stoker.dev/filled"
+"""The fingerprints before and after Stoker filled in sizes, written in the same patch."""
+
+POLICY: Mapping[str, Any] = {
+    # Kueue has its own readiness timeout and requeues through `spec.suspend`.
+    "pods_ready_timeout": 0,
+    # Airflow takes any state but SUBMITTED or FAILED to mean that the driver exists.
+    "silent_until_admitted": True,
+    # Kueue sizes quota from the stored spec, and has freed that of a finished application.
+    "sizes_in_spec": True,
+    "edits_rerun_finished": False,
+    "executors_counted_in_map": True,
+    # Kueue takes SUBMISSION_FAILED as final.
+    "state_after_refusal": State.PENDING_RERUN,
+}
+"""The fields of a Policy that Kueue needs, whatever the flags and annotations say."""
+
+
+def queue_of(app: Application) -> str:
+    """The application's queue; empty if Kueue does not manage it."""
+    return app.labels.get(QUEUE, "")
+
+
+def awaits_admission(app: Application) -> bool:
+    """Whether it is Kueue that holds the application back."""
+    return bool(queue_of(app)) and app.suspend and state_of(app) not in FINISHED
+
+
+def objection_to_suspend_or_resume(app: Application) -> str:
+    """Why a person must leave `spec.suspend` alone; empty if they need not."""
+    return (
+        "Kueue decides when it runs; set spec.active on its Workload instead"
+        if queue_of(app)
+        else ""
+    )
+
+
+def objection_to_rerun(app: Application) -> str:
+    """Why the application cannot be run again; empty if it can."""
+    released = queue_of(app) and state_of(app) in FINISHED
+    return "Kueue has released its quota; delete it and submit it again" if released else ""
+
+
+def cap_warnings(demand: Demand, cap: int) -> tuple[str, ...]:
+    """Kueue counts executors in the capped map, so a run that overflows it is never ready."""
+    if not 0 < cap < demand.most:
+        return ()
+    return (
+        f"{demand.most} executors are requested but executorState lists at most {cap}, so a client "
+        "that counts them there never sees them all; raise --max-tracked-executor-per-app",
+    )
+
+
+def fill_sizes(app: Application, platform: Platform) -> PatchSelf | None:
+    """The patch that puts default sizes in the stored spec, where Kueue reads them."""
+    sizes = missing_sizes(manifest_of(app), platform)
+    if not sizes:
+        return None
+    spec = spec_of(app)
+    filled = spec | {role: (spec.get(role) or {}) | fields for role, fields in sizes.items()}
+    note = {FILLED: f"{app.fingerprint} {fingerprint(filled)}"}
+    return PatchSelf({"metadata": {"annotations": note}, "spec": sizes})
+
+
+def only_filled(app: Application) -> bool:
+    """Whether `fill_sizes` accounts for the whole change since the last submission."""
+    return app.annotations.get(FILLED) == f"{app.status.ledger.fingerprint} {app.fingerprint}"
+
+
+def missing_sizes(manifest: Manifest, platform: Platform) -> Json:
+    """A merge patch for the spec, with the effective value of each size that it leaves out."""
+    spec = decode_checked(manifest.spec, Spec).value_or(None)
+    if spec is None:
+        return {}
+    conf = conf_of(manifest, spec, platform)
+    patch: Json = {}
+    for role, pod in roles_of(spec):
+        key = f"spark.{role}.memory"
+        sizes = {
+            "cores": not pod.cores and count_in(conf, f"spark.{role}.cores"),
+            "memory": not pod.memory and HEAP.accepts(conf[key]) and respelled(conf)[key],
+            "instances": role == "executor"
+            and not spec.executor.instances
+            and initial_executors(conf),
+        }
+        if fields := {name: size for name, size in sizes.items() if size}:
+            patch[role] = fields
+    return patch

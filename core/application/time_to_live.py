@@ -1,0 +1,25 @@
+"""`timeToLiveSeconds`: a finished application is deleted that long after its end."""
+
+from datetime import datetime
+
+from stoker.core.api.application import Application
+from stoker.core.application.policy import Policy
+from stoker.core.effects.steps import NOTHING, Decision, Delete, wait
+from stoker.core.kube.kinds import APPLICATION
+from stoker.core.kube.times import after, seconds_between, spell_time
+
+
+def expire(app: Application, policy: Policy, now: datetime) -> Decision:
+    """A finished application's deletion, or the wait for it."""
+    lifetime = app.time_to_live
+    if lifetime is None and policy.default_time_to_live > 0:
+        lifetime = policy.default_time_to_live
+    if lifetime is None or app.status.termination_time is None:
+        return NOTHING
+    at = after(app.status.termination_time, lifetime)
+    if now < at:
+        reason = f"its time to live ends at {spell_time(at)}"
+        return Decision((), wait(seconds_between(now, at), reason))
+    # Guarded by the version, since an edit that the cache has not seen yet would revive it.
+    delete = Delete(APPLICATION, app.meta.name, app.meta.uid, None, app.meta.resource_version)
+    return Decision((delete,), wait(1, "its time to live has ended"))
