@@ -7,6 +7,7 @@ from typing import Any
 
 import structlog
 from msgspec import json
+from structlog.typing import EventDict
 
 LEVELS = {
     "debug": logging.DEBUG,
@@ -28,6 +29,7 @@ def configure_logs(level: str, encoder: str) -> None:
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,
+            _locate_exception,
             structlog.processors.TimeStamper(fmt="iso", key="ts"),
             structlog.processors.EventRenamer("msg"),
             renderer,
@@ -41,13 +43,13 @@ def configure_logs(level: str, encoder: str) -> None:
     logging.getLogger("kubernetes_asyncio").setLevel(logging.CRITICAL)
 
 
-def whereabouts(error: BaseException) -> dict[str, Any]:
-    """Log fields for an exception: its type and frames, but not its text, which may quote data."""
-    frames = traceback.extract_tb(error.__traceback__)
-    return {
-        "exception": type(error).__name__,
-        "frames": [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
-    }
+def _locate_exception(_logger: object, _level: str, fields: EventDict) -> EventDict:
+    """An exception is logged as its type and frames, but not its text, which may quote data."""
+    if isinstance(error := fields.pop("exception", None), BaseException):
+        frames = traceback.extract_tb(error.__traceback__)
+        fields["exception"] = type(error).__name__
+        fields["frames"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+    return fields
 
 
 class _Libraries(logging.Handler):
@@ -57,5 +59,5 @@ class _Libraries(logging.Handler):
             "a library reported a problem",
             library=record.name,
             report=record.getMessage(),
-            **(whereabouts(error) if error else {}),
+            exception=error,
         )

@@ -6,6 +6,7 @@ import socket
 import uuid
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 
 import anyio
@@ -18,8 +19,8 @@ from stoker.adapters.endpoints import Page, exposition, probe, serving
 from stoker.adapters.kubernetes.client import Api, connect
 from stoker.adapters.kubernetes.leases import KubernetesLeases
 from stoker.adapters.kubernetes.steps import KubernetesCluster
+from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
-from stoker.adapters.pacing import Bucket
 from stoker.app.controllers import controllers
 from stoker.app.preflight import CannotStart, servable
 from stoker.app.runtime.cache import Cache, ignore_change
@@ -30,6 +31,7 @@ from stoker.app.runtime.loop import Loop
 from stoker.app.runtime.namespaces import Scope
 from stoker.app.runtime.reconciler import Surroundings
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
+from stoker.app.runtime.token_bucket import TokenBucket
 from stoker.app.runtime.work_queue import WorkQueue
 from stoker.app.settings import Address, Settings
 from stoker.core.api.application import Application
@@ -69,12 +71,15 @@ class Replica:
         self._cache = Cache(kinds, self._clock, settings.policy.executor_cap)
         self._metrics = Metrics(_kubeflow_metrics(settings), self._snapshot)
         api.on_response = self._metrics.called
-        self._scope = Scope(api, settings, self._cache, self._metrics.restarted_watch)
+        watches = partial(
+            KubernetesWatch, api, settings.watch_timeout, self._metrics.restarted_watch
+        )
+        self._scope = Scope(watches, self._cache, settings.namespaces, settings.namespace_selector)
         self._scope.on_joined = self._survey
         host = os.environ.get("POD_NAME") or socket.gethostname()
         self._election = _election(api, settings, self._clock, f"{host}_{uuid.uuid4()}")
         rate = settings.kube_api_qps
-        limit = Bucket(rate, settings.kube_api_burst) if rate > 0 else None
+        limit = TokenBucket(rate, settings.kube_api_burst) if rate > 0 else None
         self._cluster = KubernetesCluster(api, limit, self._election.holds, host)
         self._synced = False
         self._loop: Loop | None = None
@@ -108,7 +113,7 @@ class Replica:
             tasks.start_soon(self._chores)
             await self._scope.synced()
             self._synced = True
-            log.info("ready", kinds=list(self._cache.controllers))
+            log.info("ready", kinds=[kind.kind for kind in self._cache.controllers])
             while not self._drained.is_set():
                 await self._election.win()
                 async with anyio.create_task_group() as term:
@@ -186,7 +191,7 @@ class Replica:
         return "" if self._synced else "the caches are still filling"
 
     def _snapshot(self) -> Snapshot:
-        cached = self._cache.subjects(APPLICATION.kind).objects() if self._loop else ()
+        cached = self._cache.subjects(APPLICATION).objects() if self._loop else ()
         apps = [a for a in cached if isinstance(a, Application)]
         served = [app for app in apps if self._scope.serves(app.meta.namespace)]
         depths = self._loop.depths() if self._loop else {}

@@ -1,5 +1,6 @@
 """Checks at start-up, each of which fails with one message that names the cure."""
 
+import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,18 +8,18 @@ import anyio
 import structlog
 from msgspec import Struct
 
-from stoker.adapters.kubernetes.client import Api, Response
-from stoker.adapters.kubernetes.leases import LEASE
-from stoker.adapters.pacing import backoff
+from stoker.adapters.kubernetes.client import Api
 from stoker.app.runtime.controller import Controller
+from stoker.app.runtime.namespaces import watched_namespaces
 from stoker.app.settings import Settings
 from stoker.core.api.installation import meddling_webhooks, prunes_status
 from stoker.core.api.rights import Right, rights_for
-from stoker.core.effects.http import path_of
+from stoker.core.effects.backoff import backoff
+from stoker.core.effects.http import Response, path_of
 from stoker.core.effects.replies import UPDATE_CRDS
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import NAMESPACE, Json, Kind
+from stoker.core.kube.kinds import LEASE, NAMESPACE, Json, Kind
 
 _REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
 _WEBHOOKS = Kind(
@@ -87,7 +88,9 @@ class _Checks:
             return f"the {kind.kind} CRD is not installed. Run: stoker crds | kubectl apply -f -"
         if await self._is_pruned(kind):
             return f"the installed {kind.kind} CRD would prune Stoker's status. Run: {UPDATE_CRDS}"
-        for namespace in self._settings.watched_namespaces():
+        for namespace in watched_namespaces(
+            self._settings.namespaces, self._settings.namespace_selector
+        ):
             if lack := await self._lack(rights_for(kind, controller.observes), namespace):
                 return lack
         return ""
@@ -150,7 +153,7 @@ class _Checks:
                 )
             if response.ok or response.code in (403, 404):
                 return response
-            await anyio.sleep(backoff(attempt, 0.05, 1))
+            await anyio.sleep(backoff(attempt, 0.05, 1, random.random()))
         raise CannotStart(
             f"cannot reach the cluster at {self._api.server}: {response.message}. Check it with "
             "`kubectl cluster-info`, or start a local one with `stoker sandbox`."

@@ -48,7 +48,3 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     without_effect: tuple[str, ...]
     """Kubeflow's flags that were given and mean nothing here."""
-
-    def watched_namespaces(self) -> tuple[str, ...]:
-        """Where to watch; "" is everywhere, which a selector needs since labels can change."""
-        return self.namespaces if self.namespaces and not self.namespace_selector else ("",)

@@ -4,7 +4,9 @@ The names below are the public API, which docs/embedding.md describes. Submodule
 """
 
 from stoker.core.api.application import Application, decode_application
-from stoker.core.application.embedding import observe, readiness_of
+from stoker.core.api.platform import Platform
+from stoker.core.api.status import State, Status
+from stoker.core.application.embedding import decider, readiness_of
 from stoker.core.application.executor_cap import Capped, cap_executors
 from stoker.core.application.executor_id import IdFailure, parse_executor_id
 from stoker.core.application.executor_tracking import Tracking, track_executors
@@ -12,10 +14,13 @@ from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.readiness import pods_ready
 from stoker.core.application.requeue import requeue_delay
+from stoker.core.application.standalone_run import Submission, render
 from stoker.core.application.teardown import suspend_and_stop
 from stoker.core.effects.http import Request, request_for
-from stoker.core.effects.observed import Observed, Refusal
-from stoker.core.effects.replies import Answer, Interruption, absorb, next_steps, reply_to
+from stoker.core.effects.observed import Interruption, Observed, Refusal
+from stoker.core.effects.observing import observe
+from stoker.core.effects.passes import Pass
+from stoker.core.effects.replies import Answer, absorb, next_steps, reply_to
 from stoker.core.effects.steps import (
     AtRest,
     Create,
@@ -26,11 +31,13 @@ from stoker.core.effects.steps import (
     Read,
     ReadAll,
     RecordEvent,
+    Step,
     Wait,
     WriteStatus,
 )
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import Kind
+from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import Phase, Pod, decode_pod
 from stoker.core.kube.problems import Invalid, Problem
 
@@ -47,10 +54,13 @@ __all__ = [
     "Interruption",
     "Invalid",
     "Kind",
+    "Meta",
     "Observed",
+    "Pass",
     "Patch",
     "PatchSelf",
     "Phase",
+    "Platform",
     "Pod",
     "Policy",
     "Problem",
@@ -59,12 +69,17 @@ __all__ = [
     "RecordEvent",
     "Refusal",
     "Request",
+    "State",
+    "Status",
+    "Step",
+    "Submission",
     "Tracking",
     "Wait",
     "WriteStatus",
     "absorb",
     "cap_executors",
     "decide",
+    "decider",
     "decode_application",
     "decode_pod",
     "next_steps",
@@ -73,6 +88,7 @@ __all__ = [
     "pods_ready",
     "policy_for",
     "readiness_of",
+    "render",
     "reply_to",
     "request_for",
     "requeue_delay",

@@ -50,17 +50,10 @@ def applications():
 
 def stop_some(app):
     """One pass of the ordered stop. True once nothing of the application is left."""
-    observed = core.Observed()
-    while True:
-        decision = core.suspend_and_stop(app, observed, datetime.now(UTC))
-        steps = core.next_steps(decision, observed)
-        if isinstance(steps, core.Refusal) or not steps:
-            return not steps and isinstance(decision.wake, core.AtRest)
-        for step in steps:
-            reply = core.reply_to(step, *send(core.request_for(app.meta, step)))
-            if isinstance(reply, core.Interruption):
-                return False
-            observed = core.absorb(observed, [(step, reply)])
+    this = core.Pass.begin(core.suspend_and_stop, app, datetime.now(UTC))
+    while request := this.next_request():
+        this = this.receive(*send(request))
+    return this.wake == core.AtRest()
 
 
 def run(name):

@@ -9,6 +9,7 @@ RELEASED = """
     Tracking Wait WriteStatus absorb cap_executors decide decode_application decode_pod next_steps
     observe parse_executor_id pods_ready policy_for readiness_of reply_to request_for requeue_delay
     suspend_and_stop track_executors
+    Meta Pass Platform State Status Step Submission decider render
 """
 
 

@@ -9,12 +9,11 @@ from urllib.parse import urlencode
 
 import aiohttp
 import anyio
-from msgspec import Struct, json, structs
+from msgspec import json, structs
 from yarl import URL
 
 from stoker.adapters.kubernetes.credentials import Credentials, CredentialsError, load_credentials
-from stoker.core.effects.http import JSON, Query
-from stoker.core.kube.decoding import decode
+from stoker.core.effects.http import JSON, Query, Response
 from stoker.core.kube.kinds import Json
 
 _CREDENTIALS_LIFE = 300.0
@@ -22,28 +21,6 @@ _RELOAD_PAUSE = 1.0
 _LONGEST_RETRY_AFTER = 300.0
 _CONNECT_TIMEOUT = 10.0
 _BROKEN = (aiohttp.ClientError, TimeoutError, OSError)
-
-
-class _Status(Struct, frozen=True):
-    message: str = ""
-
-
-class Response(Struct, frozen=True):
-    """An HTTP response. Code 0 means that none came, and `message` says why."""
-
-    code: int
-    body: bytes = b""
-    retry_after: float = 0
-
-    @property
-    def ok(self) -> bool:
-        """Whether the request succeeded."""
-        return 200 <= self.code < 300
-
-    @property
-    def message(self) -> str:
-        """The API server's words for a failure."""
-        return decode(self.body, _Status).value_or(_Status()).message or f"HTTP {self.code}"
 
 
 class ApiError(Exception):

@@ -1,40 +1,15 @@
 """One Lease, read and written as client-go does, so that other operators can share it."""
 
-from datetime import UTC, datetime
-
 import structlog
-from msgspec import Struct, field, json, to_builtins
+from msgspec import json, to_builtins
 
-from stoker.adapters.kubernetes.client import Api, Response
-from stoker.core.effects.http import path_of
+from stoker.adapters.kubernetes.client import Api
+from stoker.core.effects.http import Response, path_of
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import Json, Kind
-
-LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")
+from stoker.core.kube.kinds import LEASE
+from stoker.core.kube.leases import Claim, Lease
 
 log = structlog.get_logger()
-
-
-class Claim(Struct, frozen=True, kw_only=True):
-    """A Lease's spec. Times stay text: no replica compares its clock with another's."""
-
-    holder: str = field(default="", name="holderIdentity")
-    duration: int = field(default=0, name="leaseDurationSeconds")
-    acquired: str | None = field(default=None, name="acquireTime")
-    renewed: str | None = field(default=None, name="renewTime")
-    transitions: int = field(default=0, name="leaseTransitions")
-
-
-class Lease(Struct, frozen=True):
-    """A Lease as it was read. One that does not exist yet has no metadata."""
-
-    metadata: Json = {}
-    spec: Claim = Claim()
-
-
-def spell_microseconds(moment: datetime) -> str:
-    """The moment as a Lease stores it."""
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 class KubernetesLeases:

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable
 from datetime import datetime
+from typing import Protocol
 
 import anyio
 from msgspec import json
 
-from stoker.adapters.kubernetes.client import Api, Response
-from stoker.adapters.pacing import Bucket
-from stoker.core.effects.http import Call, path_of, request_for
+from stoker.adapters.kubernetes.client import Api
+from stoker.core.effects.http import Call, Response, path_of, request_for
 from stoker.core.effects.steps import Delete, Patch, Read, RecordEvent
 from stoker.core.kube.kinds import EVENT, Kind
 from stoker.core.kube.objects import Meta
@@ -19,11 +19,21 @@ _LONGEST_EVENT = 2048
 _UNNAMED = Response(400, json.encode({"reason": "BadRequest", "message": "the name is empty"}))
 
 
+class RateLimit(Protocol):
+    """Says how long a call must wait."""
+
+    def delay(self, now: float) -> float:
+        """How long until a call is allowed."""
+
+    def reserve(self, now: float) -> float:
+        """Take the next turn, and say how long until it comes."""
+
+
 class KubernetesCluster:
     """Performs steps under the rate limit, and writes only while `may_write` holds."""
 
     def __init__(
-        self, api: Api, limit: Bucket | None, may_write: Callable[[], bool], instance: str
+        self, api: Api, limit: RateLimit | None, may_write: Callable[[], bool], instance: str
     ) -> None:
         self._api = api
         self._limit = limit

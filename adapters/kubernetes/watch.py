@@ -12,9 +12,9 @@ import msgspec
 import structlog
 from msgspec import Raw, Struct, json
 
-from stoker.adapters.kubernetes.client import Api, ApiError, Response, no_response
-from stoker.adapters.pacing import backoff
-from stoker.core.effects.http import path_of
+from stoker.adapters.kubernetes.client import Api, ApiError, no_response
+from stoker.core.effects.backoff import backoff
+from stoker.core.effects.http import Response, path_of
 from stoker.core.kube.kinds import Kind
 
 T = TypeVar("T")
@@ -73,18 +73,18 @@ _decode_event = json.Decoder(_Event).decode
 _decode_version = json.Decoder(_Versioned).decode
 
 
-class Watch(Generic[T]):
+class KubernetesWatch(Generic[T]):
     """The objects of one kind that match a selector, in one namespace or in all."""
 
     def __init__(
         self,
         api: Api,
+        timeout: float,
+        on_restart: Callable[[str, str], None],
         kind: Kind,
         namespace: str,
         selector: str,
         store: Store[T],
-        timeout: float,
-        on_restart: Callable[[str, str], None],
     ) -> None:
         self._api = api
         self._kind = kind
@@ -120,7 +120,7 @@ class Watch(Generic[T]):
                 failures = 0 if lasted else failures + 1
                 if failure:
                     self._report(failure)
-                pause = backoff(failures, 0.1, 5) if failures else 0
+                pause = backoff(failures, 0.1, 5, random.random()) if failures else 0
                 await anyio.sleep(max(pause, failure.retry_after if failure else 0))
 
     async def _follow(self) -> Response | None:
@@ -183,7 +183,7 @@ class Watch(Generic[T]):
                 return _decode_page(response.body)
             if not token or response.code == 410:
                 break
-            await anyio.sleep(max(backoff(failures, 0.1, 5), response.retry_after))
+            await anyio.sleep(max(backoff(failures, 0.1, 5, random.random()), response.retry_after))
         raise ApiError(response)
 
     async def _watch(self) -> None:

@@ -1,4 +1,4 @@
-"""Gathers what `explain` needs, by a pass that performs the reads and none of the writes."""
+"""Gathers what `explain` needs, by a pass that stops short of its first write."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,14 +10,13 @@ from stoker.adapters.kubernetes.client import ApiError
 from stoker.app.cli.following import POLL, copy_log, started
 from stoker.app.cli.session import Session
 from stoker.core.api.application import Application
-from stoker.core.application.lifecycle import decide
-from stoker.core.application.policy import policy_for, recorded_flags
-from stoker.core.effects.http import request_for
-from stoker.core.effects.observed import Observed, Refusal
-from stoker.core.effects.replies import Interruption, absorb, next_steps, reply_to
-from stoker.core.effects.steps import Decision, Read, ReadAll, live_list
+from stoker.core.application.embedding import decider
+from stoker.core.application.policy import recorded_flags
+from stoker.core.effects.observed import Observed
+from stoker.core.effects.passes import Pass
+from stoker.core.effects.steps import Decision, Read, ReadAll
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import EVENT, INGRESS, POD, SERVICE
+from stoker.core.kube.kinds import EVENT
 from stoker.core.reports.explain import Event, Explanation, explain, is_due
 
 PATIENCE = 3.0
@@ -44,21 +43,10 @@ async def gather_explanation(
 
 
 async def _dry_pass(session: Session, app: Application) -> tuple[Observed, Decision]:
-    policy = policy_for(app, recorded_flags(app.status))
-    observed = Observed()
-    reads: list[Read | ReadAll] = [live_list(app, kind) for kind in (POD, SERVICE, INGRESS)]
-    while True:
-        for step in reads:
-            request = request_for(app.meta, step)
-            response = await session.api.request(request.method, request.path, query=request.query)
-            reply = reply_to(step, response.code, response.body)
-            if isinstance(reply, Interruption):
-                raise click.ClickException(reply.message)
-            observed = absorb(observed, [(step, reply)])
-        decision = decide(app, observed, policy, datetime.now(UTC))
-        steps = next_steps(decision, observed)
-        if isinstance(steps, Refusal):
-            raise click.ClickException(steps.message)
-        reads = [step for step in steps if isinstance(step, Read | ReadAll)]
-        if not reads:
-            return observed, Decision(steps, decision.wake)
+    this = Pass.begin(decider(recorded_flags(app.status)), app, datetime.now(UTC))
+    while isinstance(this.step, Read | ReadAll) and (request := this.next_request()):
+        response = await session.api.request(request.method, request.path, query=request.query)
+        this = this.receive(response.code, response.body, datetime.now(UTC))
+    if this.failure:
+        raise click.ClickException(this.failure.message)
+    return this.observed, this.decision

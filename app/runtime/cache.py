@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from stoker.app.runtime.controller import Controller, Object
+from stoker.app.runtime.controller import Controller
 from stoker.app.runtime.ports import Clock
-from stoker.app.runtime.store import Table
+from stoker.app.runtime.store import Store
 from stoker.core.api.application import Application
 from stoker.core.application.executor_tracking import surplus
 from stoker.core.effects.observed import Observed
+from stoker.core.effects.observing import decode_as
+from stoker.core.effects.passes import Subject
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD, Kind
-from stoker.core.kube.objects import Labels, Resource, decode_resource
-from stoker.core.kube.pods import Pod, as_gone, decode_pod
+from stoker.core.kube.objects import Labels, Resource
+from stoker.core.kube.pods import Pod, as_gone
 
 _THIN_EVERY = 1000
 """Deleted pods pile up in a storm, and for as long as a subject's status cannot be written."""
@@ -25,9 +27,13 @@ _THIN_EVERY = 1000
 class Key(NamedTuple):
     """Names one subject."""
 
-    kind: str
+    kind: Kind
     namespace: str
     name: str
+
+    def log_fields(self) -> dict[str, str]:
+        """The key as a log line gives it."""
+        return {"kind": self.kind.kind, "namespace": self.namespace, "name": self.name}
 
 
 class Feed(NamedTuple):
@@ -40,7 +46,7 @@ class Feed(NamedTuple):
 class Change(NamedTuple):
     """Something that may matter to a subject: a new state of an object, or its deletion."""
 
-    item: Object
+    item: Subject
     deleted: bool = False
 
 
@@ -52,35 +58,34 @@ class Cache:
     """What the operator knows without asking."""
 
     def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock, cap: int) -> None:
-        self.controllers = {each.kind.kind: each for each in controllers}
-        self.tables = {Feed(each.kind): Table(each.decode) for each in controllers}
+        self.controllers = {each.kind: each for each in controllers}
+        self.stores = {Feed(each.kind): Store(each.decode) for each in controllers}
         self.on_change: Callable[[Key, Change], None] = ignore_change
         self._clock = clock
         self._cap = cap
-        self._subjects = {feed.kind.kind: table for feed, table in self.tables.items()}
-        self._around: dict[Key, dict[str, Object]] = {}
+        self._subjects = {feed.kind: store for feed, store in self.stores.items()}
+        self._around: dict[Key, dict[str, Subject]] = {}
         self._gone: dict[Key, dict[str, tuple[Pod, float]]] = {}
         fields = {field.encode_name: field.name for field in msgspec.structs.fields(Labels)}
         for each in controllers:
-            name = each.kind.kind
-            self._subjects[name].listeners.append(partial(self._subject_changed, name))
+            self._subjects[each.kind].listeners.append(partial(self._subject_changed, each.kind))
             owner = attrgetter(f"meta.labels.{fields[each.label]}")
             for kind in each.observes:
-                table = self._table(kind, each.label)
-                table.listeners.append(partial(self._observed_changed, name, owner))
+                store = self._store(kind, each.label)
+                store.listeners.append(partial(self._observed_changed, each.kind, owner))
 
-    def subjects(self, kind: str) -> Table:
+    def subjects(self, kind: Kind) -> Store:
         """The subjects of one kind."""
         return self._subjects[kind]
 
-    def subject(self, key: Key) -> Object | None:
+    def subject(self, key: Key) -> Subject | None:
         """The subject, if it exists."""
         return self._subjects[key.kind].get(key.namespace, key.name)
 
     def keys(self, namespace: str = "") -> Iterator[Key]:
         """Every subject in the namespace or in all, and every absent one that lost a pod."""
-        for kind, table in self._subjects.items():
-            for item in table.objects(namespace):
+        for kind, store in self._subjects.items():
+            for item in store.objects(namespace):
                 yield Key(kind, item.meta.namespace, item.meta.name)
         yield from (key for key in self._gone if namespace in ("", key.namespace))
 
@@ -109,20 +114,19 @@ class Cache:
         for key, gone in list(self._gone.items()):
             self.forget(key, [pod for pod, at in gone.values() if at < limit])
 
-    def _table(self, kind: Kind, label: str) -> Table:
-        if Feed(kind) in self.tables:
-            return self.tables[Feed(kind)]
-        if kind == POD:
-            return self.tables.setdefault(Feed(POD, f"{labels.LAUNCHED}=true"), Table(decode_pod))
-        return self.tables.setdefault(Feed(kind, label), Table(partial(decode_resource, kind)))
+    def _store(self, kind: Kind, label: str) -> Store:
+        if Feed(kind) in self.stores:
+            return self.stores[Feed(kind)]
+        feed = Feed(kind, f"{labels.LAUNCHED}=true" if kind == POD else label)
+        return self.stores.setdefault(feed, Store(partial(decode_as, kind)))
 
-    def _subject_changed(self, kind: str, old: Object | None, new: Object | None) -> None:
+    def _subject_changed(self, kind: Kind, old: Subject | None, new: Subject | None) -> None:
         if item := new or old:
             key = Key(kind, item.meta.namespace, item.meta.name)
             self.on_change(key, Change(item, deleted=new is None))
 
     def _observed_changed(
-        self, kind: str, owner: Callable[[Object], str], old: Object | None, new: Object | None
+        self, kind: Kind, owner: Callable[[Subject], str], old: Subject | None, new: Subject | None
     ) -> None:
         name = owner(new) if new else ""
         if old and owner(old) not in ("", name):
@@ -132,7 +136,7 @@ class Cache:
             self._around.setdefault(key, {})[new.meta.uid] = new
             self.on_change(key, Change(new))
 
-    def _leave(self, key: Key, item: Object) -> None:
+    def _leave(self, key: Key, item: Subject) -> None:
         around = self._around[key]
         del around[item.meta.uid]
         if not around:

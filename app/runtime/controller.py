@@ -3,27 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from returns.result import Result
 
 from stoker.core.application.policy import Policy
 from stoker.core.effects.observed import Observed
+from stoker.core.effects.passes import Subject
 from stoker.core.effects.steps import Decision
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.kinds import Kind
-from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
 
-
-class Object(Protocol):
-    """Any decoded Kubernetes object."""
-
-    @property
-    def meta(self) -> Meta: ...
-
-
-S = TypeVar("S", bound=Object)
+S = TypeVar("S", bound=Subject)
 
 
 @dataclass(frozen=True, kw_only=True)

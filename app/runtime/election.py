@@ -9,8 +9,8 @@ import math
 
 from msgspec import Struct, structs
 
-from stoker.adapters.kubernetes.leases import Claim, Lease, spell_microseconds
 from stoker.app.runtime.ports import Clock, Leases
+from stoker.core.kube.leases import Claim, Lease, spell_microseconds
 
 
 class Terms(Struct, frozen=True):

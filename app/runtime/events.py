@@ -1,13 +1,14 @@
 """Kubernetes events: best effort, bounded, and never in the way of a decision."""
 
+import random
 from collections import OrderedDict
 from datetime import datetime
 
 import anyio
 import structlog
 
-from stoker.adapters.pacing import backoff
 from stoker.app.runtime.ports import Clock, Cluster, Meter
+from stoker.core.effects.backoff import backoff
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import Kind
 from stoker.core.kube.objects import Meta
@@ -75,7 +76,9 @@ class Events:
                 # Any other failure may have stored the event, or would happen again.
                 if response.code not in (429, 503) or attempt == _ATTEMPTS:
                     break
-                await self._clock.sleep(max(backoff(attempt, 0.2, 5), response.retry_after))
+                await self._clock.sleep(
+                    max(backoff(attempt, 0.2, 5, random.random()), response.retry_after)
+                )
             if not response.ok:
                 self._meter.dropped_event()
                 log.debug("dropped an event", reason=event.reason, code=response.code)

@@ -6,14 +6,13 @@ from typing import assert_never
 import anyio
 import structlog
 
-from stoker.adapters.logs import whereabouts
 from stoker.app.runtime.cache import Change, Key
 from stoker.app.runtime.reconciler import (
     Done,
     Held,
     Interrupted,
-    Pass,
     PassResult,
+    Reconciler,
     Refused,
     Surroundings,
 )
@@ -38,7 +37,7 @@ class Loop:
         self._world = world
         self._queue = queue
         self._serves = serves
-        self._passes: dict[Key, Pass] = {}
+        self._passes: dict[Key, Reconciler] = {}
         self._taking = anyio.CancelScope()
 
     async def run(self) -> None:
@@ -107,26 +106,26 @@ class Loop:
             self._queue.done(key, exists=False)
             return
         started = world.clock.monotonic()
-        self._passes[key] = this = Pass(world, key)
-        ending: PassResult | None = None
+        self._passes[key] = this = Reconciler(world, key)
+        result: PassResult | None = None
         try:
-            ending = await this.run(subject)
+            result = await this.run(subject)
         except Exception as error:
-            log.error("a pass failed; this is a bug", **key._asdict(), **whereabouts(error))
+            log.error("a pass failed; this is a bug", **key.log_fields(), exception=error)
         finally:
             del self._passes[key]
-        self._plan_next(key, ending)
+        self._plan_next(key, result)
         for change in this.unseen_changes():
             self.changed(key, change)
         self._queue.done(key)
-        result = type(ending).__name__.lower() if ending is not None else "error"
-        world.meter.passed(key.kind, result, world.clock.monotonic() - started)
+        word = type(result).__name__.lower() if result is not None else "error"
+        world.meter.passed(key.kind.kind, word, world.clock.monotonic() - started)
 
-    def _plan_next(self, key: Key, ending: PassResult | None) -> None:
+    def _plan_next(self, key: Key, result: PassResult | None) -> None:
         lane = self._lane(key)
-        if not isinstance(ending, Held):
+        if not isinstance(result, Held):
             self._world.limiter.leave(key)
-        match ending:
+        match result:
             case Done(Wait(seconds)):
                 self._queue.succeeded(key)
                 self._queue.add(key, lane, seconds)
@@ -137,4 +136,4 @@ class Loop:
             case Refused() | None:
                 self._queue.back_off(key, lane, _AFTER_REFUSAL)
             case _:
-                assert_never(ending)
+                assert_never(result)

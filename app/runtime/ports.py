@@ -5,11 +5,11 @@ from typing import Protocol
 
 import anyio
 
-from stoker.adapters.kubernetes.client import Response
-from stoker.adapters.kubernetes.leases import Claim, Lease
-from stoker.core.effects.http import Call
+from stoker.app.runtime.store import Store
+from stoker.core.effects.http import Call, Response
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import Kind
+from stoker.core.kube.leases import Claim, Lease
 from stoker.core.kube.objects import Meta
 
 
@@ -44,6 +44,26 @@ class Leases(Protocol):
 
     async def write(self, old: Lease, claim: Claim) -> Lease | None:
         """Store the claim, unless the Lease has changed since `old`."""
+
+
+class Watch(Protocol):
+    """Keeps a store current with one collection in one namespace, or in all."""
+
+    async def run(self) -> None:
+        """List and follow the collection until cancelled."""
+
+    async def synced(self) -> None:
+        """Wait until the store has had a whole list."""
+
+    def relist(self) -> None:
+        """Start over, so that `synced` waits for a list that begins after this call."""
+
+
+class Watches(Protocol):
+    """Where watches come from."""
+
+    def __call__(self, kind: Kind, namespace: str, selector: str, store: Store) -> Watch:
+        """A watch that is not running yet. An empty namespace is all of them."""
 
 
 class Meter(Protocol):

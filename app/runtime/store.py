@@ -1,4 +1,4 @@
-"""The last known state of one watched collection, never older than our own writes to it."""
+"""The last known state of one watched collection. `core.effects.cache` has the rules."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -7,10 +7,11 @@ from msgspec import Raw, Struct, json
 from returns.pipeline import is_successful
 from returns.result import Result
 
-from stoker.app.runtime.controller import Object
+from stoker.core.effects import cache
+from stoker.core.effects.cache import Entry
+from stoker.core.effects.passes import Subject
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.pods import Pod, follow
 from stoker.core.kube.problems import Invalid
 
 
@@ -18,155 +19,128 @@ class Unreadable(Struct, frozen=True):
     """An object that could not be decoded. It harms nothing but itself."""
 
     meta: Meta
-    problem: str
+    problem: Invalid
 
 
-class _Identity(Struct, rename="camel"):
+class _Version(Struct, rename="camel"):
     name: str
     namespace: str = ""
     uid: str = ""
     resource_version: str = ""
 
 
-class _Identified(Struct):
-    metadata: _Identity
+class _Versioned(Struct):
+    metadata: _Version
 
 
-_identify = json.Decoder(_Identified).decode
+_decode_version = json.Decoder(_Versioned).decode
 
-Listener = Callable[[Object | None, Object | None], None]
+Listener = Callable[[Subject | None, Subject | None], None]
 """Told of each change as (old, new). On a deletion, `old` is the last state and `new` is None."""
 
 
-def _is_later(version: str, than: str) -> bool:
-    # Resource versions of one kind are decimal numbers of any length.
-    return (len(version), version) > (len(than), than)
-
-
-class Table:
+class Store:
     """Objects by namespace and name. A watch feeds it, and passes add what their calls return."""
 
     def __init__(self, decode: Callable[[Document], Result[Any, Invalid]]) -> None:
         self.listeners: list[Listener] = []
         self._decode = decode
-        self._spaces: dict[str, dict[str, Object]] = {}
-        self._ahead: set[tuple[str, str]] = set()
-        """Objects that came from a response which the watch has not caught up with."""
-        self._doubted: set[tuple[str, str]] = set()
+        self._spaces: dict[str, dict[str, Entry]] = {}
+        self._written = False
 
-    def get(self, namespace: str, name: str) -> Object | None:
+    def get(self, namespace: str, name: str) -> Subject | None:
         """The object, if it exists."""
-        space = self._spaces.get(namespace)
-        return space.get(name) if space else None
+        entry = self._entry(namespace, name)
+        return entry.item if entry else None
 
-    def objects(self, namespace: str = "") -> Iterator[Object]:
+    def objects(self, namespace: str = "") -> Iterator[Subject]:
         """Every object in the namespace, or in all."""
         for space in [self._spaces.get(namespace, {})] if namespace else self._spaces.values():
-            yield from space.values()
+            for entry in space.values():
+                yield entry.item
 
-    def read(self, document: Raw | bytes, listed: bool = False) -> Object:
+    def read(self, document: Raw | bytes, listed: bool = False) -> Subject:
         """Decode an object. A relist, or the echo of a write, mostly brings what is known."""
-        if self._spaces if listed else self._ahead:
-            found = _identify(document).metadata
-            known = self.get(found.namespace, found.name)
-            if known and (known.meta.uid, known.meta.resource_version) == (
-                found.uid,
-                found.resource_version,
-            ):
+        if self._spaces if listed else self._written:
+            meta = _version_of(document)
+            known = self.get(meta.namespace, meta.name)
+            if known and cache.is_same_version(known.meta, meta):
                 return known
         decoded = self._decode(document)
         if is_successful(decoded):
-            item: Object = decoded.unwrap()
+            item: Subject = decoded.unwrap()
             return item
-        found = _identify(document).metadata
-        meta = Meta(
-            name=found.name,
-            namespace=found.namespace,
-            uid=found.uid,
-            resource_version=found.resource_version,
-        )
-        return Unreadable(meta, str(decoded.failure()))
+        return Unreadable(_version_of(document), decoded.failure())
 
-    def put(self, item: Object) -> None:
+    def put(self, item: Subject) -> None:
         """The watch saw the object added or changed."""
-        if not self._is_ahead(item.meta, item.meta.resource_version):
-            self._ahead.discard((item.meta.namespace, item.meta.name))
-            self._set(item)
+        meta = item.meta
+        self._keep(cache.after_event(self._entry(meta.namespace, meta.name), item))
 
-    def remove(self, item: Object) -> None:
+    def remove(self, item: Subject) -> None:
         """The watch saw the object deleted."""
         meta = item.meta
-        old = self.get(meta.namespace, meta.name)
-        if old is None or old.meta.uid != meta.uid:
-            return
-        space = self._spaces[meta.namespace]
-        del space[meta.name]
-        if not space:
-            del self._spaces[meta.namespace]
-        self._ahead.discard((meta.namespace, meta.name))
-        self._doubted.discard((meta.namespace, meta.name))
-        if old.meta.labels != meta.labels:
-            # It left the selector. Its new labels may no longer say whose it was.
-            item = old
-        self._tell(_followed(old, item), None)
+        entry = self._entry(meta.namespace, meta.name)
+        if last := entry and cache.last_state(entry, item):
+            space = self._spaces[meta.namespace]
+            del space[meta.name]
+            if not space:
+                del self._spaces[meta.namespace]
+            self._tell(last, None)
 
-    def replace(self, namespace: str, items: Sequence[Object], version: str) -> None:
+    def replace(self, namespace: str, items: Sequence[Subject], version: str) -> None:
         """A list found exactly these objects at that version."""
-        listed = {item.meta.uid for item in items}
-        for old in list(self.objects(namespace)):
-            if self._is_ahead(old.meta, version):
-                # Our write came after the list, or the cluster was restored from a backup.
-                self.doubt(old.meta)
-                self._tell(old, old)
-            elif old.meta.uid not in listed:
-                self.remove(old)
-        for item in items:
-            if not self._is_ahead(item.meta, version):
-                self._ahead.discard((item.meta.namespace, item.meta.name))
-                self._set(item)
+        known = {(each.meta.namespace, each.meta.name): None for each in self.objects(namespace)}
+        listed = {(each.meta.namespace, each.meta.name): each for each in items}
+        for place, item in (known | listed).items():
+            old = self._entry(*place)
+            if new := cache.after_list(old, item, version):
+                self._keep(new)
+                if new.ahead:
+                    self._tell(new.item, new.item)
+            elif old:
+                self.remove(old.item)
 
     def doubt(self, meta: Meta) -> None:
         """Note that the object may have changed in a way that no response has shown."""
-        if self.get(meta.namespace, meta.name):
-            self._doubted.add((meta.namespace, meta.name))
+        if entry := self._entry(meta.namespace, meta.name):
+            self._keep(cache.in_doubt(entry))
 
     def is_doubted(self, meta: Meta) -> bool:
         """Whether the object must be read from the API server before anyone acts on it."""
-        return (meta.namespace, meta.name) in self._doubted
+        entry = self._entry(meta.namespace, meta.name)
+        return entry is not None and entry.doubted
 
-    def learn(self, before: Object, item: Object) -> None:
-        """A call that was made while the table held `before` returned `item`."""
-        meta = item.meta
-        known = self.get(meta.namespace, meta.name)
-        self._doubted.discard((meta.namespace, meta.name))
-        if known is None or known.meta.resource_version == meta.resource_version:
-            return
-        if known is before or _is_later(meta.resource_version, known.meta.resource_version):
-            self._ahead.add((meta.namespace, meta.name))
-            self._set(item)
+    def learn(self, before: Subject, item: Subject) -> None:
+        """A call that was made while the store held `before` returned `item`."""
+        self._written = True
+        if entry := self._entry(item.meta.namespace, item.meta.name):
+            self._keep(cache.after_response(entry, before, item))
 
-    def _is_ahead(self, meta: Meta, version: str) -> bool:
-        if (meta.namespace, meta.name) not in self._ahead:
-            return False
-        return _is_later(self._spaces[meta.namespace][meta.name].meta.resource_version, version)
+    def _entry(self, namespace: str, name: str) -> Entry | None:
+        space = self._spaces.get(namespace)
+        return space.get(name) if space else None
 
-    def _set(self, item: Object) -> None:
-        meta = item.meta
-        space = self._spaces.setdefault(meta.namespace, {})
-        old = space.get(meta.name)
+    def _keep(self, entry: Entry) -> None:
+        meta = entry.item.meta
+        old = self.get(meta.namespace, meta.name)
+        self._spaces.setdefault(meta.namespace, {})[meta.name] = entry
         if old and old.meta.uid != meta.uid:
             self._tell(old, None)
             old = None
-        if old is None or old.meta.resource_version != meta.resource_version:
-            space[meta.name] = item = _followed(old, item)
-            self._tell(old, item)
+        if old is not entry.item:
+            self._tell(old, entry.item)
 
-    def _tell(self, old: Object | None, new: Object | None) -> None:
+    def _tell(self, old: Subject | None, new: Subject | None) -> None:
         for listener in self.listeners:
             listener(old, new)
 
 
-def _followed(old: Object | None, new: Object) -> Object:
-    if old is not new and isinstance(old, Pod) and isinstance(new, Pod):
-        return follow(old, new)
-    return new
+def _version_of(document: Raw | bytes) -> Meta:
+    found = _decode_version(document).metadata
+    return Meta(
+        name=found.name,
+        namespace=found.namespace,
+        uid=found.uid,
+        resource_version=found.resource_version,
+    )

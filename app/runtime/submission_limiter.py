@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import anyio
 
-from stoker.adapters.pacing import Bucket
 from stoker.app.runtime.cache import Key
 from stoker.app.runtime.ports import Clock
 from stoker.app.runtime.round_robin import RoundRobin
+from stoker.app.runtime.token_bucket import TokenBucket
 
 
 class SubmissionLimiter:
@@ -17,7 +17,7 @@ class SubmissionLimiter:
     def __init__(self, clock: Clock, per_minute: float) -> None:
         self.waiting = RoundRobin()
         self._clock = clock
-        self._bucket = Bucket(per_minute / 60, 1) if per_minute else None
+        self._bucket = TokenBucket(per_minute / 60, 1) if per_minute else None
         self._called: Key | None = None
         self._stirred = anyio.Event()
 

@@ -2,15 +2,16 @@
 
 import heapq
 import math
+import random
 from dataclasses import dataclass
 from enum import IntEnum
 
 import anyio
 
-from stoker.adapters.pacing import backoff
 from stoker.app.runtime.cache import Key
 from stoker.app.runtime.ports import Clock
 from stoker.app.runtime.round_robin import RoundRobin
+from stoker.core.effects.backoff import backoff
 
 COALESCE = 1.0
 """Seconds between passes for changes that come in crowds."""
@@ -99,7 +100,7 @@ class WorkQueue:
         entry.failures += 1
         entry.not_before = self._clock.monotonic() + retry_after
         entry.due = max(entry.due, entry.not_before)
-        self.add(key, lane, backoff(entry.failures, first, self._longest_backoff))
+        self.add(key, lane, backoff(entry.failures, first, self._longest_backoff, random.random()))
 
     def succeeded(self, key: Key) -> None:
         """The key's pass went well, so its next failure counts as its first."""

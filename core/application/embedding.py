@@ -1,26 +1,28 @@
 """Short ways in for another controller, which has an application and its pods as plain JSON."""
 
-from collections.abc import Iterable
-
-from returns.iterables import Fold
-from returns.result import Result, Success
+from collections.abc import Callable
+from datetime import datetime
 
 from stoker.core.api.application import Application, manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import driver_container, executor_container
+from stoker.core.application.lifecycle import decide
 from stoker.core.application.ownership import owned_by
+from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.readiness import pods_ready
 from stoker.core.effects.observed import Observed
+from stoker.core.effects.steps import Decision
 from stoker.core.kube.conditions import Finding
-from stoker.core.kube.decoding import Document
-from stoker.core.kube.pods import decode_pod
-from stoker.core.kube.problems import Invalid
 from stoker.core.submission.sizing import demand_of
 
+_DEFAULT_FLAGS = Policy()
 
-def observe(pods: Iterable[Document]) -> Result[Observed, Invalid]:
-    """These pods as what a decision sees, or the first field that cannot be read."""
-    return Fold.collect(map(decode_pod, pods), Success(())).map(lambda each: Observed(pods=each))
+
+def decider(
+    flags: Policy = _DEFAULT_FLAGS,
+) -> Callable[[Application, Observed, datetime], Decision]:
+    """The operator's own rules for a `Pass`, under these flags and the subject's annotations."""
+    return lambda app, observed, now: decide(app, observed, policy_for(app, flags), now)
 
 
 def readiness_of(app: Application, observed: Observed) -> Finding:

@@ -24,7 +24,7 @@ from stoker.core.effects.observed import (
     was_performed,
     was_tried,
 )
-from stoker.core.effects.steps import Create, Decision, Delete, Read, Step, Wait, ask
+from stoker.core.effects.steps import Create, Decision, Delete, Read, Step, Wait, ask, create_of
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Json, Kind
 from stoker.core.kube.objects import Meta, Resource, is_owned_by, is_terminating, with_controller
@@ -94,7 +94,7 @@ def _create_driver(
     app: Application, observed: Observed, plan: Plan, now: datetime
 ) -> Decision | LaunchFailed:
     name = plan.driver["metadata"]["name"]
-    create = Create(POD, name, plan.driver, starts_run=True)
+    create = create_of(POD, plan.driver, starts_run=True)
     if not was_tried(observed, create):
         return ask(create)
     refusal = refusal_of(observed, create)
@@ -125,7 +125,7 @@ def _attach(
     if driver and attachment.owned_by_driver:
         owner_kind, owner = POD, driver.meta
         body = with_controller(body, POD, owner)
-    create = Create(kind, name, body)
+    create = create_of(kind, body)
     if not was_tried(observed, create):
         return create
     refusal = refusal_of(observed, create)

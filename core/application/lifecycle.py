@@ -167,8 +167,8 @@ def _starting(draft: Draft) -> Decision:
     driver = unrecorded_driver(draft.own, run)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
-    if not first and not was_performed(draft.observed, live_list(app, POD)):
-        return ask(live_list(app, POD))
+    if not first and not was_performed(draft.observed, live_list(app.meta, POD)):
+        return ask(live_list(app.meta, POD))
     if not driver and (not first or draft.own.strays) and (teardown := _teardown(draft)):
         return _read_or_block(draft, teardown)
     plan = render(manifest_of(app), run, draft.policy.platform)

@@ -54,8 +54,8 @@ def tear_down(
     app: Application, observed: Observed, now: datetime, force_after: float
 ) -> Decision | None:
     """The next steps of the ordered stop, or None once live reads have found nothing left."""
-    if not was_performed(observed, live_list(app, POD)):
-        return ask(live_list(app, POD))
+    if not was_performed(observed, live_list(app.meta, POD)):
+        return ask(live_list(app.meta, POD))
     own = owned_by(app, observed)
     poll = poll_delay(app.status.ledger.stopped_at or app.meta.creation_timestamp, now)
     if pods := existing_pods(own):
@@ -111,7 +111,7 @@ def force_if_overdue(pod: Meta, now: datetime, force_after: float) -> tuple[Dele
 def _remove_rest(app: Application, observed: Observed, own: Owned, poll: float) -> Decision | None:
     made = [delete_made(each) for each in app.status.ledger.made]
     deletes = tuple(dict.fromkeys([*made, *map(delete_resource, own.resources)]))
-    reads: list[Step] = [live_list(app, kind) for kind in WATCHED]
+    reads: list[Step] = [live_list(app.meta, kind) for kind in WATCHED]
     reads += [Read(step.kind, step.name) for step in made]
     if not all(was_performed(observed, read) for read in reads):
         return ask(*deletes, *reads)

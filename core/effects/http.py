@@ -8,6 +8,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from stoker.core.effects.steps import Create, Delete, Patch, PatchSelf, Read, ReadAll, WriteStatus
+from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import APPLICATION, Json, Kind
 from stoker.core.kube.objects import Meta
 
@@ -30,6 +31,28 @@ class Request(Struct, frozen=True):
     body: Json | None = None
     content_type: str = JSON
     query: Query | None = None
+
+
+class _Status(Struct, frozen=True):
+    message: str = ""
+
+
+class Response(Struct, frozen=True):
+    """An HTTP response. Code 0 means that none came, and `message` says why."""
+
+    code: int
+    body: bytes = b""
+    retry_after: float = 0
+
+    @property
+    def ok(self) -> bool:
+        """Whether the request succeeded."""
+        return 200 <= self.code < 300
+
+    @property
+    def message(self) -> str:
+        """The API server's words for a failure."""
+        return decode(self.body, _Status).value_or(_Status()).message or f"HTTP {self.code}"
 
 
 def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:

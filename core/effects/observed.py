@@ -9,6 +9,7 @@ from stoker.core.effects.steps import Step, step_key
 from stoker.core.kube.kinds import Kind
 from stoker.core.kube.objects import Resource
 from stoker.core.kube.pods import Pod
+from stoker.core.kube.problems import Problem
 
 
 class Refusal(Struct, frozen=True):
@@ -16,6 +17,13 @@ class Refusal(Struct, frozen=True):
 
     code: int
     reason: str
+    message: str
+
+
+class Interruption(Struct, frozen=True):
+    """A failure that may pass, such as a 503 or a conflict. Code 0 is no response at all."""
+
+    code: int
     message: str
 
 
@@ -32,6 +40,18 @@ class Observed(Struct, frozen=True, kw_only=True):
     """The runs of a schedule."""
     performed: Mapping[Hashable, Refusal | None] = {}
     """The steps of this pass by `step_key`, each with its refusal if it met one."""
+    interrupted: Mapping[Hashable, Interruption] = {}
+    """The steps that may or may not have taken effect. None counts as performed."""
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """What is wrong with each pod that could not be read."""
+        return tuple(
+            Problem(f"pods[{pod.meta.name}].{each.path}".removesuffix("."), each.message)
+            for pod in self.pods
+            if pod.unreadable
+            for each in pod.unreadable.problems
+        )
 
 
 def was_tried(observed: Observed, step: Step) -> bool:

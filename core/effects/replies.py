@@ -1,16 +1,4 @@
-"""The rules of one pass, so that every shell, real or modelled, follows the same ones.
-
-while True:
-    decision = decide(subject, observed, policy, now)
-    steps = next_steps(decision, observed)
-    if isinstance(steps, Refusal): back off and stop
-    if not steps: look again as decision.wake says, and stop
-    perform the steps in order, reading each response with `reply_to`
-        Interruption: back off and stop
-        Refusal: perform no more of them
-        Answer to WriteStatus or PatchSelf: its body is the new subject
-    observed = absorb(observed, the steps performed with their replies)
-"""
+"""What the response to a step means, and what is known after it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,8 +8,8 @@ from returns.iterables import Fold
 from returns.pipeline import is_successful
 from returns.result import Result, Success
 
-from stoker.core.api.application import decode_application
-from stoker.core.effects.observed import Observed, Refusal
+from stoker.core.effects.observed import Interruption, Observed, Refusal
+from stoker.core.effects.observing import decode_as
 from stoker.core.effects.steps import (
     Create,
     Decision,
@@ -35,10 +23,10 @@ from stoker.core.effects.steps import (
 )
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import APPLICATION, POD, Json, Kind
-from stoker.core.kube.objects import decode_resource
-from stoker.core.kube.pods import Pod, as_gone, decode_pod, follow
+from stoker.core.kube.pods import UNREADABLE, Pod, as_gone, follow
 from stoker.core.kube.problems import Invalid
 
+INTERRUPTED = "Interrupted"
 PRUNED = "StatusPruned"
 UPDATE_CRDS = "stoker crds | kubectl apply --server-side --force-conflicts -f -"
 
@@ -49,11 +37,7 @@ class Answer(Struct, frozen=True):
     body: bytes = b""
 
 
-class Interruption(Struct, frozen=True):
-    """A failure that may pass. It ends the pass, and no decision ever sees it."""
-
-    code: int
-    message: str
+Reply = Answer | Refusal | Interruption
 
 
 class _ApiStatus(Struct):
@@ -70,10 +54,12 @@ class _List(Struct):
 
 
 def next_steps(decision: Decision, observed: Observed) -> tuple[Step, ...] | Refusal:
-    """The steps still to perform, or the refusal of one that the decision cannot do without."""
+    """The steps still to perform, or the failure of one that the decision cannot do without."""
     pending: list[Step] = []
     for step in decision.steps:
         key = step_key(step)
+        if interruption := observed.interrupted.get(key):
+            return tuple(pending) or Refusal(interruption.code, INTERRUPTED, interruption.message)
         if key not in observed.performed:
             pending.append(step)
         elif refusal := observed.performed[key]:
@@ -81,7 +67,7 @@ def next_steps(decision: Decision, observed: Observed) -> tuple[Step, ...] | Ref
     return tuple(pending)
 
 
-def reply_to(step: Step, code: int, body: bytes) -> Answer | Refusal | Interruption:
+def reply_to(step: Step, code: int, body: bytes) -> Reply:
     """What an HTTP response to this step means."""
     if 200 <= code < 300:
         lost = _pruned_fields(step.status, body) if isinstance(step, WriteStatus) else []
@@ -118,19 +104,23 @@ def _missing(written: Json, stored: Json) -> list[str]:
     return paths
 
 
-def absorb(observed: Observed, replies: Iterable[tuple[Step, Answer | Refusal]]) -> Observed:
+def absorb(observed: Observed, replies: Iterable[tuple[Step, Reply]]) -> Observed:
     """What is known once these steps have had these replies."""
-    performed = dict(observed.performed)
+    performed, interrupted = dict(observed.performed), dict(observed.interrupted)
     for step, reply in replies:
         key = step_key(step)
+        if isinstance(reply, Interruption):
+            interrupted[key] = reply
+            continue
+        interrupted.pop(key, None)
         performed[key] = reply if isinstance(reply, Refusal) else None
         if isinstance(reply, Answer) and isinstance(step, Create | Read | ReadAll):
             learned = _learn(observed, step, reply.body)
             observed = learned.value_or(observed)
             if not is_successful(learned):
                 # An answer that cannot be read must never pass for "there is nothing".
-                performed[key] = Refusal(200, "Unreadable", str(learned.failure()))
-    return structs.replace(observed, performed=performed)
+                performed[key] = Refusal(200, UNREADABLE, str(learned.failure()))
+    return structs.replace(observed, performed=performed, interrupted=interrupted)
 
 
 def _learn(
@@ -143,16 +133,8 @@ def _learn(
         documents = Success((body,) if body else ())
     name = None if isinstance(step, ReadAll) else step.name
     return documents.bind(
-        lambda each: Fold.collect((_decode(step.kind, one) for one in each), Success(()))
+        lambda each: Fold.collect((decode_as(step.kind, one) for one in each), Success(()))
     ).map(lambda found: _refreshed(observed, step.kind, name, found))
-
-
-def _decode(kind: Kind, document: Any) -> Result[Any, Invalid]:
-    if kind == POD:
-        return decode_pod(document)
-    if kind == APPLICATION:
-        return decode_application(document)
-    return decode_resource(kind, document)
 
 
 def _refreshed(

@@ -6,11 +6,11 @@ Every step goes to the namespace of the object being decided on; none can name a
 from collections.abc import Hashable
 from typing import Literal, assert_never
 
-from msgspec import Struct, json
+from msgspec import Struct, json, to_builtins
 
-from stoker.core.api.application import Application
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json, Kind
+from stoker.core.kube.objects import Meta
 
 LONGEST_WAIT = 3600.0
 
@@ -34,6 +34,11 @@ class Create(Struct, frozen=True):
     name: str
     body: Json
     starts_run: bool = False
+
+
+def create_of(kind: Kind, body: Json, starts_run: bool = False) -> Create:
+    """The step for a copy of `body`. Rendered objects are cached, and a step is its holder's."""
+    return Create(kind, body["metadata"]["name"], to_builtins(body), starts_run)
 
 
 class Patch(Struct, frozen=True):
@@ -153,7 +158,7 @@ def only_reads(decision: Decision) -> bool:
     return bool(decision.steps) and all(isinstance(s, Read | ReadAll) for s in decision.steps)
 
 
-def live_list(app: Application, kind: Kind) -> ReadAll:
+def live_list(app: Meta, kind: Kind) -> ReadAll:
     """The step that lists the application's objects of one kind, past any cache."""
     # A name that is too long for a label has no objects, and must not make the list fail.
-    return ReadAll(kind, labels.APP_NAME, app.meta.name[: labels.LONGEST_VALUE].rstrip("-."))
+    return ReadAll(kind, labels.APP_NAME, app.name[: labels.LONGEST_VALUE].rstrip("-."))

@@ -5,11 +5,13 @@ from datetime import datetime
 from typing import Annotated, Any, Protocol, TypeVar
 
 import msgspec
+from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from stoker.core.kube.problems import Invalid, invalid
 
 T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
 
 
 class Model(Protocol):
@@ -41,6 +43,18 @@ def decode(document: Document, shape: type[T]) -> Result[T, Invalid]:
     except (ValueError, TypeError, RecursionError) as error:
         message, _, path = str(error).partition(" - at `$")
         return Failure(invalid(path.removeprefix(".").removesuffix("`"), message))
+
+
+def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:
+    """The document as a `shape`, with the default in place of each field that does not fit."""
+    types = {each.encode_name: each.type for each in msgspec.structs.fields(shape)}
+    fields = decode(document, dict[str, msgspec.Raw]).value_or({})
+    fitting = {
+        name: value
+        for name, value in fields.items()
+        if name in types and is_successful(decode(value, types[name]))
+    }
+    return decode(_encode(fitting), shape)
 
 
 def _is_from_to_dict(metadata: object) -> bool:

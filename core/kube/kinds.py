@@ -8,7 +8,7 @@ Json = dict[str, Any]
 """A Kubernetes object, or part of one, as plain JSON."""
 
 
-class Kind(Struct, frozen=True):
+class Kind(Struct, frozen=True, order=True, cache_hash=True):
     """Enough to address an object of one kind."""
 
     api_version: str
@@ -31,3 +31,4 @@ INGRESS = Kind("networking.k8s.io/v1", "Ingress", "ingresses")
 DISRUPTION_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
 VOLCANO_GROUP = Kind("scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups")
 COSCHEDULING_GROUP = Kind("scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups")
+LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")

@@ -1,10 +1,10 @@
 """What every Kubernetes object has, narrowed to the fields that decisions read."""
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 from returns.result import Result
 
 from stoker.core.kube import labels
-from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.decoding import Document, Time, decode, decode_what_fits
 from stoker.core.kube.kinds import POD, Json, Kind
 from stoker.core.kube.problems import Invalid
 
@@ -64,11 +64,20 @@ class _Resource(Struct):
     spec: _Address | None = None
 
 
+class _Unread(Struct):
+    metadata: Raw
+
+
 def decode_resource(kind: Kind, document: Document) -> Result[Resource, Invalid]:
     """An object of `kind` from its JSON."""
     return decode(document, _Resource).map(
         lambda wire: Resource(kind, wire.metadata, wire.spec.cluster_ip if wire.spec else "")
     )
+
+
+def readable_meta(document: Document) -> Result[Meta, Invalid]:
+    """As much as can be read of an object's metadata. Only the lack of a name can fail this."""
+    return decode(document, _Unread).bind(lambda wire: decode_what_fits(wire.metadata, Meta))
 
 
 def is_owned_by(meta: Meta, uid: str) -> bool:
@@ -82,7 +91,9 @@ def is_terminating(meta: Meta) -> bool:
 
 
 def with_controller(body: Json, kind: Kind, owner: Meta) -> Json:
-    """A copy of `body` whose only owner is its controller, `owner`."""
+    """A copy of `body` whose only owner is its controller, `owner`, if that is in a cluster."""
+    if not owner.uid:
+        return body
     reference = {
         "apiVersion": kind.api_version,
         "kind": kind.kind,

@@ -9,6 +9,8 @@ from stoker.core.kube.decoding import Document, Time, decode
 from stoker.core.kube.objects import Meta, is_terminating
 from stoker.core.kube.problems import Invalid
 
+UNREADABLE = "Unreadable"
+
 # A container that waits for one of these is on its way up.
 _STARTING = ("", "ContainerCreating", "PodInitializing")
 
@@ -70,6 +72,8 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     """Why it is not starting: it cannot be scheduled, or a container cannot be created."""
     disruption: Cause | None = None
     """Its `DisruptionTarget` condition, if that is true."""
+    unreadable: Invalid | None = None
+    """Why nothing but its metadata could be read. Such a pod counts as one that is pending."""
     gone: bool = False
     """It no longer exists, and is kept only until it has been decided on."""
     before_deletion: "Pod | None" = None

@@ -5,9 +5,9 @@ from datetime import datetime, tzinfo
 
 from msgspec import Struct, json
 from returns.pipeline import is_successful
-from returns.result import Failure, Result
+from returns.result import Failure, Result, Success
 
-from stoker.core.api.application import Application, decode_application, manifest_of
+from stoker.core.api.application import Application, decode_application
 from stoker.core.api.connect import decode_connect
 from stoker.core.api.connect_spec import ConnectSpec
 from stoker.core.api.platform import Platform
@@ -21,15 +21,13 @@ from stoker.core.api.schedule import (
 from stoker.core.api.spec import Spec
 from stoker.core.api.validation import unknown_fields, without_nulls
 from stoker.core.application.policy import Policy, policy_for
+from stoker.core.application.standalone_run import render
 from stoker.core.connect.render import render_connect
-from stoker.core.kube.kinds import APPLICATION, CONNECT, POD, SCHEDULE, Json, Kind
-from stoker.core.kube.objects import Meta, with_controller
+from stoker.core.kube.kinds import APPLICATION, CONNECT, SCHEDULE, Json, Kind
 from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.schedule.check import check_schedule
 from stoker.core.schedule.runs import run_for
 from stoker.core.submission.check import shape_problems
-from stoker.core.submission.render import render
-from stoker.core.submission.run_ids import run_of
 
 _UID = "00000000-0000-0000-0000-000000000000"
 _KINDS = {kind.kind: kind for kind in (APPLICATION, SCHEDULE, CONNECT)}
@@ -110,20 +108,14 @@ def _envelope_problems(document: Json, kind: Kind, metadata: Json) -> tuple[Prob
 
 
 def _application(app: Application, platform: Platform) -> Result[Preview, Invalid]:
-    result = render(manifest_of(app), run_of(app.meta.uid, 1, app.fingerprint), platform)
+    result = render(app, platform)
     problems = policy_for(app, Policy()).problems
     problems += () if is_successful(result) else result.failure().problems
     if problems:
         return Failure(Invalid(problems))
-    plan = result.unwrap()
-    driver = Meta(name=plan.driver["metadata"]["name"], uid=_UID)
-    rest = (
-        with_controller(each.body, POD, driver) if each.owned_by_driver else each.body
-        for each in plan.attachments
-        if not each.first
-    )
-    objects = (*(each.body for each in plan.attachments if each.first), plan.driver, *rest)
-    return result.map(lambda _: Preview(objects, plan.warnings))
+    run = result.unwrap()
+    steps = (*run.first, run.driver, *run.rest(_UID))
+    return Success(Preview(tuple(step.body for step in steps), run.warnings))
 
 
 def _schedule(

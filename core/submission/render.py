@@ -166,7 +166,7 @@ def _executor_template(manifest: Manifest, spec: Spec, template: Json, env: list
         "name": manifest.name,
         "uid": manifest.uid,
     }
-    metadata = template["metadata"] | {"ownerReferences": [owner]}
+    metadata = template["metadata"] | ({"ownerReferences": [owner]} if manifest.uid else {})
     if spec.executor.sidecars:
         default = {DEFAULT_CONTAINER: container_name(template)}
         metadata["annotations"] = default | metadata.get("annotations", {})

@@ -4,8 +4,7 @@ import signal
 
 import pytest
 
-from stoker.adapters.kubernetes.leases import LEASE
-from stoker.core.kube.kinds import POD
+from stoker.core.kube.kinds import LEASE, POD
 from tests.support.manifests import application
 from tests.support.namespace import name_of
 from tests.support.proxy import Hold

@@ -10,8 +10,8 @@ from msgspec import json
 from stoker.core.api.application import decode_application
 from stoker.core.application import lifecycle
 from stoker.core.application.policy import Policy, policy_for
-from stoker.core.effects.observed import Observed, Refusal
-from stoker.core.effects.replies import absorb, next_steps, reply_to
+from stoker.core.effects.observed import Observed
+from stoker.core.effects.passes import ENDLESS, Pass
 from stoker.core.effects.steps import (
     AtRest,
     Create,
@@ -87,6 +87,10 @@ class Conversation:
         """For the start of a step's line, the code and message with which it is refused."""
 
     @property
+    def subject(self):
+        return self._decode(self.document).unwrap()
+
+    @property
     def status(self):
         return self.document.get("status")
 
@@ -115,23 +119,19 @@ class Conversation:
     def talk(self, now, cached=None, gone=()):
         """One pass, as lines. `cached` is what the cache holds, if not all that exists."""
         observed = observed_of(self.objects.values() if cached is None else cached, gone)
-        self.steps, self.decisions = [], []
-        for _ in range(20):
-            decision = self._decide(self._decode(self.document).unwrap(), observed, at(now))
-            self.decisions.append(decision)
-            steps = next_steps(decision, observed)
-            if isinstance(steps, Refusal):
-                return [*map(line, self.steps), f"refused: {steps.message}"]
-            if not steps:
-                return [*map(line, self.steps), line(decision.wake)]
-            replies = []
-            for step in steps:
-                self.steps.append(step)
-                replies.append((step, reply_to(step, *self._respond(step, now))))
-                if isinstance(replies[-1][1], Refusal):
-                    break
-            observed = absorb(observed, replies)
-        raise AssertionError(f"an endless pass: {[line(step) for step in self.steps]}")
+        this = Pass.begin(self._decide, self.subject, at(now), observed, decode=self._decode)
+        self.steps, told = [], 0
+        while True:
+            self.steps += this.events[told:]
+            told = len(this.events)
+            if not this.step:
+                break
+            self.steps.append(this.step)
+            this = this.receive(*self._respond(this.step, now))
+        assert this.failure != ENDLESS, [line(step) for step in self.steps]
+        ended = type_of(this.failure).replace("refusal", "refused")
+        last = f"{ended}: {this.failure.message}" if this.failure else line(this.wake)
+        return [*map(line, self.steps), last]
 
     def _respond(self, step, now):
         for start, (code, message) in self.refusals.items():
@@ -143,6 +143,7 @@ class Conversation:
                 return 200, json.encode(self.document)
             case PatchSelf(patch):
                 self.edit(patch.get("metadata"), **patch["spec"])
+                return 200, json.encode(self.document)
             case Create(kind, name) if (kind.kind, name) in self.objects:
                 return 409, b'{"reason": "AlreadyExists"}'
             case Create(kind, name, body):

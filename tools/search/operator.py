@@ -1,8 +1,8 @@
 """The model's operator: the real `decide` under the real rules of a pass, one call at a time."""
 
 from stoker.core.application import lifecycle
-from stoker.core.effects.observed import Observed, Refusal
-from stoker.core.effects.replies import Interruption, absorb, next_steps, reply_to
+from stoker.core.effects.observed import Interruption, Observed, Refusal
+from stoker.core.effects.replies import absorb, next_steps, reply_to
 from stoker.core.effects.steps import RecordEvent, Wait, WriteStatus
 from stoker.core.kube.objects import decode_resource
 from tools.search.cluster import Violation, call

@@ -6,9 +6,9 @@ import anyio
 import pytest
 from msgspec import json
 
-from stoker.adapters.kubernetes.client import Response
-from stoker.adapters.kubernetes.watch import Watch
-from stoker.app.runtime.store import Table
+from stoker.adapters.kubernetes.watch import KubernetesWatch
+from stoker.app.runtime.store import Store
+from stoker.core.effects.http import Response
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.pods import decode_pod
 
@@ -41,10 +41,10 @@ class Server:
 def listed(*responses):
     """What the store holds once it is synced, what happened in order, and each restart."""
     server, restarts = Server(responses), []
-    table = Table(server.decode)
+    store = Store(server.decode)
 
     async def run():
-        watch = Watch(server, POD, "", "", table, 60, lambda kind, why: restarts.append(why))
+        watch = KubernetesWatch(server, 60, lambda _, why: restarts.append(why), POD, "", "", store)
         with anyio.fail_after(30):
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(watch.run)
@@ -52,7 +52,7 @@ def listed(*responses):
                 tasks.cancel_scope.cancel()
 
     anyio.run(run)
-    return [pod.meta.name for pod in table.objects()], server.log, restarts
+    return [pod.meta.name for pod in store.objects()], server.log, restarts
 
 
 def test_the_next_page_is_asked_for_before_this_one_is_read():

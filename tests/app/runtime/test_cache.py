@@ -12,10 +12,10 @@ from tests.support.builders import driver, executor, pod
 def test_deleted_executors_do_not_pile_up_and_the_driver_and_the_newest_stay():
     settings = SimpleNamespace(scheduled_spark_application_timestamp_precision=None)
     cache = Cache(controllers(settings), SystemClock(), cap=3)
-    table = next(table for feed, table in cache.tables.items() if feed.kind == POD)
+    store = next(store for feed, store in cache.stores.items() if feed.kind == POD)
     for each in map(pod, [driver("Failed"), *(executor(n, "Failed") for n in range(1, 2501))]):
-        table.put(each)
-        table.remove(each)
-    kept = cache.observed(Key(APPLICATION.kind, each.meta.namespace, "job")).pods
+        store.put(each)
+        store.remove(each)
+    kept = cache.observed(Key(APPLICATION, each.meta.namespace, "job")).pods
     assert len(kept) < 1000
     assert {"job-driver", "exec-2498", "exec-2499", "exec-2500"} <= {p.meta.name for p in kept}

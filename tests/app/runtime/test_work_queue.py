@@ -8,9 +8,10 @@ import pytest
 
 from stoker.app.runtime.cache import Key
 from stoker.app.runtime.work_queue import GATHER, Lane, WorkQueue
+from stoker.core.kube.kinds import APPLICATION
 
-A, B, C = (Key("kind", "busy", name) for name in "abc")
-OTHER = Key("kind", "quiet", "a")
+A, B, C = (Key(APPLICATION, "busy", name) for name in "abc")
+OTHER = Key(APPLICATION, "quiet", "a")
 
 
 class Idle(Exception):
@@ -76,7 +77,7 @@ def test_a_backlog_goes_by_namespace_in_turn_and_leaves_workers_for_fresh_change
 def test_a_backlog_starts_in_groups_but_slow_passes_hold_a_free_worker_only_briefly(clock):
     queue = WorkQueue(clock, workers=8, longest_backoff=8)
     for name in "abcdefgh":
-        queue.add(Key("kind", "busy", name), Lane.BACKLOG)
+        queue.add(Key(APPLICATION, "busy", name), Lane.BACKLOG)
 
     def fill():
         started = []

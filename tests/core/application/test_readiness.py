@@ -1,6 +1,6 @@
 import pytest
 
-from stoker.core import Finding, Invalid, Problem, observe, pods_ready, readiness_of
+from stoker.core import Finding, observe, pods_ready, readiness_of
 from stoker.core.kube.pods import as_gone
 from tests.support.builders import app, deleted, driver, executor, pod, submission, unschedulable
 from tests.support.conversation import Job
@@ -98,9 +98,3 @@ def test_under_another_operator_the_spec_says_how_many_are_requested(spec, reque
     status = {"submissionID": submission(1), "driverInfo": {"podName": "job-driver"}}
     finding = readiness_of(app(status=status, **spec), observe([driver()]).unwrap())
     assert finding.message.startswith(f"0/{requested} ")
-
-
-def test_a_pod_that_cannot_be_read_is_a_failure_that_names_the_field():
-    assert observe([driver(), {"metadata": {"name": 1}}]).failure() == Invalid(
-        (Problem("metadata.name", "Expected `str`, got `int`"),)
-    )

@@ -123,5 +123,5 @@ def test_polling_slows_down_but_never_stops(since, delay):
     ("name", "value"), [("job", "job"), ("a" * 61 + ".-b", "a" * 61), ("X" * 64, "X" * 63)]
 )
 def test_a_list_is_possible_whatever_the_name(name, value):
-    step = live_list(app({"name": name}), APPLICATION)
+    step = live_list(app({"name": name}).meta, APPLICATION)
     assert step == ReadAll(APPLICATION, "sparkoperator.k8s.io/app-name", value)

@@ -29,7 +29,7 @@ def said(job, now=20, events=(), log=""):
     subject = decode_application(job.document).unwrap()
     seen = observed_of(job.objects.values())
     observed = replace(
-        seen, performed={live_list(subject, POD): None, Read(POD, "job-driver"): None}
+        seen, performed={live_list(subject.meta, POD): None, Read(POD, "job-driver"): None}
     )
     decision = decide(
         subject, observed, policy_for(subject, recorded_flags(subject.status)), at(now)

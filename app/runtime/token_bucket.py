@@ -1,15 +1,8 @@
-"""How soon to call again: after failures, and under a rate limit."""
-
-import random
+"""A rate limit."""
 
 
-def backoff(failures: int, first: float, longest: float) -> float:
-    """A delay that doubles with each failure. Jitter keeps callers from returning together."""
-    return min(first * 2.0 ** min(failures - 1, 32), longest) * random.uniform(0.5, 1)
-
-
-class Bucket:
-    """A token bucket: `rate` calls a second on average, and `burst` at once."""
+class TokenBucket:
+    """`rate` calls a second on average, and `burst` at once."""
 
     def __init__(self, rate: float, burst: int) -> None:
         self._interval = 1 / rate

@@ -1,0 +1,69 @@
+"""Objects as decisions see them. One that cannot be read is reported, and counts as present."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+from stoker.core.api.application import decode_application
+from stoker.core.effects.observed import Observed
+from stoker.core.kube.decoding import FROM_TO_DICT, Document, decode
+from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
+from stoker.core.kube.objects import Meta, Resource, decode_resource, readable_meta
+from stoker.core.kube.pods import UNREADABLE, Cause, Pod, decode_pod
+from stoker.core.kube.problems import Invalid
+
+
+def decode_as(kind: Kind, document: Document) -> Result[Any, Invalid]:
+    """An observed object. This fails only if not even its name can be read."""
+    if kind == APPLICATION:
+        return decode_application(document)
+    decoded = decode_pod(document) if kind == POD else decode_resource(kind, document)
+    if is_successful(decoded):
+        return decoded
+    return readable_meta(document).map(lambda meta: _stand_in(kind, meta, decoded.failure()))
+
+
+def _stand_in(kind: Kind, meta: Meta, why: Invalid) -> Pod | Resource:
+    if kind == POD:
+        return Pod(meta=meta, obstacle=Cause(UNREADABLE, str(why)), unreadable=why)
+    return Resource(kind, meta)
+
+
+class _Typed(Struct):
+    kind: str = ""
+
+
+_KINDS = {kind.kind: kind for kind in (POD, SERVICE, INGRESS)}
+
+
+def observe(
+    pods: Iterable[Document], services: Iterable[Document] = (), ingresses: Iterable[Document] = ()
+) -> Result[Observed, Invalid]:
+    """These objects as what a decision sees. One that states its `kind` may be in any argument.
+
+    It fails only for what `to_dict()` makes, which would mislead every decision.
+    """
+    found = []
+    for kind, documents in ((POD, pods), (SERVICE, services), (INGRESS, ingresses)):
+        for document in documents:
+            typed = decode(document, _Typed)
+            if typed == Failure(FROM_TO_DICT):
+                return Failure(FROM_TO_DICT)
+            found.append(_present(_KINDS.get(typed.value_or(_Typed()).kind, kind), document))
+    return Success(
+        Observed(
+            pods=tuple(each for each in found if isinstance(each, Pod)),
+            resources=tuple(each for each in found if isinstance(each, Resource)),
+        )
+    )
+
+
+def _present(kind: Kind, document: Document) -> Any:
+    decoded = decode_as(kind, document)
+    if is_successful(decoded):
+        return decoded.unwrap()
+    why = decode_pod(document).failure() if kind == POD else decoded.failure()
+    return _stand_in(kind, Meta(name=""), why)

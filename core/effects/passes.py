@@ -1,0 +1,197 @@
+"""A pass: decide, perform the steps, and decide again, until a decision has no step left.
+
+`Pass` does no I/O. It gives the next request and takes the response, so every program that
+drives a decision, real or modelled, follows the same rules:
+
+    this = Pass.begin(decide, subject, now)
+    while request := this.next_request():
+        this = this.receive(*send(request))
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Generic, Protocol, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+from returns.pipeline import is_successful
+from returns.result import Result
+
+from stoker.core.api.application import decode_application
+from stoker.core.effects.http import Call, Request, request_for
+from stoker.core.effects.observed import Interruption, Observed, Refusal
+from stoker.core.effects.replies import Answer, Reply, absorb, next_steps, reply_to
+from stoker.core.effects.steps import (
+    UNANSWERED,
+    Decision,
+    PatchSelf,
+    RecordEvent,
+    Step,
+    Wait,
+    Wake,
+    WriteStatus,
+    ask,
+    live_list,
+)
+from stoker.core.kube.decoding import Document
+from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
+from stoker.core.kube.objects import Meta
+from stoker.core.kube.pods import UNREADABLE
+from stoker.core.kube.problems import Invalid
+
+MOST_DECISIONS = 100
+ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
+_AFTER_INTERRUPTION = 1
+_AFTER_REFUSAL = 10
+
+
+class Subject(Protocol):
+    """The decoded object that a pass decides on."""
+
+    @property
+    def meta(self) -> Meta: ...
+
+
+S = TypeVar("S", bound=Subject)
+
+
+class Pass(Struct, Generic[S], frozen=True, kw_only=True):
+    """One pass over one object, at the point where it needs a response or has ended."""
+
+    subject: S
+    """The object, as the latest write to it left it."""
+    observed: Observed
+    decision: Decision
+    """The latest decision, less the steps that have been performed."""
+    events: tuple[RecordEvent, ...] = ()
+    """The events that have become true so far. They need no response: record them or not."""
+    failure: Refusal | Interruption | None = None
+    """Why the pass ended with work left."""
+
+    _decide: Callable[[S, Observed, datetime], Decision]
+    _decode: Callable[[Document], Result[S, Invalid]]
+    _kind: Kind
+    _now: datetime
+    _replies: tuple[tuple[Step, Reply], ...] = ()
+    _decisions: int = 0
+
+    @staticmethod
+    def begin(
+        decide: Callable[[S, Observed, datetime], Decision],
+        subject: S,
+        now: datetime,
+        observed: Observed | None = None,
+        *,
+        kind: Kind = APPLICATION,
+        decode: Callable[[Document], Result[Any, Invalid]] = decode_application,
+    ) -> "Pass[S]":
+        """A pass at its first request. With nothing `observed`, it lists the objects itself."""
+        this = Pass(
+            subject=subject,
+            # What an earlier pass read live is stale by now.
+            observed=replace(observed or Observed(), performed={}, interrupted={}),
+            decision=ask(),
+            _decide=decide,
+            _decode=decode,
+            _kind=kind,
+            _now=now,
+        )
+        return _advanced(this) if observed else _listing(this)
+
+    @property
+    def step(self) -> Call | None:
+        """The step that awaits its response; None once the pass has ended."""
+        return _awaited(self)
+
+    @property
+    def wake(self) -> Wake:
+        """When to begin the next pass. It is `AtRest` only if this one left nothing undone."""
+        return _wake(self)
+
+    def next_request(self) -> Request | None:
+        """What to send to the API server; None once the pass has ended."""
+        step = self.step
+        return request_for(self.subject.meta, step, self._kind) if step else None
+
+    def receive(self, code: int, body: bytes, now: datetime | None = None) -> "Pass[S]":
+        """The pass after this response to its request. Give code 0 if none came."""
+        return _received(self, code, body, now)
+
+
+def _listing(this: Pass[S]) -> Pass[S]:
+    lists = (live_list(this.subject.meta, kind) for kind in (POD, SERVICE, INGRESS))
+    return replace(this, decision=ask(*lists))
+
+
+def _awaited(this: Pass[S]) -> Call | None:
+    steps = () if this.failure else this.decision.steps
+    return steps[0] if steps and not isinstance(steps[0], RecordEvent) else None
+
+
+def _wake(this: Pass[S]) -> Wake:
+    match this.failure:
+        case Interruption(_, message):
+            return Wait(_AFTER_INTERRUPTION, f"a call failed: {message}")
+        case Refusal(_, _, message):
+            return Wait(_AFTER_REFUSAL, f"a step was refused: {message}")
+        case _:
+            return UNANSWERED if this.step else this.decision.wake
+
+
+def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pass[S]:
+    step = this.step
+    if step is None:
+        return this
+    reply = reply_to(step, code, body)
+    this = _answered(replace(this, _now=now or this._now), reply)
+    if isinstance(reply, Interruption):
+        return _failed(this, reply)
+    if isinstance(reply, Refusal):
+        # Later steps may rest on this one. The next decision says what can go on without it.
+        return _decided(_absorbed(this))
+    if isinstance(step, WriteStatus | PatchSelf):
+        written = this._decode(body)
+        if not is_successful(written):
+            return _failed(this, Refusal(code, UNREADABLE, str(written.failure())))
+        this = replace(this, subject=written.unwrap())
+    return _advanced(this)
+
+
+def _answered(this: Pass[S], reply: Reply) -> Pass[S]:
+    steps = this.decision.steps
+    left = replace(this.decision, steps=steps[1:])
+    return replace(this, decision=left, _replies=(*this._replies, (steps[0], reply)))
+
+
+def _advanced(this: Pass[S]) -> Pass[S]:
+    """The pass at its next request, past any events, or at its end."""
+    while this.decision.steps and isinstance(event := this.decision.steps[0], RecordEvent):
+        this = _answered(replace(this, events=(*this.events, event)), Answer())
+    return this if this.decision.steps else _decided(_absorbed(this))
+
+
+def _decided(this: Pass[S]) -> Pass[S]:
+    if this._decisions == MOST_DECISIONS:
+        return _failed(this, ENDLESS)
+    if not this._decisions and (
+        refusal := next(filter(None, this.observed.performed.values()), None)
+    ):
+        # What could not be listed must not pass for absent.
+        return _failed(this, refusal)
+    decision = this._decide(this.subject, this.observed, this._now)
+    steps = next_steps(decision, this.observed)
+    if isinstance(steps, Refusal):
+        return _failed(this, steps)
+    this = replace(this, decision=Decision(steps, decision.wake), _decisions=this._decisions + 1)
+    return _advanced(this) if steps else this
+
+
+def _absorbed(this: Pass[S]) -> Pass[S]:
+    """Replies are absorbed together, since a teardown can have thousands."""
+    if not this._replies:
+        return this
+    return replace(this, observed=absorb(this.observed, this._replies), _replies=())
+
+
+def _failed(this: Pass[S], failure: Refusal | Interruption) -> Pass[S]:
+    return replace(_absorbed(this), failure=failure)
