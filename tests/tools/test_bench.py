@@ -3,6 +3,8 @@ import asyncio
 import pytest
 import uvloop
 
+from stoker.core.kube.kinds import APPLICATION, EVENT
+from tools.bench.arena import FLOOR, STOKER, arena
 from tools.bench.report import plot, rows
 from tools.bench.suite import PARTS, QUICK, measure
 
@@ -17,3 +19,36 @@ def test_the_quick_size_fills_ten_rows_and_its_counts_are_right():
     assert (full["wrong"], full["idle_writes"], full["restart_writes_to_others"]) == (0, 0, 0)
     assert full["restart_writes"] > 0
     assert plot(found).count("<polyline") == 3
+
+
+async def writes_of(site, command, name):
+    """The verb and the resource of each write that a contender makes for one application."""
+
+    def announced():
+        events = site.cluster.api.list(EVENT, "default")
+        return any(event["involvedObject"]["name"] == name for event in events)
+
+    before = len(site.cluster.audit_log())
+    process = site.start(command, name)
+    await site.create(name)
+    await site.until(announced, timeout=90)
+    process.kill()
+    return [
+        (entry["verb"], ref["resource"], ref.get("subresource"))
+        for entry in site.cluster.audit_log()[before:]
+        if entry["verb"] not in ("get", "list", "watch")
+        if (ref := entry["objectRef"]).get("namespace") == "default"
+    ]
+
+
+def test_the_floor_makes_the_same_six_writes_as_stoker():
+    async def both():
+        async with arena(audit=True) as site:
+            # The floor goes first, since it would submit Stoker's application again.
+            floor = await writes_of(site, FLOOR, "floor-0")
+            await site.call("DELETE", APPLICATION, "floor-0")
+            return floor, await writes_of(site, STOKER, "stoker-0")
+
+    floor, stoker = uvloop.run(asyncio.wait_for(both(), 300))
+    assert floor == stoker
+    assert len(floor) == 6

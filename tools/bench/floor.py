@@ -1,4 +1,4 @@
-"""The floor: a bare client that makes a submission's seven writes, and decides and keeps nothing.
+"""The floor: a bare client that makes a submission's six writes, and decides and keeps nothing.
 
 Run as a program, with KUBECONFIG naming the sandbox.
 """
@@ -28,26 +28,37 @@ def template(recorded):
     return json.dumps(body)
 
 
+# spark-submit gives the executors' template a ConfigMap of its own. Stoker puts it with the conf.
+POD_TEMPLATE, CONF = RECORDED["configMaps"]
 WRITES = [
-    ("pods", template(RECORDED["driver"])),
-    *(("configmaps", template(each)) for each in RECORDED["configMaps"]),
+    (
+        "pods",
+        template(RECORDED["driver"]).replace(
+            POD_TEMPLATE["metadata"]["name"], CONF["metadata"]["name"]
+        ),
+    ),
+    ("configmaps", template(CONF | {"data": CONF["data"] | POD_TEMPLATE["data"]})),
     *(("services", template(each)) for each in RECORDED["services"]),
 ]
 
 
 async def submit(session, metadata):
-    async def send(method, path, text, content="application/json"):
-        body, headers = text.replace("defaults", metadata["name"]), {"Content-Type": content}
-        async with session.request(method, path, data=body, headers=headers) as response:
+    async def send(method, path, text):
+        body = text.replace("defaults", metadata["name"])
+        async with session.request(method, path, data=body) as response:
             response.raise_for_status()
             await response.read()
 
     for plural, text in WRITES:
         await send("POST", f"/api/v1/namespaces/default/{plural}", text)
     path = f"{APPS}/namespaces/default/sparkapplications/{metadata['name']}/status"
-    await send(
-        "PATCH", path, json.dumps({"status": RECORDED["status"]}), "application/merge-patch+json"
-    )
+    status = {
+        "apiVersion": "sparkoperator.k8s.io/v1beta2",
+        "kind": "SparkApplication",
+        "metadata": {"name": "defaults", "resourceVersion": metadata["resourceVersion"]},
+        "status": RECORDED["status"],
+    }
+    await send("PUT", path, json.dumps(status))
     about = {"kind": "SparkApplication", "namespace": "default", "name": "defaults"}
     event = {
         "metadata": {"name": "defaults.1"},
@@ -71,7 +82,7 @@ async def main():
         aiohttp.ClientSession(
             cluster["server"],
             connector=aiohttp.TCPConnector(ssl=tls),
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
             timeout=aiohttp.ClientTimeout(),
         ) as session,
         asyncio.TaskGroup() as workers,
