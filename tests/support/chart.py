@@ -34,14 +34,14 @@ def helm(*arguments, values=None, env=None):
     return done.stdout
 
 
-def render(values=None, release="stoker"):
+def render(values=None, release="stoker", chart=CHART):
     """The objects of a release in the namespace `stoker`."""
-    return [o for o in yaml.safe_load_all(_rendered(release, json.dumps(values or {}))) if o]
+    return [o for o in yaml.safe_load_all(_rendered(release, chart, json.dumps(values or {}))) if o]
 
 
 @functools.cache
-def _rendered(release, values):
-    return helm("template", release, CHART, "--namespace=stoker", values=json.loads(values))
+def _rendered(release, chart, values):
+    return helm("template", release, chart, "--namespace=stoker", values=json.loads(values))
 
 
 def only(objects, kind):

@@ -7,7 +7,7 @@ import os
 
 from stoker.app.sandbox.api import Api, path
 from stoker.core.kube.kinds import Kind
-from tests.support.chart import arguments, pod_spec, render
+from tests.support.chart import CHART, arguments, pod_spec, render
 
 HOME = "stoker"
 _ACCESS = ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
@@ -20,7 +20,7 @@ def may_serve_all_namespaces():
     return {"cluster": True, "roles": False}[os.environ.get("TEST_RBAC", "cluster")]
 
 
-def installation(cluster, namespaces, flags=(), env=()) -> tuple[list[str], Api, str]:
+def installation(cluster, namespaces, flags=(), env=(), chart=CHART) -> tuple[list[str], Api, str]:
     """The operator's arguments, its client, and its name in the audit log.
 
     `namespaces` is empty to serve them all. `flags` and `env` are what the test adds: those that
@@ -28,7 +28,7 @@ def installation(cluster, namespaces, flags=(), env=()) -> tuple[list[str], Api,
     """
     from_env = {k.removeprefix("STOKER_").lower().replace("_", "-"): env[k] for k in env}
     given = from_env | _by_name(flags)
-    objects = render(_values(namespaces, given), release="-".join(["stoker", *namespaces[:1]]))
+    objects = render(_values(namespaces, given), "-".join(["stoker", *namespaces[:1]]), chart)
     cluster.prepare_namespace(HOME)
     for manifest in objects:
         if manifest["kind"] in _ACCESS:

@@ -9,6 +9,7 @@ import urllib3
 
 from stoker.app.sandbox.api import Api
 from stoker.app.sandbox.processes import free_port
+from tests.support.chart import CHART
 from tests.support.installation import installation
 
 _numbers = itertools.count(1)
@@ -16,12 +17,17 @@ _WRITES = ("create", "update", "patch", "delete", "deletecollection")
 
 
 class Operator:
-    """Later flags win over the installation's. With a `proxy`, every request goes through it."""
+    """Later flags win over the installation's. With a `proxy`, every request goes through it.
 
-    def __init__(self, cluster, *flags, namespaces=(), proxy=None, env=None):
+    With a `release`, it is that release's code and chart instead of today's.
+    """
+
+    def __init__(self, cluster, *flags, namespaces=(), proxy=None, env=None, release=None):
         self.cluster, self.flags, self.env = cluster, flags, env or {}
         self.name = f"operator-{next(_numbers)}"
-        self.arguments, api, self.user = installation(cluster, namespaces, flags, self.env)
+        self.program = release.stoker if release else (sys.executable, "-m", "stoker.app")
+        chart = release.chart if release else CHART
+        self.arguments, api, self.user = installation(cluster, namespaces, flags, self.env, chart)
         if proxy:
             api = Api(proxy.url, api.token, api.authority)
         self.kubeconfig = api.write_kubeconfig(cluster.folder / f"{self.name}.kubeconfig")
@@ -31,7 +37,7 @@ class Operator:
     def start(self, wait=True):
         command = [
             *("env", *(f"{key}={value}" for key, value in self.env.items())),
-            *(sys.executable, "-m", "stoker.app", *self.arguments),
+            *(*self.program, *self.arguments),
             f"--health-probe-bind-address={self.health}",
             f"--metrics-bind-address={self.metrics}",
             *self.flags,
