@@ -83,10 +83,9 @@ class Upgrade(NamedTuple):
     """With no operator running, after the edits."""
     after: Seen
     """Today's operator has decided on everything."""
-    end: Seen
-    """All that was held has been let go, and has gone on."""
-    metrics: list
-    logs: list
+    ns: Namespace
+    operator: Operator
+    released_metrics: dict
 
 
 def look(ns):
@@ -131,7 +130,7 @@ def upgrade(release):
         old = Operator(cluster, release=release).start()
         scene.arrange(ns)
         scene.until_decided(ns)
-        metrics = [metrics_of(old)]
+        metrics = metrics_of(old)
         assert old.stop() == 0, old.output()
         edit_in_between(ns)
         before = look(ns)
@@ -139,13 +138,16 @@ def upgrade(release):
         apply_crds(cluster.api)
         new = Operator(cluster).start()
         settle(ns, EDITED | {"unseen": "RUNNING"})
-        after = look(ns)
+        yield Upgrade(before, look(ns), ns, new, metrics)
 
-        scene.let_go(ns)
-        states = {name: state for name, (state, _, _) in GOES_ON.items()}
-        settle(ns, states | {"server-not-ready": "Ready", "server-failed": "Ready"})
-        metrics.append(metrics_of(new))
-        return Upgrade(before, after, look(ns), metrics, new.logs())
+
+@pytest.fixture(scope="module")
+def end(upgrade):
+    """All that was held has been let go, and has gone on."""
+    scene.let_go(upgrade.ns)
+    states = {name: state for name, (state, _, _) in GOES_ON.items()}
+    settle(upgrade.ns, states | {"server-not-ready": "Ready", "server-failed": "Ready"})
+    return look(upgrade.ns)
 
 
 def stored(status):
@@ -175,8 +177,8 @@ def test_an_object_keeps_its_status_its_spec_and_its_pods(upgrade, name):
 
 
 @pytest.mark.parametrize("name", ["retried", "completed", "failed", "server-ready"])
-def test_what_nothing_held_is_still_the_same_at_the_end(upgrade, name):
-    before, end = upgrade.before, upgrade.end
+def test_what_nothing_held_is_still_the_same_at_the_end(upgrade, end, name):
+    before = upgrade.before
     assert losses(stored(before.status(name)), stored(end.status(name))) == []
     assert end.made_for(name) == before.made_for(name) != {}
 
@@ -185,18 +187,18 @@ def test_what_nothing_held_is_still_the_same_at_the_end(upgrade, name):
     ("name", "outcomes"),
     [("edited-running", ["Restarted"]), ("edited-completed", ["Succeeded", "Succeeded"])],
 )
-def test_an_edit_in_between_gives_exactly_one_new_run(upgrade, name, outcomes):
-    for seen in (upgrade.after, upgrade.end):
+def test_an_edit_in_between_gives_exactly_one_new_run(upgrade, end, name, outcomes):
+    for seen in (upgrade.after, end):
         assert seen.progress(name) == (EDITED[name], 2, outcomes)
         assert seen.pod(f"{name}-driver")["spec"]["containers"][0]["args"][-1] == "new"
 
 
-def test_an_application_that_the_release_never_saw_runs_once(upgrade):
-    assert upgrade.end.progress("unseen") == ("RUNNING", 1, [])
+def test_an_application_that_the_release_never_saw_runs_once(end):
+    assert end.progress("unseen") == ("RUNNING", 1, [])
 
 
-def test_a_timetable_edited_in_between_counts_from_the_upgrade(upgrade):
-    before, after, end, *_ = upgrade
+def test_a_timetable_edited_in_between_counts_from_the_upgrade(upgrade, end):
+    before, after = upgrade.before, upgrade.after
     due = after.status("edited-timetable")["nextRun"]
     start = datetime.fromisoformat(due) - timedelta(hours=48)
     assert before.at.replace(microsecond=0) <= start <= after.at
@@ -204,8 +206,8 @@ def test_a_timetable_edited_in_between_counts_from_the_upgrade(upgrade):
     assert end.runs_of("edited-timetable") == {}
 
 
-def test_a_schedule_keeps_its_past_run_and_adds_one_at_its_next_tick(upgrade):
-    before, after, end, *_ = upgrade
+def test_a_schedule_keeps_its_past_run_and_adds_one_at_its_next_tick(upgrade, end):
+    before, after = upgrade.before, upgrade.after
     (past,) = runs = before.runs_of("scheduled")
     assert after.runs_of("scheduled") == runs
     assert losses(stored(before.status(past)), stored(end.status(past))) == []
@@ -214,27 +216,27 @@ def test_a_schedule_keeps_its_past_run_and_adds_one_at_its_next_tick(upgrade):
 
 
 @pytest.mark.parametrize("name", ["paused", "failed-validation"])
-def test_a_held_schedule_plans_its_next_run_once_let_go(upgrade, name):
-    end = upgrade.end
+def test_a_held_schedule_plans_its_next_run_once_let_go(end, name):
     assert state_of(end.subjects[name]) == "Scheduled"
     assert datetime.fromisoformat(end.status(name)["nextRun"]) > end.at
     assert end.runs_of(name) == {}
 
 
 @pytest.mark.parametrize("name", GOES_ON)
-def test_a_held_application_goes_on_once_let_go(upgrade, name):
-    assert upgrade.end.progress(name) == GOES_ON[name]
+def test_a_held_application_goes_on_once_let_go(end, name):
+    assert end.progress(name) == GOES_ON[name]
 
 
 @pytest.mark.parametrize(
     "name", ["submitted-driver", "running-driver", "unknown-driver", "server-not-ready-server"]
 )
-def test_a_run_that_goes_on_keeps_the_pod_that_the_release_made(upgrade, name):
-    assert uid_of(upgrade.end.pod(name)) == uid_of(upgrade.before.pod(name))
+def test_a_run_that_goes_on_keeps_the_pod_that_the_release_made(upgrade, end, name):
+    assert uid_of(end.pod(name)) == uid_of(upgrade.before.pod(name))
 
 
+@pytest.mark.usefixtures("end")
 def test_every_metric_keeps_its_name_its_type_and_its_labels(upgrade):
-    old, new = upgrade.metrics
+    old, new = upgrade.released_metrics, metrics_of(upgrade.operator)
     assert {"stoker_passes", "spark_application_count"} <= set(old)
     assert {name: new[name][0] for name in old if name in new} == {n: old[n][0] for n in old}
     relabelled = [
@@ -246,7 +248,9 @@ def test_every_metric_keeps_its_name_its_type_and_its_labels(upgrade):
     assert relabelled == []
 
 
+@pytest.mark.usefixtures("end")
 def test_todays_operator_logs_no_error(upgrade):
-    levels = {line["level"] for line in upgrade.logs}
+    logs = upgrade.operator.logs()
+    levels = {line["level"] for line in logs}
     assert "info" in levels
-    assert [line for line in upgrade.logs if line["level"] == "error"] == []
+    assert [line for line in logs if line["level"] == "error"] == []
