@@ -60,10 +60,9 @@ def launch(
     steps: list[Step] = []
     placed: list[tuple[Attachment, Resource]] = []
     warnings = list(plan.warnings)
+    due = [each for each in plan.attachments if driver or each.first]
     # In the order of their creation, so that a refusal finds all that came before it placed.
-    for attachment in sorted(plan.attachments, key=lambda each: not each.first):
-        if driver is None and not attachment.first:
-            continue
+    for attachment in sorted(due, key=lambda each: not each.first):
         match _attach(app, observed, driver, attachment, now):
             case Resource() as resource:
                 placed.append((attachment, resource))
@@ -141,8 +140,8 @@ def _attach(
         return found
     stale = is_owned_by(meta, app.meta.uid)
     leaving = not found or stale or _is_leaving(meta, owner_kind, owner.name)
-    waited = seconds_between(driver.meta.creation_timestamp or now, now) if driver else 0
-    if not leaving or waited >= NAME_PATIENCE:
+    late = driver and seconds_between(driver.meta.creation_timestamp or now, now) >= NAME_PATIENCE
+    if not leaving or late:
         return LaunchFailed(_taken(kind, name))
     steps = (Delete(kind, name, meta.uid),) if stale else ()
     return Decision(steps, Wait(1, waiting_for(f"an earlier {kind.kind}", [meta])))

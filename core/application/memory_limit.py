@@ -29,7 +29,8 @@ def _resizes(
     for pod in executors:
         if pod.gone or is_terminating(pod.meta) or not is_live(phase_of(pod, container)):
             continue
-        if (parse_quantity(container_of(pod, container).memory_limit) or 0) >= limit:
+        current = parse_quantity(container_of(pod, container).memory_limit)
+        if current and current >= limit:
             continue
         resources = {"limits": {"memory": f"{limit // MIB}Mi"}}
         patch = {"spec": {"containers": [{"name": container, "resources": resources}]}}

@@ -111,5 +111,4 @@ def _last_outcome(status: Status) -> Outcome | None:
             return Outcome.FAILED
         case State.PENDING_RERUN:
             return Outcome.RESTARTED
-        case _:
-            return None
+    return None

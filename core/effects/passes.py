@@ -143,7 +143,7 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     if step is None:
         return this
     reply = reply_to(step, code, body)
-    this = _answered(replace(this, _now=now or this._now), reply)
+    this = _answered(replace(this, _now=now or this._now), (step, reply))
     if isinstance(reply, Interruption):
         return _failed(this, reply)
     if isinstance(reply, Refusal):
@@ -157,17 +157,18 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     return _advanced(this)
 
 
-def _answered(this: Pass[S], reply: Reply) -> Pass[S]:
-    steps = this.decision.steps
-    left = replace(this.decision, steps=steps[1:])
-    return replace(this, decision=left, _replies=(*this._replies, (steps[0], reply)))
+def _answered(this: Pass[S], exchange: tuple[Step, Reply]) -> Pass[S]:
+    left = replace(this.decision, steps=this.decision.steps[1:])
+    return replace(this, decision=left, _replies=(*this._replies, exchange))
 
 
 def _advanced(this: Pass[S]) -> Pass[S]:
     """The pass at its next request, past any events, or at its end."""
-    while this.decision.steps and isinstance(event := this.decision.steps[0], RecordEvent):
-        this = _answered(replace(this, events=(*this.events, event)), Answer())
-    return this if this.decision.steps else _decided(_absorbed(this))
+    for step in this.decision.steps:
+        if not isinstance(step, RecordEvent):
+            return this
+        this = _answered(replace(this, events=(*this.events, step)), (step, Answer()))
+    return _decided(_absorbed(this))
 
 
 def _decided(this: Pass[S]) -> Pass[S]:
