@@ -6,8 +6,8 @@ from stoker.core.application.clean_up import deletions_after_run
 from stoker.core.application.ownership import owned_by
 from stoker.core.effects.steps import AtRest, Decision, Delete
 from stoker.core.kube.kinds import CONFIG_MAP, POD, SERVICE
-from tests.support.builders import app, at, deleted, driver, executor, service, submission
-from tests.support.conversation import observed_of
+from tests.support.builders import app, at, deleted, driver, executor, service, submission, when
+from tests.support.conversation import Job, observed_of
 
 MADE = {"apiVersion": "v1", "kind": "ConfigMap", "plural": "configmaps", "name": "conf", "uid": "u"}
 
@@ -54,3 +54,10 @@ def test_only_an_executor_that_still_runs_is_spared():
     objects = [deleted(executor(1), 0), executor(2, "Running", code=0)]
     decision, staying = cleaned(objects, [executor(3)], demand={"keep": True})
     assert (decision, staying) == (Decision((), AtRest()), ["exec-2"])
+
+
+def test_the_end_of_a_run_ends_the_overflow_of_its_executor_map():
+    job = Job(flags={"executor_cap": 1}).running().put(executor(1), executor(2))
+    job.talk(2)
+    (tracked,) = (c for c in job.failed(5).status["conditions"] if c["type"] == "ExecutorsTracked")
+    assert (tracked["status"], tracked["lastTransitionTime"]) == ("True", when(5))

@@ -405,6 +405,11 @@ def test_the_memory_limit_of_each_live_executor_is_raised():
     )
 
 
+def test_an_executor_that_only_a_sidecar_keeps_running_is_not_resized():
+    job = Job(executor={"memoryLimit": "2g"}).running().put(executor(1, "Running", code=0))
+    assert "patch Pod exec-1" not in job.talk(2)
+
+
 def test_a_refused_resize_sets_a_condition_and_is_not_tried_again_in_that_run():
     job = Job(executor={"memoryLimit": "2g"}).running().put(sized(1, "1433Mi"))
     job.refusals = {"patch": (404, "no such subresource")}

@@ -1,12 +1,13 @@
 """From a new application to SUBMITTED, or to a refusal."""
 
 import pytest
+from msgspec.structs import replace
 
 from stoker.core.api.platform import Platform
-from stoker.core.application.kueue import QUEUE
+from stoker.core.application.kueue import QUEUE, queue_of
 from stoker.core.submission.run_ids import run_of
 from tests.support.builders import UID, app, deleted, driver, merged, service, when
-from tests.support.conversation import LIST_PODS, LIST_REST, REST, Job
+from tests.support.conversation import LIST_PODS, LIST_REST, REST, Job, line
 
 RUN = run_of(UID, 1, "")
 CONFIG_MAP, DRIVER_SERVICE = f"spark-drv-{RUN.token}-conf-map", f"job-{RUN.token}-driver-svc"
@@ -381,6 +382,26 @@ def test_a_pod_group_comes_before_the_driver_and_goes_if_that_is_refused():
     assert "made" not in job.ledger
 
 
+def test_an_earlier_pod_group_is_waited_for_however_long_it_takes():
+    group = Job(**HIDDEN).submitted().get("spark-job-pg", "PodGroup")
+    lines = Job(**HIDDEN).put(deleted(group, 0)).talk(999)
+    assert "create Pod job-driver" not in lines
+    assert lines[-1].startswith("wait 1: waiting for an earlier PodGroup")
+
+
+def test_a_driver_that_a_webhook_strips_of_its_labels_fails_the_submission():
+    class Stripped(Job):
+        def _respond(self, step, now):
+            if line(step) == "create Pod job-driver":
+                step = replace(step, body=merged(step.body, {"metadata": {"labels": None}}))
+            return super()._respond(step, now)
+
+    job = Stripped()
+    job.talk(0)
+    why = "driver pod job-driver lost Stoker's labels or owner to an admission webhook"
+    assert (job.state, job.status["runs"][0]["reason"]) == ("FAILED", why)
+
+
 def test_a_pod_group_goes_if_a_later_object_is_refused():
     job = Job(**HIDDEN)
     job.refusals = {"create ConfigMap": (403, "no")}
@@ -445,6 +466,15 @@ def test_filling_in_sizes_is_no_edit_and_is_not_done_once_finished():
     assert job.talk(5) == ["patch self", "write RUNNING", REST]
     done = Job().running().failed(5).edit(KUEUE)
     assert done.talk(6) == [REST]
+
+
+def test_filling_in_sizes_beside_those_that_are_given_is_no_edit():
+    job = Job(driver={"cores": 2}).running().edit(KUEUE)
+    assert (job.talk(2)[0], job.state, job.outcomes()) == ("patch self", "RUNNING", [])
+
+
+def test_only_the_label_names_a_queue():
+    assert (queue_of(app(KUEUE)), queue_of(app())) == ("batch", "")
 
 
 def test_under_kueue_a_refusal_with_a_retry_left_shows_as_pending_rerun():

@@ -76,6 +76,18 @@ def test_an_event_is_given_once_and_only_when_the_steps_before_it_are_done():
     assert this.receive(403, b"").events == this.receive(503, b"").events == (HELLO,)
 
 
+def test_a_pass_that_is_dropped_before_its_response_is_not_at_rest():
+    assert begun(always(READ)).wake == core.Wait(1, "waiting for the API server to answer")
+
+
+def test_a_response_is_decoded_once_however_many_decisions_follow():
+    def decide(subject, observed, now):
+        return core.Decision((OTHER,) if observed.performed else (READ,), core.AtRest())
+
+    first = begun(decide).receive(200, json.encode(driver(name="a")))
+    assert first.receive(404, b"").observed.pods[0] is first.observed.pods[0]
+
+
 def test_after_a_refusal_the_next_decision_says_what_goes_on():
     def decide(subject, observed, now):
         return core.Decision((OTHER,) if observed.performed else (READ, HELLO), core.AtRest())
