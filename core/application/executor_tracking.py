@@ -71,10 +71,9 @@ def cap_finding(tracking: Tracking, cap: int) -> Finding:
 
 def surplus(gone: Iterable[Pod], cap: int) -> list[Pod]:
     """The executors among one run's deleted pods that cannot change a map with this cap."""
-    if cap <= 0:
-        return []
     executors = (pod for pod in gone if pod.meta.labels.role == labels.EXECUTOR)
-    return sorted(executors, key=_worth)[:-cap]
+    # With no cap the slice ends at 0, and so is empty.
+    return sorted(executors, key=_worth)[: -max(cap, 0)]
 
 
 def _worth(pod: Pod) -> tuple[bool, int, str]:
