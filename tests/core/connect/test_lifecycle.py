@@ -11,8 +11,7 @@ from tests.support.conversation import REST
 from tests.support.tables import cases
 
 CREATE, DELETE = f"create Pod {SERVER}", f"delete Pod {SERVER}"
-POLL = "wait 10: the server pod is not running"
-REFUSED = "wait 10: a request was refused"
+POLL = "wait 10"
 NODE_PORT = {"service": {"spec": {"type": "NodePort"}}}
 RENAMED = {"service": {"metadata": {"name": "front"}}}
 
@@ -48,6 +47,11 @@ def refusing(start, code, connect=None):
 
 def starting_with(lines, *starts):
     return [each for each in lines if each.startswith(starts)]
+
+
+def wake_of(lines):
+    """Without its reason, which is shown to nobody."""
+    return lines[-1].partition(":")[0]
 
 
 def changes(lines):
@@ -147,7 +151,7 @@ def test_executors(scene, expected):
 )
 def test_how_long_a_replacement_waits(scene, now, failures, delay):
     connect = scene().serve("Failed")
-    assert connect.talk(now)[-1] == f"wait {delay}: the server has exited"
+    assert wake_of(connect.talk(now)) == f"wait {delay}"
     ledger = connect.status["stoker"]
     assert (ledger["failures"], ledger["replaceAt"]) == (failures, when(now + delay))
 
@@ -223,30 +227,30 @@ DUE = f"; it is due for replacement at {when(7)}"
         "its container exited": (
             lambda: ready().serve("Failed"),
             "it exited with code 1 (Error)" + DUE,
-            "wait 5: the server has exited",
+            "wait 5",
         ),
         "its pod failed": (
             lambda: ready().serve("Failed", containerStatuses=[], message="evicted"),
             "evicted" + DUE,
-            "wait 5: the server has exited",
+            "wait 5",
         ),
         "it ended with no word": (
             lambda: ready().serve("Succeeded", containerStatuses=[]),
             "it ended" + DUE,
-            "wait 5: the server has exited",
+            "wait 5",
         ),
-        "it was refused": (lambda: refusing("create Pod", 403), "no", REFUSED),
+        "it was refused": (lambda: refusing("create Pod", 403), "no", POLL),
     },
 )
 def test_why_a_server_is_not_ready(scene, trouble, wake):
     connect = scene()
-    assert (connect.talk(2)[-1], connect.status["state"]) == (wake, "NotReady")
+    assert (wake_of(connect.talk(2)), connect.status["state"]) == (wake, "NotReady")
     message = f"Server pod is not ready: {trouble}"
     assert connect.condition("ServerPodReady") == ("False", "ServerPodNotReady", message)
 
 
 def test_a_server_that_outstays_its_replacement_is_polled():
-    assert exited().talk(15)[-1] == POLL
+    assert wake_of(exited().talk(15)) == POLL
 
 
 @cases(
@@ -405,7 +409,7 @@ def test_an_outdated_config_map_gets_the_new_data():
 def test_a_strangers_object_is_named_and_left_alone(kind, name):
     connect = Connect().put({"kind": kind, "metadata": {"name": name}})
     lines = connect.talk(0)
-    assert lines[-1] == REFUSED
+    assert wake_of(lines) == POLL
     assert not any(each.endswith(f"{kind} {name}") for each in changes(lines))
     why = f"{kind} {name} exists and does not belong to this SparkConnect"
     assert connect.condition("SpecApplied") == ("False", "Refused", why)

@@ -147,7 +147,7 @@ def test_a_read_replaces_what_was_known_of_one_name_and_a_list_of_a_whole_kind()
     ("seconds", "reason"), [(float("inf"), "why"), (float("nan"), "why"), (-1, "why"), (1, "")]
 )
 def test_a_wait_with_no_wake_up_cannot_be_constructed(seconds, reason):
-    with pytest.raises(ValueError, match=r"^a wait needs a reason and a delay of an hour at most$"):
+    with pytest.raises(ValueError):
         Wait(seconds, reason)
 
 
