@@ -1,19 +1,37 @@
-"""The search finds nothing in the real core, and finds each of Kubeflow's faults once planted."""
+"""The search finds nothing in the real core, and finds each fault that is planted in it."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
+from msgspec import structs
 
 from stoker.core.api.application import state_of
-from stoker.core.application import lifecycle, status_updates, teardown
+from stoker.core.api.status import FORMAT, Ledger, Status
+from stoker.core.application import (
+    clean_up,
+    kueue,
+    lifecycle,
+    status_updates,
+    teardown,
+    time_to_live,
+    verdict,
+)
 from stoker.core.application.executor_tracking import track_executors
 from stoker.core.application.readiness import pods_ready
-from stoker.core.effects.steps import AtRest, Decision
+from stoker.core.effects import cache
+from stoker.core.effects.steps import NOTHING, UNANSWERED, AtRest, Decision, Delete, live_list
+from stoker.core.kube.kinds import POD, SERVICE
 from tools.search import scenarios
 from tools.search.search import search
 
+LEAKS_A_DRIVER = pytest.mark.xfail(
+    strict=True, reason="a driver stays if Kueue evicts the application before its first status"
+)
+QUICK = [pytest.param(each, marks=[LEAKS_A_DRIVER] * each.queued) for each in scenarios.QUICK]
 
-@pytest.mark.parametrize("scenario", scenarios.QUICK, ids=lambda scenario: scenario.name)
+
+@pytest.mark.parametrize("scenario", QUICK, ids=lambda scenario: scenario.name)
 def test_no_interleaving_breaks_a_property(scenario):
     finding = search(scenario)
     print(finding)
@@ -59,3 +77,137 @@ def test_skipping_executors_by_id_is_caught(monkeypatch):
         search(replace(scenarios.CHURN, executors=1)).violation
         == "the executor map has lost a live executor"
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "violation"),
+    [(POD, "a live pod outlasts the run"), (SERVICE, "the UI Service outlasts the run")],
+)
+def test_a_leak_in_the_clean_up_after_a_run_is_caught(monkeypatch, kind, violation):
+    deletions_after_run = clean_up.deletions_after_run
+
+    def leaky(*arguments):
+        decision, staying = deletions_after_run(*arguments)
+        steps = tuple(step for step in decision.steps if step.kind != kind)
+        return Decision(steps, decision.wake), staying
+
+    monkeypatch.setattr(clean_up, "deletions_after_run", leaky)
+    assert search(scenarios.EXIT).violation == violation
+
+
+def test_an_executor_left_running_in_the_status_is_caught(monkeypatch):
+    monkeypatch.setattr(clean_up, "with_executors", lambda status, *_: status)
+    violation = search(replace(scenarios.EXIT, executors=1)).violation
+    assert violation == "the executor map shows a live executor after the run"
+
+
+def test_a_rerun_that_does_not_wait_for_the_executors_is_caught(monkeypatch):
+    existing = teardown.existing_pods
+    monkeypatch.setattr(teardown, "existing_pods", lambda own: existing(own)[: bool(own.driver)])
+    violation = search(scenarios.EVICTION).violation
+    assert violation.startswith("a run starts beside an earlier run's executor")
+
+
+def test_an_eviction_that_is_charged_as_a_failure_is_caught(monkeypatch):
+    monkeypatch.setattr(verdict, "disruption_of", lambda driver: "")
+    assert search(scenarios.EVICTION).violation.startswith("FAILED is written with retries left")
+
+
+@pytest.mark.parametrize(
+    ("rule", "faulty"),
+    [
+        ("after_event", lambda entry, item: cache.Entry(item, doubted=entry.doubted)),
+        ("after_list", lambda entry, item, version: cache.Entry(item, doubted=entry.doubted)),
+        ("after_response", lambda entry, before, item: cache.Entry(item)),
+        ("in_doubt", lambda entry: entry),
+        ("_is_later", lambda version, than: version > than),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_cache_that_falls_behind_our_own_write_is_caught(monkeypatch, rule, faulty):
+    monkeypatch.setattr(cache, rule, faulty)
+    violation = search(scenarios.SLOW_WATCH).violation
+    assert violation == "a pass sees the application older than the operator's last write"
+
+
+@pytest.mark.parametrize(
+    ("field", "scenario", "violation"),
+    [
+        ("pods_ready_timeout", scenarios.KUEUE, "a queued application is requeued"),
+        ("silent_until_admitted", scenarios.KUEUE, "a queued application gets a status"),
+        ("sizes_in_spec", scenarios.KUEUE, "a run starts whose sizes Kueue cannot read"),
+        pytest.param(
+            "edits_rerun_finished",
+            scenarios.KUEUE_EDIT,
+            "a finished application runs again",
+            marks=LEAKS_A_DRIVER,
+        ),
+    ],
+    ids=lambda each: each if each in kueue.POLICY else "",
+)
+def test_a_rule_missing_from_kueues_policy_is_caught(monkeypatch, field, scenario, violation):
+    monkeypatch.delitem(kueue.POLICY, field)
+    assert search(scenario).violation.startswith(violation)
+
+
+def test_a_time_to_live_that_ends_early_is_caught(monkeypatch):
+    expire = lifecycle.expire
+    monkeypatch.setattr(
+        lifecycle, "expire", lambda app, policy, now: expire(app, policy, now + timedelta(hours=1))
+    )
+    violation = search(scenarios.TIME_TO_LIVE).violation
+    assert violation.startswith("the application is deleted before its time is up")
+
+
+def test_a_time_to_live_that_never_ends_is_caught(monkeypatch):
+    monkeypatch.setattr(lifecycle, "expire", lambda *_: NOTHING)
+    assert search(scenarios.TIME_TO_LIVE).violation == "the application outlasts its time to live"
+
+
+def test_an_expiry_that_ignores_an_unseen_edit_is_caught(monkeypatch):
+    monkeypatch.setattr(
+        time_to_live, "Delete", lambda kind, name, uid, *guards: Delete(kind, name, uid)
+    )
+    violation = search(scenarios.TIME_TO_LIVE).violation
+    assert violation.startswith("the application is deleted though an edit asks for another run")
+
+
+@pytest.mark.parametrize(
+    ("scenario", "violation"),
+    [
+        (scenarios.START_DEADLINE, "a driver that started in time is failed"),
+        (replace(scenarios.FAULTY_STOP, edits=False), "SUSPENDED is written while a pod exists"),
+    ],
+    ids=["start deadline", "stop"],
+)
+def test_a_teardown_that_trusts_the_cache_is_caught(monkeypatch, scenario, violation):
+    tear_down = lifecycle.tear_down
+
+    def trusting(app, observed, *rest):
+        listed = observed.performed | {live_list(app.meta, POD): None}
+        return tear_down(app, structs.replace(observed, performed=listed), *rest)
+
+    monkeypatch.setattr(lifecycle, "tear_down", trusting)
+    assert search(scenario).violation.startswith(violation)
+
+
+def test_a_start_deadline_with_no_wake_up_is_caught(monkeypatch):
+    monkeypatch.setattr(lifecycle, "wake_for", lambda *_: AtRest())
+    assert search(scenarios.START_DEADLINE).violation == "it is stuck in SUBMITTED"
+
+
+def test_a_takeover_that_starts_afresh_is_caught(monkeypatch):
+    def afresh(app, *_):
+        return app.status if app.status.ledger.format else Status(ledger=Ledger(format=FORMAT))
+
+    monkeypatch.setattr(lifecycle, "adopt", afresh)
+    assert search(scenarios.TAKEOVER).violation.startswith("the takeover deletes kubeflows-driver")
+
+
+def test_a_loop_with_no_way_to_rest_is_caught(monkeypatch):
+    decide = lifecycle.decide
+    monkeypatch.setattr(
+        lifecycle, "decide", lambda *arguments: Decision(decide(*arguments).steps, UNANSWERED)
+    )
+    violation = search(scenarios.UNSCHEDULABLE).violation
+    assert violation == "what is bound to happen cannot bring it to rest"

@@ -11,8 +11,7 @@ if __name__ == "__main__":
     findings = []
     with ProcessPoolExecutor(2) as pool:
         for scenario, finding in zip(chosen, pool.map(search, chosen), strict=True):
-            bounds = ", ".join(f"{n} {what}" for what, n in scenario.budget._asdict().items() if n)
-            print(f"{scenario.name} ({bounds or 'no faults'}): {finding}", flush=True)
+            print(f"{scenario.name} ({scenario.bounds}): {finding}", flush=True)
             findings.append(finding)
     print(f"{sum(each.states for each in findings):,} states in all")
     sys.exit(any(each.violation for each in findings))

@@ -1,13 +1,18 @@
 """Everything that can happen next, as (description, world, whether it is bound to happen)."""
 
-from stoker.core.effects.steps import Read, ReadAll, WriteStatus
-from tools.search.cluster import change_app, change_pod, change_thing, own_pods, relist, tick
-from tools.search.world import JUST_NOW, LONG_AGO, Pod, Seen
+from stoker.core.effects.cache import Entry
+from stoker.core.effects.steps import PatchSelf, Read, ReadAll, WriteStatus
+from tools.search import app_cache
+from tools.search.cluster import change_app, change_pod, change_thing, relist, tick
+from tools.search.world import JUST_NOW, LONG_AGO, UID, Version, first_seen, own_pods
 
 
 def actions(operator, world):
+    if world.deleted:
+        return
     scenario = operator.scenario
     yield from _operator(operator, world)
+    yield from _slow_watch(world)
     for pod in own_pods(world):
         yield from _deletion(world, pod) if pod.deleted else _life(scenario, world, pod)
         yield from _executor_creation(scenario, world, pod)
@@ -23,11 +28,6 @@ def actions(operator, world):
         yield from _faults(operator, _spend(world, "faults"))
 
 
-def runs_per_budget(scenario):
-    """How many runs one fresh set of retry budgets pays for."""
-    return 1 + scenario.retries + (scenario.policy.requeue_backoff_limit or 0)
-
-
 def _spend(world, what):
     return world._replace(budget=world.budget._replace(**{what: getattr(world.budget, what) - 1}))
 
@@ -39,20 +39,43 @@ def _add(world, **amounts):
 
 def _operator(operator, world):
     if world.running:
-        yield world.running.steps[0], operator.perform(world), True
+        yield world.running.step, operator.perform(world), True
     else:
         if world.dirty:
             yield "a pass begins", operator.begin(world), True
         if world.timer or operator.scenario.policy.reset_retries_after:
-            yield "time passes", tick(world), world.timer
+            yield "time passes", tick(_past_deadline(operator.scenario, world)), world.timer
     if world.lagging:
         yield "the cache catches up", relist(world), True
 
 
+def _past_deadline(scenario, world):
+    """Time passes, so a driver that is still pending misses its start deadline."""
+    truth = world.truth
+    pending = any(pod.phase == "Pending" and not pod.executor_id for pod in own_pods(world))
+    if scenario.policy.driver_start_deadline and pending and truth.drivers not in truth.overdue:
+        late = truth._replace(overdue=truth.overdue | {truth.drivers}, failures=truth.failures + 1)
+        return world._replace(truth=late)
+    return world
+
+
+def _slow_watch(world):
+    if world.budget.delays and not world.lagging:
+        yield "the watch slows down", _spend(world, "delays")._replace(lagging="watch"), False
+    if world.late_events:
+        yield "a late event arrives", app_cache.next_event(world), True
+        yield "a late list arrives", app_cache.late_list(world), False
+
+
 def _life(scenario, world, pod):
+    if pod.owner != UID and all(other.uid != pod.owner for other in world.pods):
+        collected = change_pod(world, pod, pod._replace(deleted=JUST_NOW))
+        yield f"the garbage collector deletes {pod.name}", collected, True
     if pod.phase == "Pending" and not pod.executor_id:
         started = pod._replace(phase="Running", started=JUST_NOW)
-        yield f"{pod.name} starts", change_pod(world, pod, started), True
+        # With a deadline, the application must come to rest even if its driver never starts.
+        bound = not scenario.policy.driver_start_deadline
+        yield f"{pod.name} starts", change_pod(world, pod, started), bound
     if pod.phase != "Running":
         return
     if pod.executor_id and world.budget.churn:
@@ -106,11 +129,10 @@ def _executor_creation(scenario, world, driver):
     spare = scenario.budget.churn - world.budget.churn + bool(driver.deleted)
     if len(live) < scenario.executors and driver.made < scenario.executors + spare:
         number = driver.made + 1
-        name = f"{driver.uid}-exec-{number}"
         world = change_pod(world, driver, driver._replace(made=number), told=False)
-        phase = "Running" if scenario.schedulable else "Pending"
-        executor = Pod(name, name, driver.submission, executor_id=number, phase=phase)
-        yield f"{driver.name} creates {name}", change_pod(world, None, executor), not driver.deleted
+        executor = driver.executor(number, "Running" if scenario.schedulable else "Pending")
+        created = change_pod(world, None, executor)
+        yield f"{driver.name} creates {executor.name}", created, not driver.deleted
 
 
 def _user(scenario, world):
@@ -119,17 +141,17 @@ def _user(scenario, world):
     else:
         yield "the user suspends", change_app(world, suspend=True), False
     if scenario.edits:
-        renewed = _add(world, allowance=runs_per_budget(scenario))
+        renewed = _add(world, allowance=scenario.runs_per_budget)
         yield "the user edits", change_app(renewed, edits=world.app.edits + 1), False
 
 
 def _faults(operator, world):
     fresh = relist(world)._replace(running=None, timer=False)
-    restarted = fresh._replace(seen_pods=frozenset(map(Seen, world.pods)))
+    restarted = fresh._replace(seen_app=Entry(Version(world.app)), seen_pods=first_seen(world.pods))
     yield "the operator crashes and restarts", restarted, False
-    if world.running and not isinstance(world.running.steps[0], Read | ReadAll):
+    if world.running and not isinstance(world.running.step, Read | ReadAll):
         lost = operator.perform(world, lose_response=True)
-        yield ("the response is lost", world.running.steps[0]), lost, False
+        yield ("the response is lost", world.running.step), lost, False
     for cache in () if world.lagging else ("app", "pods"):
         yield f"the {cache} cache falls behind", world._replace(lagging=cache), False
 
@@ -143,6 +165,8 @@ def describe(action):
             return f"{describe(step)}, but {what}"
         case WriteStatus(status):
             return f"operator writes {status['applicationState'].get('state')}"
+        case PatchSelf():
+            return "operator patches the spec"
         case ReadAll(kind):
             return f"operator lists {kind.plural}"
     return f"operator: {type(action).__name__} {action.kind.kind} {action.name}"

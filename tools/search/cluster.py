@@ -1,13 +1,13 @@
 """The model cluster: what changes in it, what the operator's caches learn, and each API call."""
 
 from msgspec import json
+from msgspec.structs import replace
 
-from stoker.core.effects.steps import Create, Delete, Read, ReadAll, WriteStatus
+from stoker.core.effects.steps import Create, Delete, PatchSelf, Read, ReadAll, WriteStatus
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import POD
-from stoker.core.submission.run_ids import run_of
+from stoker.core.kube.kinds import APPLICATION, POD
+from tools.search import app_cache, safety
 from tools.search.world import (
-    FOREIGN,
     JUST_NOW,
     LONG_AGO,
     UID,
@@ -15,20 +15,11 @@ from tools.search.world import (
     Seen,
     Thing,
     app_json,
-    decoded_app,
     pod_json,
     thing_json,
 )
 
 _EXISTS = json.encode({"reason": "AlreadyExists"})
-
-
-class Violation(Exception):
-    """A safety property does not hold."""
-
-
-def own_pods(world):
-    return sorted(world.pods - {FOREIGN})
 
 
 def change_pod(world, old, new, told=True):
@@ -45,6 +36,8 @@ def change_pod(world, old, new, told=True):
 
 
 def _followed(cached, pod, gone):
+    # The count of its executors is the driver's own, and no part of the pod.
+    pod = pod._replace(made=0)
     result, before = set(), None
     for seen in cached:
         if seen.pod.uid == pod.uid:
@@ -65,8 +58,7 @@ def change_thing(world, old, new, told=True):
 
 def change_app(world, **fields):
     app = world.app._replace(generation=world.app.generation + 1, **fields)
-    world = world._replace(app=app)
-    return world if world.lagging == "app" else world._replace(seen_app=app, dirty=True)
+    return app_cache.store(world, app)
 
 
 def relist(world):
@@ -76,9 +68,7 @@ def relist(world):
     for pod in world.pods:
         seen = _followed(seen, pod, gone=False)
     things = frozenset(thing for thing in world.things if thing.owner == UID)
-    return world._replace(
-        seen_app=world.app, seen_pods=seen, seen_things=things, lagging="", dirty=True
-    )
+    return app_cache.fresh_list(world)._replace(seen_pods=seen, seen_things=things, lagging="")
 
 
 def tick(world):
@@ -94,9 +84,11 @@ def tick(world):
             deleted=old.deleted and LONG_AGO,
         )
 
+    seen = world.seen_app.item
     return world._replace(
         app=app(world.app),
-        seen_app=app(world.seen_app),
+        seen_app=replace(world.seen_app, item=seen._replace(app=app(seen.app))),
+        late_events=tuple(map(app, world.late_events)),
         pods=frozenset(map(pod, world.pods)),
         seen_pods=frozenset(
             Seen(pod(each.pod), pod(each.before_deletion), each.gone) for each in world.seen_pods
@@ -109,12 +101,17 @@ def tick(world):
 def call(scenario, world, subject, step):
     """The world after one API call, and the response's code and body."""
     match step:
+        case WriteStatus() | PatchSelf() | Delete(resource_version=str()) if subject != world.app:
+            return world, 409, b""
         case WriteStatus(status):
-            if subject != world.app:
-                return world, 409, b""
             app = world.app._replace(status=json.encode(status))
-            _check_write(scenario, world, app)
-            return world._replace(app=app, seen_app=app), 200, app_json(scenario, app)
+            safety.check_status(scenario, world, app)
+            return _written(scenario, world, app_cache.store(world, app))
+        case PatchSelf(patch):
+            return _written(scenario, world, change_app(world, patch=json.encode(patch)))
+        case Delete(kind) if kind == APPLICATION:
+            safety.check_expiry(scenario, world)
+            return world._replace(deleted=True, running=None), 200, b""
         case Create(kind, name, body):
             if _named(world, kind, name):
                 return world, 409, _EXISTS
@@ -124,6 +121,7 @@ def call(scenario, world, subject, step):
             found = _named(world, kind, name)
             if found is None or found.uid != uid:
                 return world, 404, b""
+            safety.check_deletion(scenario, world, found)
             return _delete(world, found), 200, b""
         case Read(kind, name):
             found = _named(world, kind, name)
@@ -133,6 +131,11 @@ def call(scenario, world, subject, step):
             items = sorted(map(_json, world.pods if kind == POD else labelled))
             return world, 200, b'{"items":[' + b",".join(items) + b"]}"
     raise NotImplementedError(step)
+
+
+def _written(scenario, before, after):
+    # The echo of the operator's own write brings no pass, so it cannot hide a missing wake-up.
+    return after._replace(dirty=before.dirty), 200, app_json(scenario, after.app)
 
 
 def _json(found):
@@ -146,24 +149,11 @@ def _named(world, kind, name):
 
 def _create_driver(scenario, world, step, metadata):
     submission = metadata["labels"][labels.SUBMISSION_ID]
-    if any(not pod.executor_id and pod.is_live() for pod in own_pods(world)):
-        raise Violation("two drivers are live")
-    if any(pod.executor_id for pod in own_pods(world)):
-        raise Violation("a run starts beside an earlier run's executor")
-    if submission in _recorded_submissions(scenario, world):
-        raise Violation("a run that the status records is submitted again")
+    safety.check_new_driver(scenario, world, submission)
     count = world.truth.drivers + 1
-    # Only a driver that the cluster takes away before its record may go uncounted.
-    if submission != run_of(UID, count, "").submission_id and not scenario.budget.disruptions:
-        raise Violation("two drivers share a submission ID")
     pod = Pod(step.name, f"driver-uid-{count}", submission, metadata["labels"][labels.FINGERPRINT])
     world = world._replace(truth=world.truth._replace(drivers=count))
     return change_pod(world, None, pod), 201, pod_json(pod)
-
-
-def _recorded_submissions(scenario, world):
-    recorded = decoded_app(scenario, world.app).status.ledger.run
-    return [run_of(UID, number + 1, "").submission_id for number in range(recorded)]
 
 
 def _create_thing(scenario, world, step, metadata):
@@ -176,30 +166,8 @@ def _create_thing(scenario, world, step, metadata):
 
 
 def _delete(world, found):
-    if found == FOREIGN:
-        raise Violation("a foreign pod is deleted")
     if isinstance(found, Thing):
         return change_thing(
             world, found, found._replace(deleted=True) if found.owner == UID else None
         )
     return world if found.deleted else change_pod(world, found, found._replace(deleted=JUST_NOW))
-
-
-def _check_write(scenario, world, app):
-    old, new = (decoded_app(scenario, each).status for each in (world.app, app))
-    state, truth = new.application_state.state, world.truth
-    if 0 < scenario.policy.executor_cap < len(new.executor_state):
-        raise Violation("the executor map exceeds its cap")
-    if new.ledger.run > truth.allowance:
-        raise Violation(f"run {new.ledger.run} exceeds the retry budgets")
-    if new.ledger.run < old.ledger.run:
-        raise Violation("the run number falls")
-    if state == old.application_state.state:
-        return
-    if state == "SUSPENDED" and own_pods(world):
-        raise Violation("SUSPENDED is written while a pod exists")
-    if state == "COMPLETED" and not truth.succeeded:
-        raise Violation("COMPLETED is written though no driver succeeded")
-    timed_out = new.runs and new.runs[-1].outcome == "NotReady"
-    if state == "FAILED" and not timed_out and truth.failures <= scenario.retries:
-        raise Violation("FAILED is written with retries left")

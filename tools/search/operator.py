@@ -1,64 +1,44 @@
-"""The model's operator: the real `decide` under the real rules of a pass, one call at a time."""
+"""The model's operator: the real `Pass` over the real `decide`, one call at a time."""
 
+from functools import cache
+
+from stoker.core import Pass, policy_for
+from stoker.core.api.application import decode_application
 from stoker.core.application import lifecycle
-from stoker.core.effects.observed import Interruption, Observed, Refusal
-from stoker.core.effects.replies import absorb, next_steps, reply_to
-from stoker.core.effects.steps import RecordEvent, Wait, WriteStatus
+from stoker.core.effects.observed import Observed, Refusal
+from stoker.core.effects.steps import PatchSelf, RecordEvent, Wait, WriteStatus
 from stoker.core.kube.objects import decode_resource
-from tools.search.cluster import Violation, call
-from tools.search.world import NOW, decoded_app, decoded_pod, thing_json
+from tools.search import app_cache
+from tools.search.cluster import call
+from tools.search.safety import Violation, check_view
+from tools.search.world import NOW, app_json, decoded_pod, thing_json
+
+# One object for each document, so that a subject's identity can stand for its value.
+_decode = cache(decode_application)
 
 
-class Pass:
-    """A point within a pass. Equal points share one object, so each is decided only once."""
+class Point:
+    """A `Pass` as part of a state. Passes that must go on alike share one point."""
 
-    def __init__(self, operator, subject, observed, decided_on, steps, replies=(), waits=False):
-        self.operator, self.subject, self.decided_on = operator, subject, decided_on
-        self.observed, self.steps, self.replies, self.waits = observed, steps, replies, waits
-        self._after = {}
-
-    def after(self, code, body, written):
-        """The next point, or None if the response ends the pass."""
-        if (code, body) not in self._after:
-            self._after[code, body] = self._answered(code, body, written)
-        return self._after[code, body]
-
-    def _answered(self, code, body, written):
-        step, *rest = self.steps
-        reply = reply_to(step, code, body)
-        if isinstance(reply, Interruption):
-            return None
-        subject = written if isinstance(step, WriteStatus) else self.subject
-        replies = (*self.replies, (step, reply))
-        if rest and not isinstance(reply, Refusal):
-            return Pass(self.operator, subject, self.observed, self.decided_on, rest, replies)
-        return self.operator.decided(subject, absorb(self.observed, replies), self.decided_on)
+    def __init__(self, this, subject, gone):
+        self.this, self.step, self.subject = this, this.step, subject
+        self.gone = gone
+        """The deleted pods that the cache forgets once this pass has ended well."""
+        self.writes_subject = isinstance(self.step, WriteStatus | PatchSelf)
+        self.following = {}
 
 
 class Operator:
     def __init__(self, scenario):
         self.scenario = scenario
-        self._starts, self._points = {}, {}
-
-    def decided(self, subject, observed, decided_on):
-        """The point at which the core has decided on this."""
-        known = map(frozenset, (observed.pods, observed.resources, observed.performed.items()))
-        key = subject, decided_on, *known
-        if key not in self._points:
-            app = decoded_app(self.scenario, subject)
-            decision = lifecycle.decide(app, observed, self.scenario.policy, NOW)
-            steps = next_steps(decision, observed)
-            if isinstance(steps, Refusal):
-                raise Violation(f"the pass cannot go on: {steps}")
-            # Events change nothing that a decision sees.
-            calls = [step for step in steps if not isinstance(step, RecordEvent)]
-            waits = isinstance(decision.wake, Wait)
-            self._points[key] = Pass(self, subject, observed, decided_on, calls, (), waits)
-        return self._points[key]
+        self._starts, self._points, self._decisions = {}, {}, {}
 
     def begin(self, world):
         """The world once a pass has begun on what the caches hold."""
-        key = world.seen_app, world.seen_pods, world.seen_things
+        world = app_cache.reread_if_doubted(world)
+        subject = world.seen_app.item.app
+        check_view(world, subject)
+        key = subject, world.seen_pods, world.seen_things
         if key not in self._starts:
             observed = Observed(
                 pods=tuple(map(decoded_pod, sorted(world.seen_pods, key=lambda seen: seen.pod))),
@@ -67,26 +47,58 @@ class Operator:
                     for thing in world.seen_things
                 ),
             )
+            app = _decode(app_json(self.scenario, subject)).unwrap()
+            this = Pass.begin(self._decide, app, NOW, observed, decode=_decode)
             gone = frozenset(seen for seen in world.seen_pods if seen.gone)
-            self._starts[key] = self.decided(world.seen_app, observed, gone)
+            self._starts[key] = self._shared(this, subject, gone)
         return _at(world._replace(dirty=False, timer=False), self._starts[key])
 
     def perform(self, world, lose_response=False):
         """The world once the pass has made its next call."""
         point = world.running
-        world, code, body = call(self.scenario, world, point.subject, point.steps[0])
-        following = None if lose_response else point.after(code, body, world.app)
-        if following is None and isinstance(point.steps[0], WriteStatus):
-            # The subject is in doubt, so the next pass reads it live.
-            world = world._replace(seen_app=world.app)
-        return _at(world, following)
+        if point.writes_subject:
+            world = app_cache.doubt(world)
+        world, code, body = call(self.scenario, world, point.subject, point.step)
+        if world.deleted:
+            return world
+        if lose_response:
+            code, body = 0, b""
+        subject = point.subject
+        if point.writes_subject and code == 200:
+            world, subject = app_cache.learn_write(world, subject), world.app
+        if (code, body) not in point.following:
+            this = point.this.receive(code, body)
+            # A pass takes in its replies only when it decides again.
+            make = Point if this.observed is point.this.observed else self._shared
+            point.following[code, body] = make(this, subject, point.gone)
+        return _at(world, point.following[code, body])
+
+    def _decide(self, app, observed, now):
+        key = _inputs(app, observed)
+        if key not in self._decisions:
+            policy = policy_for(app, self.scenario.policy)
+            self._decisions[key] = lifecycle.decide(app, observed, policy, now)
+        return self._decisions[key]
+
+    def _shared(self, this, subject, gone):
+        """The one point for every pass that has just decided on these inputs, or failed so."""
+        key = _inputs(this.subject, this.observed), this.failure, gone
+        return self._points.setdefault(key, Point(this, subject, gone))
+
+
+def _inputs(app, observed):
+    """All that a decision depends on. Events change nothing that it sees."""
+    calls = (each for each in observed.performed.items() if not isinstance(each[0], RecordEvent))
+    return id(app), frozenset(observed.pods), frozenset(observed.resources), frozenset(calls)
 
 
 def _at(world, point):
-    if point is None:
+    if point.step:
+        return world._replace(running=point)
+    if isinstance(point.this.failure, Refusal):
+        raise Violation(f"the pass cannot go on: {point.this.failure}")
+    if point.this.failure:
         # The backoff is far shorter than any policy's wait.
         return world._replace(running=None, dirty=True)
-    if point.steps:
-        return world._replace(running=point)
-    seen = world.seen_pods - point.decided_on
-    return world._replace(running=None, timer=point.waits, seen_pods=seen)
+    waits = isinstance(point.this.wake, Wait)
+    return world._replace(running=None, timer=waits, seen_pods=world.seen_pods - point.gone)

@@ -5,8 +5,11 @@ from dataclasses import replace
 from stoker.core.application.policy import Policy
 from tools.search.world import Budget, Scenario
 
-RETRY = Scenario("retry", Budget(exits=2, faults=1), restart="OnFailure", retries=1)
+_ONE_RETRY = {"restart": "OnFailure", "retries": 1}
+
+RETRY = Scenario("retry", Budget(exits=2, faults=1), executors=1, **_ONE_RETRY)
 SUSPEND = Scenario("suspend", Budget(requests=1), executors=1)
+FAULTY_STOP = replace(SUSPEND, name="faulty stop", budget=Budget(requests=1, faults=1))
 CHURN = Scenario("churn", Budget(churn=2, faults=1), Policy(executor_cap=1), executors=2)
 REQUEUE = Scenario(
     "requeue",
@@ -16,6 +19,24 @@ REQUEUE = Scenario(
     schedulable=False,
 )
 UNSCHEDULABLE = Scenario("unschedulable", Budget(faults=1), executors=1, schedulable=False)
+EXIT = Scenario("exit", Budget(exits=1, churn=1, faults=1), executors=2)
+EVICTION = Scenario("eviction", Budget(disruptions=1), Policy(disruption_retries=1), executors=1)
+SLOW_WATCH = Scenario("slow watch", Budget(exits=1, faults=1, delays=1), executors=1)
+# Kueue's policy must turn the flag's timeout off.
+KUEUE = Scenario(
+    "kueue",
+    Budget(requests=2),
+    Policy(pods_ready_timeout=60),
+    executors=1,
+    edits=False,
+    queued=True,
+)
+KUEUE_EDIT = Scenario("kueue edit", Budget(requests=2, exits=1), queued=True)
+TIME_TO_LIVE = Scenario("time to live", Budget(requests=1, exits=1), time_to_live=3600)
+START_DEADLINE = Scenario("start deadline", Budget(faults=1), Policy(driver_start_deadline=60))
+TAKEOVER = Scenario(
+    "takeover", Budget(exits=1, faults=1), executors=1, taken_over=True, **_ONE_RETRY
+)
 
 QUICK = (
     RETRY,
@@ -23,23 +44,34 @@ QUICK = (
     CHURN,
     REQUEUE,
     UNSCHEDULABLE,
+    EXIT,
+    EVICTION,
+    SLOW_WATCH,
+    KUEUE,
+    KUEUE_EDIT,
+    TIME_TO_LIVE,
+    START_DEADLINE,
+    TAKEOVER,
     Scenario("one request", Budget(requests=1, exits=1, faults=1)),
     Scenario("resume", Budget(requests=2, exits=1), edits=False),
-    Scenario("always", Budget(exits=2), restart="Always"),
+    Scenario("always", Budget(exits=2), restart="Always", executors=1),
     Scenario("disruption", Budget(disruptions=2, exits=1), Policy(disruption_retries=1)),
     Scenario(
-        "long runs",
-        Budget(exits=3),
-        Policy(reset_retries_after=3600),
-        restart="OnFailure",
-        retries=1,
+        "long runs", Budget(exits=3), Policy(reset_retries_after=3600), executors=1, **_ONE_RETRY
     ),
 )
 
 DEEP = (
     *QUICK,
+    FAULTY_STOP,
+    replace(EVICTION, name="faulty eviction", budget=Budget(disruptions=1, faults=1)),
+    replace(START_DEADLINE, name="start deadline with executors", executors=1),
+    replace(TAKEOVER, name="suspended takeover", budget=Budget(requests=1, faults=1), edits=False),
+    replace(KUEUE, name="faulty kueue", budget=Budget(requests=2, faults=1), executors=0),
+    replace(TIME_TO_LIVE, name="faulty time to live", budget=Budget(requests=1, exits=1, faults=1)),
+    Scenario("slow watch and a request", Budget(requests=1, delays=1)),
     Scenario("two requests", Budget(requests=2, faults=1)),
-    Scenario("two faults", Budget(exits=1, faults=2), restart="OnFailure", retries=1),
+    Scenario("two faults", Budget(exits=1, faults=2), **_ONE_RETRY),
     Scenario("resume with executors", Budget(requests=2), executors=1, edits=False),
     replace(REQUEUE, name="faulty requeue", budget=Budget(faults=1), executors=0),
     Scenario("faulty disruption", Budget(disruptions=2, faults=1), Policy(disruption_retries=1)),

@@ -12,9 +12,12 @@ from typing import NamedTuple
 from msgspec import json
 
 from stoker.core.api.application import decode_application
+from stoker.core.application import kueue
 from stoker.core.application.policy import Policy
+from stoker.core.effects.cache import Entry
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Kind
+from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import as_gone, decode_pod, follow
 
 NOW = datetime(2030, 1, 2, tzinfo=UTC)
@@ -33,6 +36,8 @@ class Budget(NamedTuple):
     churn: int = 0
     faults: int = 0
     """Crashes, lost responses, lagging caches and lost events."""
+    delays: int = 0
+    """Spells in which the application's watch is slow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,27 @@ class Scenario:
     executors: int = 0
     schedulable: bool = True
     edits: bool = True
+    time_to_live: int | None = None
+    queued: bool = False
+    """It names a Kueue queue. A resume is then an admission, and a suspend an eviction."""
+    taken_over: bool = False
+    """It begins as Kubeflow left it running."""
+
+    @property
+    def runs_per_budget(self):
+        """How many runs one fresh set of retry budgets pays for."""
+        return 1 + self.retries + (self.policy.requeue_backoff_limit or 0)
+
+    @property
+    def bounds(self):
+        """The executors and the budget, in words."""
+        counts = {"executors": self.executors} | {
+            what: count for what, count in self.budget._asdict().items() if count
+        }
+        return ", ".join(
+            f"{count} {what.removesuffix('s') if count == 1 else what}"
+            for what, count in counts.items()
+        )
 
 
 class App(NamedTuple):
@@ -52,6 +78,20 @@ class App(NamedTuple):
     edits: int = 0
     suspend: bool = False
     status: bytes = b"null"
+    patch: bytes = b""
+    """The operator's own patch of the spec and the annotations."""
+
+
+class Version(NamedTuple):
+    """The application as it was `age` changes ago. Relative versions keep the states finite."""
+
+    app: App
+    age: int = 0
+
+    @property
+    def meta(self):
+        # The present has one digit more than the past, so comparing them as text goes wrong.
+        return Meta(name=NAME, uid=UID, resource_version=str(10 - self.age))
 
 
 class Pod(NamedTuple):
@@ -74,6 +114,11 @@ class Pod(NamedTuple):
     def is_live(self):
         return self.phase in ("Pending", "Running")
 
+    def executor(self, number, phase):
+        """An executor of this driver. Under Kubeflow, the application does not own it."""
+        name, owner = f"{self.uid}-exec-{number}", UID if self.fingerprint else self.uid
+        return Pod(name, name, self.submission, executor_id=number, phase=phase, owner=owner)
+
 
 FOREIGN = Pod("job-exec-9", "foreign", "", executor_id=9, phase="Running", owner="another")
 
@@ -84,6 +129,11 @@ class Seen(NamedTuple):
     pod: Pod
     before_deletion: Pod | None = None
     gone: bool = False
+
+
+def first_seen(pods):
+    """The cache of an operator that has just started."""
+    return frozenset(Seen(pod._replace(made=0)) for pod in pods)
 
 
 class Thing(NamedTuple):
@@ -105,24 +155,34 @@ class Truth(NamedTuple):
     failures: int = 0
     succeeded: bool = False
     drivers: int = 0
+    overdue: frozenset = frozenset()
+    """The runs whose driver was still pending at its start deadline."""
 
 
 class World(NamedTuple):
     budget: Budget
     truth: Truth
-    app: App = App()
-    pods: frozenset = frozenset({FOREIGN})
-    things: frozenset = frozenset()
+    app: App
+    pods: frozenset
+    things: frozenset
 
-    seen_app: App = App()
-    seen_pods: frozenset = frozenset({Seen(FOREIGN)})
-    seen_things: frozenset = frozenset()
+    seen_app: Entry
+    seen_pods: frozenset
+    seen_things: frozenset
+    late_events: tuple[App, ...] = ()
+    """The application's latest versions, which a slow watch has yet to bring."""
     lagging: str = ""
-    """The cache that has fallen behind: "app", "pods" or none."""
+    """The cache that misses events, "app" or "pods"; or "watch" while that is slow."""
     dirty: bool = True
     timer: bool = False
     running: object = None
     """The pass under way."""
+    deleted: bool = False
+    """The application is gone, and the garbage collector has the rest."""
+
+
+def own_pods(world):
+    return sorted(world.pods - {FOREIGN})
 
 
 @cache
@@ -131,13 +191,23 @@ def app_json(scenario, app):
         "image": "spark",
         "mainApplicationFile": "local:///job.py",
         "suspend": app.suspend,
+        "timeToLiveSeconds": scenario.time_to_live,
         "restartPolicy": {"type": scenario.restart, "onFailureRetries": scenario.retries},
         # Under one name, the API server itself would rule out two drivers at once.
         "driver": {"podName": f"driver-{app.edits}"},
         "executor": {"instances": scenario.executors or 1},
     }
     metadata = {"name": NAME, "namespace": "ns", "uid": UID, "generation": app.generation}
-    metadata["creationTimestamp"] = LONG_AGO
+    metadata |= {
+        "creationTimestamp": LONG_AGO,
+        "resourceVersion": Version(app).meta.resource_version,
+    }
+    if scenario.queued:
+        metadata["labels"] = {kueue.QUEUE: "team"}
+    if app.patch:
+        patch = json.decode(app.patch)
+        metadata |= patch["metadata"]
+        spec |= {role: spec[role] | sizes for role, sizes in patch["spec"].items()}
     return json.encode({"metadata": metadata, "spec": spec, "status": json.decode(app.status)})
 
 
@@ -152,7 +222,7 @@ def pod_json(pod):
     metadata = {
         "name": pod.name,
         "uid": pod.uid,
-        "ownerReferences": [{"uid": pod.owner}],
+        "ownerReferences": [{"uid": pod.owner, "name": pod.owner}],
         "labels": {
             labels.APP_NAME: NAME,
             labels.ROLE: role,
