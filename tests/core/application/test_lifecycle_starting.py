@@ -461,6 +461,14 @@ def test_under_kueue_nothing_is_submitted_until_the_sizes_are_stored():
     ]
 
 
+def test_a_resumed_application_says_that_it_waits_for_its_sizes():
+    job = Job(suspend=True)
+    job.talk(0)
+    job.refusals = {"patch self": (403, "denied")}
+    job.edit(KUEUE, suspend=False).talk(1)
+    assert job.condition("Waiting")[2] == "waiting for the default sizes to be stored in the spec"
+
+
 def test_filling_in_sizes_is_no_edit_and_is_not_done_once_finished():
     job = Job().running().edit(KUEUE)
     assert job.talk(5) == ["patch self", "write RUNNING", REST]
@@ -496,6 +504,12 @@ def test_under_kueue_more_executors_than_the_cap_get_a_warning(metadata, cap, wa
         "raise --max-tracked-executor-per-app"
     )
     assert [each for each in job.talk(0) if each.startswith("Warning")] == [warning] * warned
+
+
+def test_the_warning_about_the_cap_hides_no_other():
+    job = Job(KUEUE, flags={"executor_cap": 1}, executor={"instances": 2})
+    job.refusals = {"create Service job-ui-svc": (403, "quota")}
+    assert sum(each.startswith("Warning SubmissionWarning") for each in job.talk(0)) == 2
 
 
 def test_a_bad_annotation_is_reported_and_the_flag_applies():

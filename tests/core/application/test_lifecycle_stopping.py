@@ -7,9 +7,10 @@ from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy
 from stoker.core.effects.observed import Observed
+from stoker.core.effects.steps import Wait
 from stoker.core.kube.pods import follow
 from tests.support.builders import at, deleted, executor, pod, when
-from tests.support.conversation import LIST_PODS, REST, Job
+from tests.support.conversation import LIST_PODS, REST, Job, line
 
 ONCE = {"type": "OnFailure", "onFailureRetries": 1}
 DRIVER_WAIT = "waiting for driver pod job-driver to be deleted"
@@ -87,6 +88,23 @@ def test_a_resume_during_the_teardown_finishes_that_first():
     assert not [
         step for step in job.steps if "'Waiting'" in str(step) and "'SUSPENDED'" in str(step)
     ]
+
+
+def test_suspended_is_no_rest_for_an_application_that_is_already_resumed():
+    job = Job().running().edit(suspend=True)
+    job.talk(10)
+    job.edit(suspend=False).remove()
+    wakes, plain = [], job._decide
+
+    def watched(*arguments):
+        decision = plain(*arguments)
+        if "write SUSPENDED" in map(line, decision.steps):
+            wakes.append(type(decision.wake))
+        return decision
+
+    job._decide = watched
+    job.talk(11)
+    assert wakes == [Wait]
 
 
 def test_a_suspension_while_resuming_goes_back():
@@ -183,6 +201,7 @@ def test_an_invalid_edit_leaves_the_run_alone_and_says_so():
     job.edit(mode="client").talk(13)
     job.edit(mode=None, arguments=["valid"]).talk(14)
     assert (job.state, job.condition("SpecValid")) == ("INVALIDATING", None)
+    assert "SpecValid" not in str(job.steps)
 
 
 def test_a_new_value_of_the_rerun_annotation_restarts_once():
