@@ -116,3 +116,21 @@ def test_changes_in_crowds_get_one_pass_a_second(queue, clock):
         times.append(clock.time)
         queue.done(A)
     assert times == [0, 1, 2]
+
+
+def test_lanes_are_served_in_order_and_a_key_moves_up_but_never_down(clock):
+    queue = WorkQueue(clock, workers=16, longest_backoff=8)
+    for key, lane in [(A, Lane.BACKLOG), (B, Lane.SURVEY), (C, Lane.BACKLOG), (OTHER, Lane.FRESH)]:
+        queue.add(key, lane)
+    queue.add(C, Lane.FRESH)
+    queue.add(B, Lane.BACKLOG)
+    assert [queue.depth(lane) for lane in Lane] == [2, 1, 1]
+    assert [take(queue) for _ in range(4)] == [OTHER, C, B, A]
+
+
+def test_a_survey_and_a_backlog_share_half_the_workers(queue):
+    for key, lane in [(A, Lane.SURVEY), (B, Lane.BACKLOG), (C, Lane.BACKLOG)]:
+        queue.add(key, lane)
+    assert [take(queue), take(queue)] == [A, B]
+    with pytest.raises(Idle):
+        take(queue)

@@ -1,0 +1,167 @@
+"""The loop, in virtual time: which changes and timers lead to which passes."""
+
+from itertools import pairwise
+
+import anyio
+from structlog.testing import capture_logs
+
+from stoker.core.effects.http import Response
+from stoker.core.effects.steps import NOTHING, AtRest, Create, Decision, Read, Wait, WriteStatus
+from stoker.core.kube.kinds import APPLICATION, POD
+from tests.support.builders import driver, executor
+from tests.support.rig import Rig, stored
+from tests.support.virtual_time import in_virtual_time
+
+READ = Decision((Read(POD, "a"),), AtRest())
+WRITE = Decision((WriteStatus({}),), AtRest())
+
+
+@in_virtual_time
+async def test_a_subject_at_rest_gets_a_pass_for_each_change_and_no_other():
+    rig = Rig(lambda subject: NOTHING)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(10)
+        rig.put(version=2)
+        await anyio.sleep(10)
+        rig.put_pod(driver())
+        await anyio.sleep(10_000)
+    assert rig.decided == {"job": [0, 10, 20]}
+
+
+@in_virtual_time
+async def test_a_wait_wakes_its_subject_until_that_is_deleted():
+    rig = Rig(lambda subject: Decision((), Wait(7, "why")))
+    subject = rig.put()
+    async with rig.running():
+        await anyio.sleep(20)
+        rig.cache.subjects(APPLICATION).remove(subject)
+        await anyio.sleep(100)
+    assert rig.decided == {"job": [0, 7, 14]}
+
+
+@in_virtual_time
+async def test_changes_during_a_pass_make_one_more_and_the_echo_of_a_write_makes_none():
+    rig = Rig(lambda subject: WRITE if subject.meta.resource_version == "1" else NOTHING)
+    rig.latency, rig.respond = lambda subject: 4, lambda subject, step: stored(2)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(1)
+        for version in (1, 2, 3):
+            rig.put_pod(driver(), version)
+        await anyio.sleep(10)
+        rig.put(version=1)
+        rig.put(version=2)
+        await anyio.sleep(10)
+    assert (rig.decided, len(rig.calls)) == ({"job": [0, 4]}, 1)
+
+
+@in_virtual_time
+async def test_executors_that_change_in_crowds_get_one_pass_a_second():
+    rig = Rig(lambda subject: NOTHING)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(10)
+        for number in range(16):
+            rig.put_pod(executor(number))
+            await anyio.sleep(0.125)
+        await anyio.sleep(10)
+    assert rig.decided == {"job": [0, 10, 11, 12]}
+
+
+@in_virtual_time
+async def test_a_failing_call_is_retried_ever_later_until_it_passes():
+    rig = Rig(lambda subject: READ)
+    rig.respond = lambda subject, step: Response(503 if anyio.current_time() < 100 else 404)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(1000)
+    times = rig.decided["job"]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    assert gaps[0] <= 0.1
+    assert all(4 <= gap <= 8 for gap in gaps[8:])
+    assert times[-2] < 100 <= times[-1]
+
+
+@in_virtual_time
+async def test_a_write_with_no_response_is_followed_by_a_live_read():
+    rig = Rig(lambda subject: WRITE if subject.meta.resource_version == "1" else NOTHING)
+    rig.respond = lambda subject, step: stored(2) if isinstance(step, Read) else Response(0)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(100)
+    assert [call for _, _, call in rig.calls] == ["write None", "read SparkApplication job"]
+
+
+@in_virtual_time
+async def test_a_refusal_is_told_in_one_event_and_retried():
+    rig = Rig(lambda subject: READ)
+    rig.respond = lambda subject, step: Response(403, b'{"message": "no"}')
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(100)
+    assert rig.events == [("job", "StepRefused", "no")]
+    assert len(rig.calls) > 10
+
+
+@in_virtual_time
+async def test_a_bug_in_one_pass_is_logged_and_harms_no_other():
+    rig = Rig(lambda subject: 1 / 0 if subject.meta.name == "bad" else NOTHING)
+    rig.put("bad")
+    rig.put("good")
+    with capture_logs() as logs:
+        async with rig.running():
+            await anyio.sleep(1.1)
+    assert (rig.decided["good"], len(rig.decided["bad"])) == ([0], 2)
+    assert {(each["event"], each["name"]) for each in logs} == {
+        ("a pass failed; this is a bug", "bad")
+    }
+
+
+@in_virtual_time
+async def test_a_namespace_that_is_not_served_gets_no_pass():
+    rig = Rig(lambda subject: NOTHING, serves=lambda namespace: namespace == "team")
+    rig.put("ours")
+    rig.put("theirs", namespace="other")
+    async with rig.running():
+        await anyio.sleep(1)
+    assert list(rig.decided) == ["ours"]
+
+
+@in_virtual_time
+async def test_a_fresh_change_does_not_wait_behind_a_backlog_of_submissions():
+    rig = Rig(lambda subject: READ)
+    rig.latency = lambda subject: 5
+    for number in range(20):
+        rig.put(f"new-{number}")
+    async with rig.running():
+        await anyio.sleep(1)
+        rig.put()
+        await anyio.sleep(1)
+        assert (rig.decided["job"], rig.loop.depths()["backlog"]) == ([1], 18)
+        assert rig.loop.stalled_for() == 2
+
+
+@in_virtual_time
+async def test_drivers_start_evenly_spaced_under_a_limit_and_are_told_why_they_wait():
+    create = Create(POD, "driver", {"metadata": {}}, starts_run=True)
+    rig = Rig(lambda subject: Decision((create,), AtRest()), per_minute=6)
+    rig.respond = lambda subject, step: Response(201, b'{"metadata": {"name": "driver"}}')
+    for name in "abc":
+        rig.put(name)
+    async with rig.running():
+        await anyio.sleep(100)
+    assert [time for time, _, _ in rig.calls] == [0, 10, 20]
+    assert [reason for _, reason, _ in rig.events] == ["SubmissionHeld"] * 2
+
+
+@in_virtual_time
+async def test_a_loop_that_is_told_to_finish_ends_its_passes_and_starts_no_more():
+    rig = Rig(lambda subject: Decision(READ.steps, Wait(1, "why")))
+    rig.latency = lambda subject: 5
+    rig.put()
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(rig.loop.run)
+        await anyio.sleep(1)
+        rig.loop.finish()
+    assert (anyio.current_time(), rig.decided) == (5, {"job": [0]})
