@@ -4,8 +4,7 @@ import re
 import pytest
 
 from stoker import core
-from stoker.core.api.status import State
-from tools.docs.diagram import transitions
+from stoker.core.application.policy import SETTINGS
 from tools.docs.generated import PAGES, ROOT, regenerated
 
 
@@ -17,8 +16,27 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-def test_the_diagram_reaches_every_state():
-    assert {new for _, new in transitions()} == set(State) - {State.NEW}
+def test_the_map_has_every_folder_of_the_source():
+    tree = (ROOT / "ARCHITECTURE.md").read_text()
+    folders = {
+        p.parent.name
+        for top in ("core", "adapters", "app", "tools")
+        for p in (ROOT / top).rglob("*.py")
+    }
+    assert [name for name in sorted(folders) if f"{name}/" not in tree] == []
+
+
+def test_every_path_that_the_manual_names_exists():
+    named = re.compile(r"`((?:core|adapters|app|tools|tests|deploy|examples)/[\w/.-]*)`")
+    paths = {path for page in PAGES for path in named.findall(page.read_text())}
+    assert len(paths) > 20
+    assert [path for path in sorted(paths) if not (ROOT / path).exists()] == []
+
+
+def test_every_annotation_that_sets_a_policy_is_described():
+    text = (ROOT / "docs/lifecycle.md").read_text()
+    names = [each.name for each in SETTINGS.values() if each.annotation]
+    assert re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \|", text, re.MULTILINE) == names
 
 
 def test_the_embedding_pages_snippets_run_and_it_names_the_whole_api():

@@ -1,69 +1,54 @@
-"""The state diagram, found by trying everything on the real `decide` and noting what it writes."""
+"""The diagram of the five situations. Each edge has an example, which a test plays."""
 
-from copy import copy
-from itertools import pairwise
-
-from tests.support.builders import driver
 from tests.support.conversation import Job
 
-_RETRIES = {"type": "OnFailure", "onFailureRetries": 1, "onSubmissionFailureRetries": 1}
+RETRIES = {"type": "OnFailure", "onFailureRetries": 1, "onSubmissionFailureRetries": 1}
 
 
-def _driver_becomes(phase):
-    def change(job):
-        if pod := job.objects.get(("Pod", "job-driver")):
-            job.put(pod | {"status": driver(phase)["status"]})
-
-    return change
+def _refused(job):
+    job.refusals = {"create Pod": (403, "no")}
+    return job
 
 
-def _refuse(job):
-    job.refusals = {} if job.refusals else {"create Pod": (403, "no")}
+def _suspended():
+    job = Job(suspend=True)
+    job.talk(0)
+    return job
 
 
-_CHANGES = (
-    lambda job: None,
-    lambda job: setattr(job, "now", job.now + 1000),
-    lambda job: job.remove(),
-    lambda job: job.edit(suspend=not job.document["spec"].get("suspend")),
-    lambda job: job.edit(arguments=[str(job.document["metadata"]["generation"])]),
-    _refuse,
-    *map(_driver_becomes, ("Running", "Unknown", "Succeeded", "Failed")),
-)
+def _awaiting_retry():
+    return Job(restartPolicy=RETRIES | {"onFailureRetryInterval": 60}).running().failed(2)
 
 
-def _situation(job):
-    pod = job.objects.get(("Pod", "job-driver"), {})
-    phase = pod and pod.get("status", {}).get("phase", "Pending")
-    suspend = bool(job.document["spec"].get("suspend"))
-    return job.state, str(job.ledger.get("spent")), str(phase), suspend, bool(job.refusals)
-
-
-def transitions():
-    """Each pair of states of which the second was written over the first."""
-    found = set()
-    timeout = {"pods_ready_timeout": 1, "requeue_backoff_limit": 1}
-    for start in (
-        Job(),
-        Job(restartPolicy=_RETRIES),
-        Job(restartPolicy={"type": "Always"}),
-        Job(flags=timeout),
-    ):
-        start.now, frontier, seen = 0, [start], set()
-        for job in frontier:
-            for change in _CHANGES:
-                after = copy(job)
-                after.objects = dict(job.objects)
-                change(after)
-                written = (line[6:] for line in after.talk(after.now) if line.startswith("write "))
-                states = [job.state if job.status else "NEW", *written]
-                found |= {pair for pair in pairwise(states) if pair[0] != pair[1]}
-                if _situation(after) not in seen and after.ledger.get("run", 0) < 4:
-                    seen.add(_situation(after))
-                    frontier.append(after)
-    return sorted(found)
+EDGES = {
+    ("starting", "running"): ("the driver exists", Job),
+    ("starting", "between"): (
+        "refused, and a retry is left",
+        lambda: _refused(Job(restartPolicy=RETRIES)),
+    ),
+    ("starting", "finished"): ("invalid, or refused with no retry left", lambda: _refused(Job())),
+    ("starting", "suspended"): ("suspend", lambda: Job(suspend=True)),
+    ("running", "between"): (
+        "the driver exits, is lost or times out",
+        lambda: Job().running().drive("Failed"),
+    ),
+    ("running", "starting"): ("edit", lambda: Job().running().edit(arguments=["a"])),
+    ("running", "suspended"): ("suspend", lambda: Job().running().edit(suspend=True)),
+    ("between", "starting"): (
+        "the next run is due, or edit",
+        lambda: Job(restartPolicy=RETRIES).running().failed(2),
+    ),
+    ("between", "finished"): ("no run follows", lambda: Job().running().drive("Succeeded")),
+    ("between", "suspended"): ("suspend", lambda: _awaiting_retry().edit(suspend=True)),
+    ("suspended", "starting"): (
+        "resume, once no pod is left",
+        lambda: _suspended().edit(suspend=False),
+    ),
+    ("finished", "starting"): ("edit", lambda: Job().running().failed(2).edit(arguments=["a"])),
+}
+"""For each hand-over, its label and a job whose next pass makes it."""
 
 
 def diagram():
-    lines = (f"    {'[*]' if old == 'NEW' else old} --> {new}" for old, new in transitions())
-    return "\n".join(["```mermaid", "stateDiagram-v2", *lines, "```"])
+    edges = (f"    {old} --> {new}: {label}" for (old, new), (label, _) in EDGES.items())
+    return "\n".join(["```mermaid", "stateDiagram-v2", "    [*] --> starting", *edges, "```"])
