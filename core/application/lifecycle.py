@@ -305,7 +305,7 @@ def _suspend(draft: Draft) -> Decision:
         made = unrecorded_objects(app, draft.observed, _next_run(app), draft.policy.platform)
     if isinstance(made, Decision):
         return made
-    unseen = state_of(app) is State.NEW and not (draft.own.strays or made)
+    unseen = state_of(app) is State.NEW and not (existing_pods(draft.own) or made)
     if unseen and draft.policy.silent_until_admitted:
         return NOTHING
     status = replace(status_updates.with_made(app.status, made), termination_time=None)

@@ -25,13 +25,8 @@ from stoker.core.kube.kinds import POD, SERVICE
 from tools.search import scenarios
 from tools.search.search import search
 
-LEAKS_A_DRIVER = pytest.mark.xfail(
-    strict=True, reason="a driver stays if Kueue evicts the application before its first status"
-)
-QUICK = [pytest.param(each, marks=[LEAKS_A_DRIVER] * each.queued) for each in scenarios.QUICK]
 
-
-@pytest.mark.parametrize("scenario", QUICK, ids=lambda scenario: scenario.name)
+@pytest.mark.parametrize("scenario", scenarios.QUICK, ids=lambda scenario: scenario.name)
 def test_no_interleaving_breaks_a_property(scenario):
     finding = search(scenario)
     print(finding)
@@ -136,12 +131,7 @@ def test_a_cache_that_falls_behind_our_own_write_is_caught(monkeypatch, rule, fa
         ("pods_ready_timeout", scenarios.KUEUE, "a queued application is requeued"),
         ("silent_until_admitted", scenarios.KUEUE, "a queued application gets a status"),
         ("sizes_in_spec", scenarios.KUEUE, "a run starts whose sizes Kueue cannot read"),
-        pytest.param(
-            "edits_rerun_finished",
-            scenarios.KUEUE_EDIT,
-            "a finished application runs again",
-            marks=LEAKS_A_DRIVER,
-        ),
+        ("edits_rerun_finished", scenarios.KUEUE_EDIT, "a finished application runs again"),
     ],
     ids=lambda each: each if each in kueue.POLICY else "",
 )

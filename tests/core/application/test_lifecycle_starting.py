@@ -138,6 +138,13 @@ def test_a_run_that_a_suspension_overtakes_is_counted_and_keeps_its_verdict(phas
     )
 
 
+def test_a_run_that_kueue_evicts_before_its_record_is_stopped():
+    job = Job(KUEUE, suspend=True)
+    job.objects = Job().submitted().drive().objects
+    assert "delete Pod job-driver" in job.talk(1)
+    assert job.outcomes() == ["Suspended"]
+
+
 HIDDEN = {
     "batchScheduler": "volcano",
     "sparkUIOptions": {"serviceLabels": {"tier": "ui"}},
