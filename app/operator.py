@@ -18,7 +18,7 @@ from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
 from stoker.adapters.endpoints import Page, exposition, probe, serving
 from stoker.adapters.kubernetes.client import Api, connect
 from stoker.adapters.kubernetes.leases import KubernetesLeases
-from stoker.adapters.kubernetes.steps import KubernetesCluster
+from stoker.adapters.kubernetes.steps import KubernetesSteps
 from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
 from stoker.app.controllers import controllers
@@ -80,7 +80,7 @@ class Replica:
         self._election = _election(api, settings, self._clock, f"{host}_{uuid.uuid4()}")
         rate = settings.kube_api_qps
         limit = TokenBucket(rate, settings.kube_api_burst) if rate > 0 else None
-        self._cluster = KubernetesCluster(api, limit, self._election.holds, host)
+        self._cluster = KubernetesSteps(api, limit, self._election.holds, host)
         self._synced = False
         self._loop: Loop | None = None
         self._drained = anyio.Event()

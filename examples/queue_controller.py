@@ -32,10 +32,15 @@ def send(request):
             return response.status, response.read()
     except HTTPError as error:
         return error.code, error.read()
+    except OSError:
+        return 0, b""
 
 
 def items(path):
-    return json.loads(send(core.Request("GET", path))[1])["items"]
+    while (response := send(core.Request("GET", path)))[0] != 200:
+        print(f"cannot list {path}: code {response[0]}", flush=True)
+        time.sleep(1)
+    return json.loads(response[1])["items"]
 
 
 def applications():

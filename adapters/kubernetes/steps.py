@@ -6,17 +6,15 @@ from datetime import datetime
 from typing import Protocol
 
 import anyio
-from msgspec import json
 
 from stoker.adapters.kubernetes.client import Api
 from stoker.core.effects.http import Call, Response, path_of, request_for
-from stoker.core.effects.steps import Delete, Patch, Read, RecordEvent
+from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import EVENT, Kind
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.times import spell_time
 
 _LONGEST_EVENT = 2048
-_UNNAMED = Response(400, json.encode({"reason": "BadRequest", "message": "the name is empty"}))
 
 
 class RateLimit(Protocol):
@@ -29,7 +27,7 @@ class RateLimit(Protocol):
         """Take the next turn, and say how long until it comes."""
 
 
-class KubernetesCluster:
+class KubernetesSteps:
     """Performs steps under the rate limit, and writes only while `may_write` holds."""
 
     def __init__(
@@ -42,9 +40,6 @@ class KubernetesCluster:
 
     async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
         """Make the step's call."""
-        if isinstance(step, Patch | Delete | Read) and not step.name:
-            # Without a name the path would be that of the whole collection.
-            return _UNNAMED
         if self._limit and (delay := self._limit.reserve(time.monotonic())):
             await anyio.sleep(delay)
         request = request_for(subject, step, kind)

@@ -17,7 +17,7 @@ from stoker.core.effects.passes import Pass
 from stoker.core.effects.steps import Decision, Read, ReadAll
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import EVENT
-from stoker.core.reports.explain import Event, Explanation, explain, is_due
+from stoker.core.reports.explain import Event, Explanation, explain, is_due, reads_first
 
 PATIENCE = 3.0
 """Seconds that an operator is given to take a step that is due."""
@@ -43,7 +43,7 @@ async def gather_explanation(
 
 
 async def _dry_pass(session: Session, app: Application) -> tuple[Observed, Decision]:
-    this = Pass.begin(decider(recorded_flags(app.status)), app, datetime.now(UTC))
+    this = Pass.begin(reads_first(decider(recorded_flags(app.status))), app, datetime.now(UTC))
     while isinstance(this.step, Read | ReadAll) and (request := this.next_request()):
         response = await session.api.request(request.method, request.path, query=request.query)
         this = this.receive(response.code, response.body, datetime.now(UTC))

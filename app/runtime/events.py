@@ -7,7 +7,7 @@ from datetime import datetime
 import anyio
 import structlog
 
-from stoker.app.runtime.ports import Clock, Cluster, Meter
+from stoker.app.runtime.ports import Clock, Meter, Steps
 from stoker.core.effects.backoff import backoff
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import Kind
@@ -28,7 +28,7 @@ log = structlog.get_logger()
 class Events:
     """Takes events at once, and sends them in the background."""
 
-    def __init__(self, cluster: Cluster, clock: Clock, meter: Meter) -> None:
+    def __init__(self, cluster: Steps, clock: Clock, meter: Meter) -> None:
         self._cluster = cluster
         self._clock = clock
         self._meter = meter

@@ -26,7 +26,7 @@ class Clock(Protocol):
         """Return after that long, or as soon as the event is set."""
 
 
-class Cluster(Protocol):
+class Steps(Protocol):
     """Where steps take effect."""
 
     async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:

@@ -9,13 +9,13 @@ from returns.result import Failure, Result, Success
 
 from stoker.app.runtime.cache import Cache, Change, Key
 from stoker.app.runtime.events import Events
-from stoker.app.runtime.ports import Clock, Cluster, Meter
+from stoker.app.runtime.ports import Clock, Meter, Steps
 from stoker.app.runtime.store import Unreadable
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
 from stoker.core.application.policy import Policy
 from stoker.core.effects.http import Call, Response
-from stoker.core.effects.observed import Interruption, Observed, Refusal
-from stoker.core.effects.passes import Pass, Subject
+from stoker.core.effects.observed import Interruption, Observed, Refusal, refusal_of
+from stoker.core.effects.passes import ENDLESS, Pass, Subject
 from stoker.core.effects.replies import PRUNED
 from stoker.core.effects.steps import (
     AtRest,
@@ -65,7 +65,7 @@ class Surroundings:
     """What every pass works with."""
 
     cache: Cache
-    cluster: Cluster
+    cluster: Steps
     clock: Clock
     meter: Meter
     events: Events
@@ -132,6 +132,8 @@ class Reconciler:
             for event in this.events[recorded:]:
                 self._record(event)
             recorded, self._observed = len(this.events), this.observed
+            if this.failure == ENDLESS:
+                raise RuntimeError(ENDLESS.message)
             if isinstance(this.failure, Refusal):
                 return self._refused(this.failure)
             if (step := this.step) is None:
@@ -144,6 +146,8 @@ class Reconciler:
             this = this.receive(response.code, response.body, self._world.clock.now())
             if isinstance(this.failure, Interruption):
                 return self._interrupted(step, response)
+            if not response.ok and refusal_of(this.observed, step):
+                log.debug("a step was refused", **self._about(step), code=response.code)
 
     def _written(self, response: Document) -> Result[Subject, Invalid]:
         """The subject in the response to a write, which `_call` has decoded already."""

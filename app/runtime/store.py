@@ -46,7 +46,8 @@ class Store:
         self.listeners: list[Listener] = []
         self._decode = decode
         self._spaces: dict[str, dict[str, Entry]] = {}
-        self._written = False
+        self._ahead = 0
+        """How many entries the watch has yet to catch up with."""
 
     def get(self, namespace: str, name: str) -> Subject | None:
         """The object, if it exists."""
@@ -61,7 +62,7 @@ class Store:
 
     def read(self, document: Raw | bytes, listed: bool = False) -> Subject:
         """Decode an object. A relist, or the echo of a write, mostly brings what is known."""
-        if self._spaces if listed else self._written:
+        if self._spaces if listed else self._ahead:
             meta = _version_of(document)
             known = self.get(meta.namespace, meta.name)
             if known and cache.is_same_version(known.meta, meta):
@@ -81,7 +82,8 @@ class Store:
         """The watch saw the object deleted."""
         meta = item.meta
         entry = self._entry(meta.namespace, meta.name)
-        if last := entry and cache.last_state(entry, item):
+        if entry and (last := cache.last_state(entry, item)):
+            self._ahead -= entry.ahead
             space = self._spaces[meta.namespace]
             del space[meta.name]
             if not space:
@@ -113,7 +115,6 @@ class Store:
 
     def learn(self, before: Subject, item: Subject) -> None:
         """A call that was made while the store held `before` returned `item`."""
-        self._written = True
         if entry := self._entry(item.meta.namespace, item.meta.name):
             self._keep(cache.after_response(entry, before, item))
 
@@ -123,7 +124,9 @@ class Store:
 
     def _keep(self, entry: Entry) -> None:
         meta = entry.item.meta
-        old = self.get(meta.namespace, meta.name)
+        held = self._entry(meta.namespace, meta.name)
+        old = held.item if held else None
+        self._ahead += entry.ahead - bool(held and held.ahead)
         self._spaces.setdefault(meta.namespace, {})[meta.name] = entry
         if old and old.meta.uid != meta.uid:
             self._tell(old, None)

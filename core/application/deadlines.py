@@ -23,8 +23,12 @@ class Deadline(Struct, frozen=True):
     end: RunEnd
 
 
-def next_deadline(status: Status, driver: Pod, policy: Policy) -> Deadline | None:
-    """The first deadline that still applies."""
+def next_deadline(
+    status: Status, driver: Pod, executors: tuple[Pod, ...], policy: Policy
+) -> Deadline | None:
+    """The first deadline that still applies. None does while a pod cannot be read: it may be up."""
+    if any(pod.unreadable for pod in (driver, *executors)):
+        return None
     deadlines = []
     submitted, limit = status.last_submission_attempt_time, policy.driver_start_deadline
     if limit and submitted and status.application_state.state is State.SUBMITTED:

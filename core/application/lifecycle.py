@@ -15,7 +15,8 @@ anything is deleted, so the exit it causes is never taken for a verdict. A run i
 after its objects are created, under derived names, so it is adopted and never doubled.
 
 Each function takes a `Draft` and gives the decision. One that ends in `draft.proceed` or
-`draft.blocked_on` writes the status; one that ends in `ask` writes nothing until it has the answer.
+`draft.blocked_on` writes the status, once there is a state to write; one that ends in `ask` writes
+nothing until it has the answer.
 """
 
 from datetime import datetime
@@ -47,7 +48,7 @@ from stoker.core.application.ownership import existing_pods, owned_by
 from stoker.core.application.policy import Policy
 from stoker.core.application.retry import NoRetry, next_attempt
 from stoker.core.application.status_updates import MEMORY_LIMIT_APPLIED, SPEC_VALID
-from stoker.core.application.takeover import adopt
+from stoker.core.application.takeover import take_over
 from stoker.core.application.teardown import (
     LONGEST_POLL,
     force_if_overdue,
@@ -79,7 +80,7 @@ from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Phase, Pod
 from stoker.core.kube.problems import Invalid
 from stoker.core.kube.times import after, seconds_between, spell_time, stamp
-from stoker.core.submission.render import render, validate
+from stoker.core.submission.render import plan_run, validate
 from stoker.core.submission.run_ids import Run, run_of
 from stoker.core.submission.sizing import demand_of
 
@@ -89,26 +90,30 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
     if is_terminating(app.meta):
         # Every object's owner chain ends at the application, so the garbage collector has it.
         return NOTHING
-    fill = None if state_of(app) in FINISHED else _sizes_to_store(app, policy)
-    if fill and not was_tried(observed, fill):
-        return ask(fill)
-    adopted = replace(app, status=adopt(app, observed, policy, now))
+    sizes = None if state_of(app) in FINISHED else _patch_for_kueue(app, policy)
+    if sizes and not was_tried(observed, sizes):
+        return ask(sizes)
+    current = replace(app, status=take_over(app, observed, policy, now))
     draft = Draft(
-        app=adopted,
+        app=current,
         observed=observed,
         policy=policy,
         now=now,
-        own=owned_by(adopted, observed),
+        own=owned_by(current, observed),
         stored=app.status,
-        announced=adopted.status,
+        announced=current.status,
     )
-    return _record_overtaken_run(draft) or _apply_edit(draft)
+    return (
+        _record_overtaken_run(draft)
+        or _apply_edit(draft)
+        or _by_state(draft.with_condition(SPEC_VALID, None))
+    )
 
 
 def _by_state(draft: Draft) -> Decision:
     match state := state_of(draft.app):
         case State.NEW | State.INVALIDATING | State.RESUMING:
-            return _suspend(draft) if draft.app.suspend else _starting(draft)
+            return _begin_suspension(draft) if draft.app.suspend else _starting(draft)
         case State.SUBMITTED | State.RUNNING | State.UNKNOWN:
             return _running(draft)
         case State.SUCCEEDING | State.FAILING | State.SUBMISSION_FAILED | State.PENDING_RERUN:
@@ -139,10 +144,10 @@ def _record_overtaken_run(draft: Draft) -> Decision | None:
     return _running(draft) if app.suspend else _restart(draft.with_state(State.SUBMITTED))
 
 
-def _apply_edit(draft: Draft) -> Decision:
+def _apply_edit(draft: Draft) -> Decision | None:
     """An edit beats everything but a suspension, and restarts with fresh budgets."""
     if not edit_restarts(draft.app, draft.policy):
-        return _by_state(draft.with_condition(SPEC_VALID, None))
+        return None
     if problems := validate(manifest_of(draft.app), draft.policy.platform):
         finding = Finding(False, "InvalidEdit", f"the edit is not applied: {Invalid(problems)}")
         return _by_state(draft.with_condition(SPEC_VALID, finding))
@@ -160,9 +165,9 @@ def _restart(draft: Draft) -> Decision:
 
 def _starting(draft: Draft) -> Decision:
     app = draft.app
-    if fill := _sizes_to_store(app, draft.policy):
+    if sizes := _patch_for_kueue(app, draft.policy):
         reason = "waiting for the default sizes to be stored in the spec"
-        return draft.blocked_on(Decision((fill,), wait(LONGEST_POLL, reason)))
+        return draft.blocked_on(Decision((sizes,), wait(LONGEST_POLL, reason)))
     run = _next_run(app)
     driver = unrecorded_driver(draft.own, run)
     # A spec that has never changed can have no driver but this one, whose name guards it.
@@ -171,19 +176,19 @@ def _starting(draft: Draft) -> Decision:
         return ask(live_list(app.meta, POD))
     if not driver and (not first or draft.own.strays) and (teardown := _teardown(draft)):
         return _read_or_block(draft, teardown)
-    plan = render(manifest_of(app), run, draft.policy.platform)
+    plan = plan_run(manifest_of(app), run, draft.policy.platform)
     if not is_successful(plan):
-        return _not_submitted(draft, run, RunEnd(Outcome.INVALID, f"{plan.failure()}"))
+        return _record_failed_submission(draft, run, RunEnd(Outcome.INVALID, f"{plan.failure()}"))
     match result := launch(app, draft.observed, driver, plan.unwrap(), draft.now):
         case Launched():
-            return _submitted(draft, run, plan.unwrap().demand, result)
+            return _record_submission(draft, run, plan.unwrap().demand, result)
         case LaunchFailed(reason, made):
-            return _not_submitted(draft, run, RunEnd(Outcome.REFUSED, reason), made)
+            return _record_failed_submission(draft, run, RunEnd(Outcome.REFUSED, reason), made)
         case _:
             return _read_or_block(draft, result)
 
 
-def _submitted(draft: Draft, run: Run, demand: Demand, launched: Launched) -> Decision:
+def _record_submission(draft: Draft, run: Run, demand: Demand, launched: Launched) -> Decision:
     policy, now = draft.policy, draft.now
     status = status_updates.attempted(draft.app, run, launched.made, policy, now)
     status = status_updates.submitted(status, run, demand, launched.driver, launched.info)
@@ -196,12 +201,14 @@ def _submitted(draft: Draft, run: Run, demand: Demand, launched: Launched) -> De
     return draft.with_status(status).with_state(State.SUBMITTED).proceed(ask(*events))
 
 
-def _not_submitted(draft: Draft, run: Run, end: RunEnd, made: tuple[Made, ...] = ()) -> Decision:
+def _record_failed_submission(
+    draft: Draft, run: Run, end: RunEnd, made: tuple[Made, ...] = ()
+) -> Decision:
     attempted = status_updates.attempted(draft.app, run, made, draft.policy, draft.now)
     draft = draft.with_status(attempted).with_run_ended(end)
     due = _next_attempt(draft)
     if isinstance(due, NoRetry):
-        return _finish(draft, due)
+        return _record_final_state(draft, due)
     return draft.with_state(draft.policy.state_after_refusal).blocked_on(_until(draft, due))
 
 
@@ -214,14 +221,16 @@ def _running(draft: Draft) -> Decision:
     if doubtful and read.name and not was_performed(draft.observed, read):
         return ask(read)
     if app.suspend:
-        return _suspend(draft.with_run_ended(RunEnd(Outcome.SUSPENDED, "spec.suspend was set")))
+        return _begin_suspension(
+            draft.with_run_ended(RunEnd(Outcome.SUSPENDED, "spec.suspend was set"))
+        )
     if driver is None or driver.gone:
         return _between(draft.with_run_ended(lost_driver(driver, app.status.ledger.disruption)))
     status = status_updates.with_pods(
         app.status, driver, draft.own.executors, draft.policy, draft.now
     )
     draft = draft.with_status(status).with_state(_state_with(driver, status))
-    deadline = next_deadline(draft.app.status, driver, draft.policy)
+    deadline = next_deadline(draft.app.status, driver, draft.own.executors, draft.policy)
     if deadline and deadline.at <= draft.now:
         # The teardown lists the pods first, so a stale cache never times a run out.
         return _between(draft.with_run_ended(deadline.end).with_stop_recorded())
@@ -259,9 +268,9 @@ def _between(draft: Draft) -> Decision:
         if stopped and (teardown := _teardown(draft)):
             pending = state_of(app) is State.PENDING_RERUN
             return _read_or_block(draft if pending else draft.with_state(State.FAILING), teardown)
-        return _finish(draft, due)
+        return _record_final_state(draft, due)
     if app.suspend:
-        return _suspend(draft)
+        return _begin_suspension(draft)
     refused = status.runs[-1].outcome is Outcome.REFUSED
     if not stopped and status.termination_time and kept_executors(app, draft.own):
         due = max(due, after(status.termination_time, KEPT_EXECUTOR_GRACE))
@@ -279,7 +288,7 @@ def _between(draft: Draft) -> Decision:
     return together(draft.blocked_on(waiting), clean_up)
 
 
-def _finish(draft: Draft, why: NoRetry) -> Decision:
+def _record_final_state(draft: Draft, why: NoRetry) -> Decision:
     status = draft.app.status
     last = status.runs[-1]
     state = State.COMPLETED if last.outcome is Outcome.SUCCEEDED else State.FAILED
@@ -298,7 +307,7 @@ def _finished(draft: Draft) -> Decision:
     return draft.proceed(together(clean_up, expire(draft.app, draft.policy, draft.now)))
 
 
-def _suspend(draft: Draft) -> Decision:
+def _begin_suspension(draft: Draft) -> Decision:
     app = draft.app
     made: Decision | tuple[Made, ...] = ()
     if state_of(app) not in ACTIVE:
@@ -333,7 +342,7 @@ def _teardown(draft: Draft) -> Decision | None:
     return tear_down(draft.app, draft.observed, draft.now, draft.policy.force_delete_after)
 
 
-def _sizes_to_store(app: Application, policy: Policy) -> PatchSelf | None:
+def _patch_for_kueue(app: Application, policy: Policy) -> PatchSelf | None:
     return kueue.fill_sizes(app, policy.platform) if policy.sizes_in_spec else None
 
 

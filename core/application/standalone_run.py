@@ -9,25 +9,25 @@ from stoker.core.effects.steps import Create, create_of
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import Meta, with_controller
 from stoker.core.kube.problems import Invalid, invalid
-from stoker.core.submission import render as rendering
 from stoker.core.submission.plan import Attachment, Plan
+from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import run_of
 
 _NO_FLAGS = Platform()
 
 
 class Submission(Struct, frozen=True):
-    """One run's objects. Create `first`, then `driver`, then what `rest` gives for that pod."""
+    """One run's objects. Create `first`, then `driver`, then what `after_driver` gives."""
 
     first: tuple[Create, ...]
     """What must exist before the driver does, such as a PodGroup."""
     driver: Create
     warnings: tuple[str, ...]
-    _rest: tuple[Attachment, ...]
+    _attachments: tuple[Attachment, ...]
 
-    def rest(self, driver_uid: str) -> tuple[Create, ...]:
+    def after_driver(self, driver_uid: str) -> tuple[Create, ...]:
         """The driver's ConfigMap, Services and so on. It owns those that no application does."""
-        return _rest(self, Meta(name=self.driver.name, uid=driver_uid))
+        return _after_driver(self, Meta(name=self.driver.name, uid=driver_uid))
 
 
 def render(
@@ -41,7 +41,7 @@ def render(
     if not meta.namespace:
         return Failure(invalid("metadata.namespace", "is required, such as default"))
     ids = run_of(meta.uid or f"{meta.namespace}/{meta.name}", run, app.fingerprint)
-    return rendering.render(manifest_of(app), ids, platform).map(_submission)
+    return plan_run(manifest_of(app), ids, platform).map(_submission)
 
 
 def _submission(plan: Plan) -> Submission:
@@ -53,10 +53,10 @@ def _submission(plan: Plan) -> Submission:
     )
 
 
-def _rest(submission: Submission, driver: Meta) -> tuple[Create, ...]:
+def _after_driver(submission: Submission, driver: Meta) -> tuple[Create, ...]:
     return tuple(
         create_of(each.kind, each.body)
         if "ownerReferences" in each.body["metadata"]
         else create_of(each.kind, with_controller(each.body, POD, driver))
-        for each in submission._rest
+        for each in submission._attachments
     )

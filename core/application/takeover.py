@@ -28,7 +28,7 @@ from stoker.core.kube.times import stamp
 from stoker.core.submission.sizing import demand_of
 
 
-def adopt(app: Application, observed: Observed, policy: Policy, now: datetime) -> Status:
+def take_over(app: Application, observed: Observed, policy: Policy, now: datetime) -> Status:
     """The status with all that decisions rely on. One that Stoker wrote is left as it is."""
     status = app.status
     if status.ledger.format:

@@ -13,7 +13,7 @@ from stoker.core.kube import labels
 from stoker.core.kube.objects import Resource, is_owned_by, is_terminating
 from stoker.core.kube.pods import Pod
 from stoker.core.submission.plan import Attachment
-from stoker.core.submission.render import render
+from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import Run
 
 
@@ -34,7 +34,7 @@ def unrecorded_objects(
     app: Application, observed: Observed, run: Run, platform: Platform
 ) -> Decision | tuple[Made, ...]:
     """Those that neither go with the driver nor have a label to find them by, read by name."""
-    planned = render(manifest_of(app), run, platform).map(lambda plan: plan.attachments)
+    planned = plan_run(manifest_of(app), run, platform).map(lambda plan: plan.attachments)
     hidden = {
         Read(each.kind, each.body["metadata"]["name"]): each
         for each in planned.value_or(())

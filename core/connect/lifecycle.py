@@ -19,7 +19,7 @@ from stoker.core.api.connect import (
 from stoker.core.application.policy import Policy
 from stoker.core.connect.render import ConnectPlan, render_connect
 from stoker.core.connect.server import (
-    Server,
+    ServerPod,
     Work,
     executor_removals,
     executors_of,
@@ -92,7 +92,7 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     return Decision(_record(connect, status, now), _wake(server, ledger, refusal, now))
 
 
-def _is_steady(connect: Connect, server: Server | None) -> bool:
+def _is_steady(connect: Connect, server: ServerPod | None) -> bool:
     """Whether the cache shows the recorded server running. Anything else is confirmed live."""
     return (
         server is not None
@@ -101,7 +101,7 @@ def _is_steady(connect: Connect, server: Server | None) -> bool:
     )
 
 
-def _runs(server: Server) -> bool:
+def _runs(server: ServerPod) -> bool:
     return server.phase == Phase.RUNNING and not is_terminating(server.pod.meta)
 
 
@@ -161,7 +161,7 @@ def _applied(connect: Connect, refusal: Refusal | None, current: bool) -> Findin
 
 def _status(
     connect: Connect,
-    server: Server | None,
+    server: ServerPod | None,
     plan: ConnectPlan | None,
     ledger: ConnectLedger,
     applied: Finding,
@@ -200,7 +200,7 @@ def _status(
     )
 
 
-def _trouble(server: Server, ledger: ConnectLedger) -> str:
+def _trouble(server: ServerPod, ledger: ConnectLedger) -> str:
     """Why the server cannot serve, or nothing if it can."""
     pod = server.pod
     if is_terminating(pod.meta):
@@ -243,7 +243,7 @@ def _events(old: ConnectStatus, new: ConnectStatus) -> list[RecordEvent]:
 
 
 def _wake(
-    server: Server | None, ledger: ConnectLedger, refusal: Refusal | None, now: datetime
+    server: ServerPod | None, ledger: ConnectLedger, refusal: Refusal | None, now: datetime
 ) -> Wake:
     if refusal:
         return Wait(_POLL_SECONDS, "a request was refused")

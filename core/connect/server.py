@@ -29,7 +29,7 @@ Work = tuple[Step, ...] | Refusal
 """Steps that depend on one another, or why there is no point in trying them."""
 
 
-class Server(Struct, frozen=True):
+class ServerPod(Struct, frozen=True):
     """The server pod that this SparkConnect owns."""
 
     pod: Pod
@@ -37,13 +37,13 @@ class Server(Struct, frozen=True):
     phase: Phase
 
 
-def find_server(connect: Connect, plan: ConnectPlan | None, observed: Observed) -> Server | None:
+def find_server(connect: Connect, plan: ConnectPlan | None, observed: Observed) -> ServerPod | None:
     """The server, in whatever state. A pod that merely has its name is not it."""
     pod = find_pod(observed, server_name(connect))
     if pod is None or not is_owned_by(pod.meta, connect.meta.uid):
         return None
     container = plan.container if plan else labels.DRIVER_CONTAINER
-    return Server(pod, container, phase_of(pod, container))
+    return ServerPod(pod, container, phase_of(pod, container))
 
 
 def name_taken(kind: str, name: str) -> Refusal:
@@ -54,7 +54,7 @@ def name_taken(kind: str, name: str) -> Refusal:
 
 def ledger_for(
     old: ConnectLedger,
-    server: Server | None,
+    server: ServerPod | None,
     plan: ConnectPlan | None,
     policy: Policy,
     now: datetime,
@@ -83,7 +83,7 @@ def ledger_for(
 
 def server_work(
     connect: Connect,
-    server: Server | None,
+    server: ServerPod | None,
     plan: ConnectPlan | None,
     ledger: ConnectLedger,
     observed: Observed,
@@ -141,7 +141,9 @@ def executors_of(server_uid: str, observed: Observed) -> list[Pod]:
     ]
 
 
-def executor_removals(connect: Connect, server: Server | None, observed: Observed) -> list[Delete]:
+def executor_removals(
+    connect: Connect, server: ServerPod | None, observed: Observed
+) -> list[Delete]:
     """The deletions of every executor whose server has exited, is going or has gone.
 
     The garbage collector would wait until the server's pod had gone, which on a dead node is never.

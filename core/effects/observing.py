@@ -1,6 +1,6 @@
 """Objects as decisions see them. One that cannot be read is reported, and counts as present."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from stoker.core.kube.decoding import FROM_TO_DICT, Document, decode
 from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
 from stoker.core.kube.objects import Meta, Resource, decode_resource, readable_meta
 from stoker.core.kube.pods import UNREADABLE, Cause, Pod, decode_pod
-from stoker.core.kube.problems import Invalid
+from stoker.core.kube.problems import Invalid, invalid
 
 
 def decode_as(kind: Kind, document: Document) -> Result[Any, Invalid]:
@@ -40,15 +40,24 @@ _KINDS = {kind.kind: kind for kind in (POD, SERVICE, INGRESS)}
 
 
 def observe(
-    pods: Iterable[Document], services: Iterable[Document] = (), ingresses: Iterable[Document] = ()
+    pods: Iterable[Document | Pod],
+    services: Iterable[Document] = (),
+    ingresses: Iterable[Document] = (),
 ) -> Result[Observed, Invalid]:
     """These objects as what a decision sees. One that states its `kind` may be in any argument.
 
-    It fails only for what `to_dict()` makes, which would mislead every decision.
+    It fails only for a mistake of the caller's, which would mislead every decision.
     """
-    found = []
+    found: list[Any] = []
     for kind, documents in ((POD, pods), (SERVICE, services), (INGRESS, ingresses)):
+        if isinstance(documents, bytes | str | Mapping):
+            return Failure(
+                invalid(kind.plural, "must be a list of objects, such as a list's items")
+            )
         for document in documents:
+            if isinstance(document, Pod):
+                found.append(document)
+                continue
             typed = decode(document, _Typed)
             if typed == Failure(FROM_TO_DICT):
                 return Failure(FROM_TO_DICT)

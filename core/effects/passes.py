@@ -24,7 +24,10 @@ from stoker.core.effects.replies import Answer, Reply, absorb, next_steps, reply
 from stoker.core.effects.steps import (
     UNANSWERED,
     Decision,
+    Delete,
+    Patch,
     PatchSelf,
+    Read,
     RecordEvent,
     Step,
     Wait,
@@ -41,6 +44,8 @@ from stoker.core.kube.problems import Invalid
 
 MOST_DECISIONS = 100
 ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
+NOT_STORED = Refusal(0, "NotStored", "metadata lacks the namespace or the UID that a cluster gives")
+UNNAMED = Refusal(0, "BadRequest", "the name is empty")
 _AFTER_INTERRUPTION = 1
 _AFTER_REFUSAL = 10
 
@@ -55,6 +60,14 @@ class Subject(Protocol):
 S = TypeVar("S", bound=Subject)
 
 
+class _Answered(Struct, frozen=True):
+    """The replies to a decision's first `count` steps. It is a chain, as there can be thousands."""
+
+    count: int
+    last: Reply
+    earlier: "_Answered | None"
+
+
 class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     """One pass over one object, at the point where it needs a response or has ended."""
 
@@ -62,7 +75,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     """The object, as the latest write to it left it."""
     observed: Observed
     decision: Decision
-    """The latest decision, less the steps that have been performed."""
+    """The latest decision, less the steps that had been performed when it was made."""
     events: tuple[RecordEvent, ...] = ()
     """The events that have become true so far. They need no response: record them or not."""
     failure: Refusal | Interruption | None = None
@@ -72,7 +85,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     _decode: Callable[[Document], Result[S, Invalid]]
     _kind: Kind
     _now: datetime
-    _replies: tuple[tuple[Step, Reply], ...] = ()
+    _answered: "_Answered | None" = None
     _decisions: int = 0
 
     @staticmethod
@@ -94,8 +107,10 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
             _decide=decide,
             _decode=decode,
             _kind=kind,
-            _now=now,
+            _now=_with_zone(now),
         )
+        if not (subject.meta.namespace and subject.meta.uid):
+            return _failed(this, NOT_STORED)
         return _advanced(this) if observed else _listing(this)
 
     @property
@@ -113,9 +128,9 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
         step = self.step
         return request_for(self.subject.meta, step, self._kind) if step else None
 
-    def receive(self, code: int, body: bytes, now: datetime | None = None) -> "Pass[S]":
+    def receive(self, code: int, body: bytes | str, now: datetime | None = None) -> "Pass[S]":
         """The pass after this response to its request. Give code 0 if none came."""
-        return _received(self, code, body, now)
+        return _received(self, code, body.encode() if isinstance(body, str) else body, now)
 
 
 def _listing(this: Pass[S]) -> Pass[S]:
@@ -123,9 +138,20 @@ def _listing(this: Pass[S]) -> Pass[S]:
     return replace(this, decision=ask(*lists))
 
 
+def _with_zone(now: datetime) -> datetime:
+    if now.tzinfo is None:
+        raise ValueError("`now` needs a time zone, as in datetime.now(UTC)")
+    return now
+
+
+def _next_step(this: Pass[S]) -> Step | None:
+    steps, done = this.decision.steps, this._answered.count if this._answered else 0
+    return None if this.failure or done == len(steps) else steps[done]
+
+
 def _awaited(this: Pass[S]) -> Call | None:
-    steps = () if this.failure else this.decision.steps
-    return steps[0] if steps and not isinstance(steps[0], RecordEvent) else None
+    step = _next_step(this)
+    return None if isinstance(step, RecordEvent) else step
 
 
 def _wake(this: Pass[S]) -> Wake:
@@ -143,7 +169,7 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     if step is None:
         return this
     reply = reply_to(step, code, body)
-    this = _answered(replace(this, _now=now or this._now), (step, reply))
+    this = _with_reply(replace(this, _now=_with_zone(now or this._now)), reply)
     if isinstance(reply, Interruption):
         return _failed(this, reply)
     if isinstance(reply, Refusal):
@@ -157,18 +183,22 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     return _advanced(this)
 
 
-def _answered(this: Pass[S], exchange: tuple[Step, Reply]) -> Pass[S]:
-    left = replace(this.decision, steps=this.decision.steps[1:])
-    return replace(this, decision=left, _replies=(*this._replies, exchange))
+def _with_reply(this: Pass[S], reply: Reply) -> Pass[S]:
+    earlier = this._answered
+    return replace(this, _answered=_Answered(earlier.count + 1 if earlier else 1, reply, earlier))
 
 
 def _advanced(this: Pass[S]) -> Pass[S]:
     """The pass at its next request, past any events, or at its end."""
-    for step in this.decision.steps:
-        if not isinstance(step, RecordEvent):
-            return this
-        this = _answered(replace(this, events=(*this.events, step)), (step, Answer()))
-    return _decided(_absorbed(this))
+    events = []
+    while isinstance(step := _next_step(this), RecordEvent):
+        events.append(step)
+        this = _with_reply(this, Answer())
+    this = replace(this, events=this.events + tuple(events))
+    if isinstance(step, Patch | Delete | Read) and not step.name:
+        # Its path would be that of the whole collection.
+        return _decided(_absorbed(_with_reply(this, UNNAMED)))
+    return this if step else _decided(_absorbed(this))
 
 
 def _decided(this: Pass[S]) -> Pass[S]:
@@ -188,10 +218,11 @@ def _decided(this: Pass[S]) -> Pass[S]:
 
 
 def _absorbed(this: Pass[S]) -> Pass[S]:
-    """Replies are absorbed together, since a teardown can have thousands."""
-    if not this._replies:
-        return this
-    return replace(this, observed=absorb(this.observed, this._replies), _replies=())
+    replies, link = [], this._answered
+    while link:
+        replies.append((this.decision.steps[link.count - 1], link.last))
+        link = link.earlier
+    return replace(this, observed=absorb(this.observed, reversed(replies)), _answered=None)
 
 
 def _failed(this: Pass[S], failure: Refusal | Interruption) -> Pass[S]:

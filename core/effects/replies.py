@@ -50,7 +50,7 @@ class _WithStatus(Struct):
 
 
 class _List(Struct):
-    items: tuple[Raw, ...] | None = None
+    items: tuple[Raw, ...] | None
 
 
 def next_steps(decision: Decision, observed: Observed) -> tuple[Step, ...] | Refusal:
@@ -70,6 +70,8 @@ def next_steps(decision: Decision, observed: Observed) -> tuple[Step, ...] | Ref
 def reply_to(step: Step, code: int, body: bytes) -> Reply:
     """What an HTTP response to this step means."""
     if 200 <= code < 300:
+        if not body and isinstance(step, Create | Read | ReadAll):
+            return Interruption(code, "the response has no body")
         lost = _pruned_fields(step.status, body) if isinstance(step, WriteStatus) else []
         if lost:
             message = f"the installed CRD drops status.{lost[0]}; run: {UPDATE_CRDS}"
@@ -78,6 +80,11 @@ def reply_to(step: Step, code: int, body: bytes) -> Reply:
     status = decode(body, _ApiStatus).value_or(_ApiStatus())
     message = status.message or f"HTTP {code}"
     match step, code:
+        case Read(kind) | ReadAll(kind), 404 if (
+            kind == POD and body and status.reason != "NotFound"
+        ):
+            # That is a proxy speaking. Other kinds get such a page when they are not installed.
+            return Interruption(code, message)
         case (Delete(), 404 | 409) | (Read() | ReadAll(), 404):
             return Answer()
         case Create(), 409 if status.reason == "AlreadyExists":
@@ -128,7 +135,7 @@ def _learn(
 ) -> Result[Observed, Invalid]:
     documents: Result[tuple[Any, ...], Invalid]
     if isinstance(step, ReadAll):
-        documents = decode(body or b"{}", _List).map(lambda page: page.items or ())
+        documents = decode(body or b'{"items": []}', _List).map(lambda page: page.items or ())
     else:
         documents = Success((body,) if body else ())
     name = None if isinstance(step, ReadAll) else step.name

@@ -17,7 +17,7 @@ S = TypeVar("S", bound=msgspec.Struct)
 class Model(Protocol):
     """An object of kubernetes-asyncio or the official client, such as a `V1Pod`."""
 
-    attribute_map: Any
+    def to_dict(self) -> Any: ...
 
 
 Document = bytes | bytearray | memoryview | str | msgspec.Raw | Mapping[str, Any] | Model
@@ -28,7 +28,7 @@ _SNAKE_CASE = ("resource_version", "deletion_timestamp", "owner_references")
 
 FROM_TO_DICT = invalid(
     "metadata",
-    "has Python's field names, as from a model's to_dict(); pass the model itself, or what "
+    "comes from a model's to_dict(), which is not Kubernetes JSON; pass the model itself, or what "
     "ApiClient.sanitize_for_serialization makes of it",
 )
 
@@ -58,8 +58,10 @@ def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:
 
 
 def _is_from_to_dict(metadata: object) -> bool:
-    """Such a dict would decode, but without its owners or its deletion."""
-    return isinstance(metadata, Mapping) and any(key in metadata for key in _SNAKE_CASE)
+    """Such a dict would lose its owners and its deletion, or have nulls where lists belong."""
+    return isinstance(metadata, Mapping) and (
+        any(key in metadata for key in _SNAKE_CASE) or metadata.get("selfLink", "") is None
+    )
 
 
 def _as_dict(value: object) -> dict[str, Any]:

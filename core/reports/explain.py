@@ -1,6 +1,6 @@
 """An application's situation in words, from the same decision that the operator would make."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import assert_never
 
@@ -11,7 +11,7 @@ from stoker.core.api.status import ACTIVE, PastRun, State
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.retry import retries_left
 from stoker.core.application.status_updates import PODS_READY, WAITING
-from stoker.core.effects.observed import Observed
+from stoker.core.effects.observed import Observed, was_performed
 from stoker.core.effects.steps import (
     AtRest,
     Create,
@@ -24,6 +24,7 @@ from stoker.core.effects.steps import (
     RecordEvent,
     Step,
     WriteStatus,
+    ask,
 )
 from stoker.core.kube.conditions import Condition, find_condition
 from stoker.core.kube.decoding import Time
@@ -46,7 +47,7 @@ class Event(Struct, frozen=True, rename="camel"):
     last_timestamp: Time | None = None
 
 
-class Executors(Struct, frozen=True):
+class ExecutorSummary(Struct, frozen=True):
     """The current run's executors."""
 
     requested: int
@@ -66,11 +67,25 @@ class Explanation(Struct, frozen=True, kw_only=True, rename="camel"):
     next_look: Time | None
     retries_left: int | None
     """None means that there is no limit."""
-    executors: Executors
+    executors: ExecutorSummary
     causes: tuple[Diagnosis, ...]
     warnings: tuple[Condition, ...]
     runs: tuple[PastRun, ...]
     events: tuple[Event, ...]
+
+
+def reads_first(
+    decide: Callable[[Application, Observed, datetime], Decision],
+) -> Callable[[Application, Observed, datetime], Decision]:
+    """`decide` for a pass that stops at its first write: it has every read answered before."""
+
+    def deciding(app: Application, observed: Observed, now: datetime) -> Decision:
+        decision = decide(app, observed, now)
+        reads = (step for step in decision.steps if isinstance(step, Read | ReadAll))
+        unanswered = [read for read in reads if not was_performed(observed, read)]
+        return ask(*unanswered) if unanswered else decision
+
+    return deciding
 
 
 def is_due(app: Application, decision: Decision) -> bool:
@@ -105,7 +120,7 @@ def explain(
         next=_next(app, decision),
         next_look=None if isinstance(wake, AtRest) else stamp(after(now, wake.seconds)),
         retries_left=retries_left(status.ledger.spent, app.restart),
-        executors=Executors(
+        executors=ExecutorSummary(
             status.ledger.demand.executors, counts.running, counts.pending, status.executor_state
         ),
         causes=diagnose(app, own, [*obstacles, driver_log], unattended, now),

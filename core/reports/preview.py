@@ -114,7 +114,7 @@ def _application(app: Application, platform: Platform) -> Result[Preview, Invali
     if problems:
         return Failure(Invalid(problems))
     run = result.unwrap()
-    steps = (*run.first, run.driver, *run.rest(_UID))
+    steps = (*run.first, run.driver, *run.after_driver(_UID))
     return Success(Preview(tuple(step.body for step in steps), run.warnings))
 
 

@@ -50,7 +50,7 @@ _ARGUMENT_FIELDS = {
 }
 
 
-def render(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
+def plan_run(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
     """The objects of this run, or everything that is wrong with the manifest."""
     return _remembered(manifest, run, platform)
 
@@ -67,7 +67,7 @@ _remembered = lru_cache(maxsize=32)(_rendered)
 
 def validate(manifest: Manifest, platform: Platform) -> tuple[Problem, ...]:
     """Everything that is wrong with the manifest."""
-    plan = render(manifest, run_of(manifest.uid, 1, ""), platform)
+    plan = plan_run(manifest, run_of(manifest.uid, 1, ""), platform)
     return () if is_successful(plan) else plan.failure().problems
 
 

@@ -11,6 +11,7 @@ from stoker.core.api.application import decode_application
 from stoker.core.application import lifecycle
 from stoker.core.application.policy import Policy, policy_for
 from stoker.core.effects.observed import Observed
+from stoker.core.effects.observing import observe
 from stoker.core.effects.passes import ENDLESS, Pass
 from stoker.core.effects.steps import (
     AtRest,
@@ -66,7 +67,7 @@ def observed_of(documents, gone=()):
 
     watched = {"Service": kinds.SERVICE, "Ingress": kinds.INGRESS}
     return Observed(
-        pods=(*(as_gone(pod(each)) for each in gone), *map(pod, of_kind("Pod"))),
+        pods=(*(as_gone(pod(each)) for each in gone), *observe(of_kind("Pod")).unwrap().pods),
         resources=tuple(
             decode_resource(watched[each["kind"]], each).unwrap()
             for each in of_kind(*watched)
@@ -136,7 +137,9 @@ class Conversation:
     def _respond(self, step, now):
         for start, (code, message) in self.refusals.items():
             if line(step).startswith(start):
-                return code, json.encode({"message": message})
+                return code, json.encode(
+                    {"message": message, "reason": "NotFound" if code == 404 else ""}
+                )
         match step:
             case WriteStatus(status):
                 self.document = self.document | {"status": json.decode(json.encode(status))}

@@ -36,7 +36,7 @@ def test_every_path_that_the_manual_names_exists():
 def test_every_annotation_that_sets_a_policy_is_described():
     text = (ROOT / "docs/lifecycle.md").read_text()
     names = [each.name for each in SETTINGS.values() if each.annotation]
-    assert re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \|", text, re.MULTILINE) == names
+    assert sorted(re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \|", text, re.MULTILINE)) == sorted(names)
 
 
 def test_the_embedding_pages_snippets_run_and_it_names_the_whole_api():

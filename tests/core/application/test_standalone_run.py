@@ -11,14 +11,15 @@ VOLCANO = core.Platform(batch_scheduler=True)
 
 def bodies(submission, driver_uid="job-driver-uid"):
     return [
-        step.body for step in (*submission.first, submission.driver, *submission.rest(driver_uid))
+        step.body
+        for step in (*submission.first, submission.driver, *submission.after_driver(driver_uid))
     ]
 
 
 def test_it_gives_what_the_operator_creates_in_the_same_order():
     job = Job(batchScheduler="volcano", flags={"platform": VOLCANO}).submitted()
     submission = core.render(job.subject, VOLCANO).unwrap()
-    steps = [*submission.first, submission.driver, *submission.rest("job-driver-uid")]
+    steps = [*submission.first, submission.driver, *submission.after_driver("job-driver-uid")]
     assert steps == [step for step in job.steps if isinstance(step, core.Create)]
     assert [step.kind.kind for step in submission.first] == ["PodGroup"]
 

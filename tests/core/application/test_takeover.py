@@ -8,7 +8,7 @@ from stoker.core.api.fingerprint import fingerprint
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Demand, Ledger, Outcome, PastRun, Spent, State
 from stoker.core.application.policy import Policy
-from stoker.core.application.takeover import adopt
+from stoker.core.application.takeover import take_over
 from stoker.core.kube import labels
 from tests.support.builders import app, at, driver, executor, merged, submission, when
 from tests.support.conversation import Job, observed_of
@@ -35,7 +35,9 @@ KNOWN = {
 
 def adopted(state, message=None, **fields):
     """The status after a takeover at second 9."""
-    return adopt(app(None, kubeflows(state, message, **fields)), observed_of([]), DEFAULTS, at(9.5))
+    return take_over(
+        app(None, kubeflows(state, message, **fields)), observed_of([]), DEFAULTS, at(9.5)
+    )
 
 
 @pytest.mark.parametrize("state", [each for each in State if each is not State.NEW])
@@ -46,7 +48,7 @@ def test_what_kubeflow_recorded_is_kept(state):
 
 def test_the_present_spec_and_rerun_annotation_count_as_acted_on():
     subject = app({"annotations": {"stoker.dev/rerun": "earlier"}}, kubeflows("SUBMITTED"))
-    assert adopt(subject, observed_of([]), DEFAULTS, at(9)).ledger == Ledger(
+    assert take_over(subject, observed_of([]), DEFAULTS, at(9)).ledger == Ledger(
         format=1,
         run=1,
         fingerprint=subject.fingerprint,
@@ -140,7 +142,7 @@ def test_what_may_still_happen_to_the_run(state, was_ready, stopped_at):
     },
 )
 def test_which_unrecorded_pod_is_taken_for_kubeflows_run(pod, state):
-    assert adopt(app(), observed_of([pod]), DEFAULTS, at(9)).application_state.state is state
+    assert take_over(app(), observed_of([pod]), DEFAULTS, at(9)).application_state.state is state
 
 
 def test_a_running_job_goes_on_and_executors_that_only_its_driver_owns_are_tracked():

@@ -92,5 +92,34 @@ def test_a_model_of_kubernetes_asyncio_is_read_whole():
 @pytest.mark.parametrize(
     "read", [core.decode_pod, core.decode_application, lambda pod: core.observe([pod])]
 )
-def test_what_to_dict_makes_is_refused_with_the_cure(read):
-    assert "sanitize_for_serialization" in str(read(model().to_dict()).failure())
+@pytest.mark.parametrize("serialize", [False, True])
+def test_what_to_dict_makes_is_refused_with_the_cure(read, serialize):
+    assert "sanitize_for_serialization" in str(read(model().to_dict(serialize)).failure())
+
+
+@pytest.mark.parametrize("whole", [{"items": []}, b'{"items": []}', '{"items": []}'])
+def test_a_whole_list_response_is_not_taken_for_its_items(whole):
+    assert (
+        str(core.observe(whole).failure())
+        == "pods: must be a list of objects, such as a list's items"
+    )
+
+
+def test_decoded_pods_are_taken_as_they_are():
+    pods = core.observe([driver(), executor(1)]).unwrap().pods
+    assert core.observe(pods).unwrap().pods == pods
+
+
+@pytest.mark.parametrize("flag", ["driver_start_deadline", "pods_ready_timeout"])
+def test_no_deadline_stops_a_driver_that_cannot_be_read_and_a_warning_says_so(flag):
+    job = Job(flags={flag: 10}).submitted().drive(conditions=[7])
+    assert job.talk(100)[1].startswith(
+        "Warning SparkDriverPending: the driver cannot start: Unreadable"
+    )
+    assert job.state == "SUBMITTED"
+
+
+def test_no_timeout_stops_a_run_with_an_executor_that_cannot_be_read():
+    job = Job(flags={"pods_ready_timeout": 10}).running()
+    job.put(merged(executor(1), {"status": {"phase": 7}})).talk(100)
+    assert job.state == "RUNNING"

@@ -7,7 +7,7 @@ from msgspec import json
 
 from stoker import core
 from stoker.core.effects.passes import ENDLESS, MOST_DECISIONS
-from stoker.core.kube.kinds import POD
+from stoker.core.kube.kinds import POD, VOLCANO_GROUP
 from tests.support.builders import app, application, at, driver
 from tests.support.conversation import Job, line
 
@@ -189,3 +189,44 @@ def test_editing_a_steps_body_changes_no_later_decision():
     other.talk(0)
     assert len(bodies) == 4
     assert json.encode([s.body for s in other.steps if isinstance(s, core.Create)]) == before
+
+
+@pytest.mark.parametrize(
+    "response", [(200, b""), (200, b"{}"), (200, '{"kind": "Status"}'), (404, b"<html>")]
+)
+def test_only_the_api_servers_own_words_show_that_pods_are_gone(response):
+    running = Job().running().subject
+    for observed in (None, core.Observed()):
+        this, lines = driven(core.Pass.begin(core.decider(), running, at(9), observed), response)
+        assert this.failure
+        assert set(lines) <= {"list pods", "list services", "list ingresses", "read Pod job-driver"}
+
+
+@pytest.mark.parametrize(
+    ("step", "body"),
+    [(READ, b'{"reason": "NotFound"}'), (core.Read(VOLCANO_GROUP, "a"), b"404 page not found")],
+)
+def test_an_object_or_a_whole_kind_can_be_absent(step, body):
+    assert begun(always(step)).receive(404, body).wake == core.AtRest()
+
+
+@pytest.mark.parametrize(
+    "step", [core.Delete(POD, "", "u"), core.Read(POD, ""), core.Patch(POD, "", {})]
+)
+def test_a_step_with_no_name_is_never_sent(step):
+    this = begun(always(step))
+    assert (this.next_request(), this.failure.message) == (None, "the name is empty")
+
+
+@pytest.mark.parametrize("field", ["namespace", "uid"])
+def test_an_application_that_no_cluster_stores_gets_no_request(field):
+    this = core.Pass.begin(core.decider(), app({field: None}), at(0))
+    assert (this.next_request(), this.failure.reason) == (None, "NotStored")
+
+
+def test_a_time_with_no_zone_is_refused_before_any_request():
+    naive = at(0).replace(tzinfo=None)
+    with pytest.raises(ValueError, match=r"^`now` needs a time zone, as in datetime.now\(UTC\)$"):
+        core.Pass.begin(core.decider(), app(), naive)
+    with pytest.raises(ValueError, match="time zone"):
+        begun(always(READ)).receive(404, b"", naive)

@@ -80,7 +80,7 @@ def test_no_name_leads_out_of_its_collection(name, segment):
 def test_what_a_response_means(steps, codes, meaning):
     for step in steps:
         for code in codes:
-            reply = reply_to(step, code, b"<html>")
+            reply = reply_to(step, code, b"" if code == 404 else b"<html>")
             assert type(reply) is meaning
             assert meaning is Answer or (reply.code, reply.message) == (code, f"HTTP {code}")
 

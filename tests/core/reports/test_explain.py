@@ -5,16 +5,18 @@ from msgspec.structs import replace
 from returns.result import Failure, Success
 
 from stoker.core.api.application import decode_application
+from stoker.core.application.embedding import decider
 from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for, recorded_flags
-from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read, live_list
+from stoker.core.effects.passes import Pass
+from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read, ReadAll, live_list
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD
 from stoker.core.reports import user_actions
-from stoker.core.reports.explain import Event, explain, is_due
+from stoker.core.reports.explain import Event, explain, is_due, reads_first
 from tests.support.builders import app, at, deleted, driver, executor, pod, unschedulable, when
-from tests.support.conversation import Job, observed_of
+from tests.support.conversation import Job, line, observed_of
 from tests.support.goldens import assert_golden
 
 KUEUE = {"labels": {QUEUE: "batch"}}
@@ -188,3 +190,14 @@ def test_logs_come_from_the_current_run():
         is user_actions.log_source(subject, [], None)
         is None
     )
+
+
+def test_a_dry_pass_reads_what_a_teardown_would_before_it_says_what_is_next():
+    job = Job().running().edit(suspend=True)
+    job.talk(5)
+    this = Pass.begin(reads_first(decider()), job.remove().subject, at(6))
+    while isinstance(this.step, Read | ReadAll):
+        this = this.receive(
+            *((404, b"") if isinstance(this.step, Read) else (200, b'{"items": []}'))
+        )
+    assert line(this.step) == "write SUSPENDED"

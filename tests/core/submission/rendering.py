@@ -4,14 +4,14 @@ from msgspec import json
 
 from stoker.core.api.application import manifest_of
 from stoker.core.api.platform import Platform
-from stoker.core.submission.render import render, validate
+from stoker.core.submission.render import plan_run, validate
 from stoker.core.submission.spark.properties import read_properties
 from tests.core.submission.spark.submissions import RUN
 from tests.support.builders import app
 
 
 def plan(metadata=None, platform=None, **spec):
-    return render(manifest_of(app(metadata, **spec)), RUN, Platform(**platform or {})).unwrap()
+    return plan_run(manifest_of(app(metadata, **spec)), RUN, Platform(**platform or {})).unwrap()
 
 
 def problems(metadata=None, platform=None, **spec):

@@ -8,7 +8,7 @@ from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
 from stoker.core.submission.conf import origins
 from stoker.core.submission.plan import Plan
-from stoker.core.submission.render import render
+from stoker.core.submission.render import plan_run
 from tests.core.submission.rendering import executor_template, plan, properties
 from tests.core.submission.spark.submissions import RUN
 from tests.support.builders import app
@@ -78,7 +78,7 @@ RIVALS = {
 def outcome(examples):
     spec = spec_with(examples)
     stored = app(**spec)
-    rendered = render(manifest_of(stored), RUN, Platform(**PLATFORM)).value_or(None)
+    rendered = plan_run(manifest_of(stored), RUN, Platform(**PLATFORM)).value_or(None)
     return rendered, stored.suspend, stored.time_to_live, stored.restart
 
 
