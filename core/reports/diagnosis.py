@@ -1,6 +1,5 @@
 """The usual reasons why an application does not move, each with its cure."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -12,34 +11,9 @@ from stoker.core.application import kueue
 from stoker.core.application.ownership import Owned, existing_pods
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import Pod
+from stoker.core.reports.sayings import sayings_in
 
 _UNPULLABLE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
-_LONGEST_QUOTE = 400
-# What a driver's log or a refusal says: the cause, how to recognise it, and the cure.
-_SAYINGS = (
-    (
-        "QuotaExceeded",
-        re.compile(r"(?:exceeded|failed) quota: .*"),
-        "Ask for less (cores, memory, instances), wait for other jobs to end, or raise the quota; "
-        "`kubectl describe resourcequota` shows its use.",
-    ),
-    (
-        "MissingServiceAccount",
-        re.compile(r'serviceaccount "[^"]*" not found'),
-        "Create that account, or set spec.driver.serviceAccount to one that exists.",
-    ),
-    (
-        "MissingPermission",
-        re.compile(r'User "[^"]*" cannot \w+ resource "[^"]*"[^.]*'),
-        "Bind that account to a Role that allows it. A driver needs to manage pods, services, "
-        "configmaps and persistentvolumeclaims; the Helm chart makes such an account.",
-    ),
-    (
-        "OutOfMemory",
-        re.compile(r"[^\n;]*OOMKilled"),
-        "Raise memoryOverhead (Python and native memory live there) or memory for that role.",
-    ),
-)
 
 
 class Diagnosis(Struct, frozen=True):
@@ -119,7 +93,4 @@ def _of_deletions(objects: list[Meta], now: datetime) -> Iterator[Diagnosis]:
 
 
 def _of_texts(texts: Sequence[str]) -> Iterator[Diagnosis]:
-    for cause, pattern, cure in _SAYINGS:
-        for text in texts:
-            if said := pattern.search(text):
-                yield Diagnosis(cause, said[0].strip()[:_LONGEST_QUOTE], cure)
+    return (Diagnosis(*saying) for saying in sayings_in(texts))

@@ -1,0 +1,40 @@
+"""Recognises the usual causes of failure in a driver's log or a refusal."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_LONGEST_QUOTE = 400
+# What a driver's log or a refusal says: the cause, how to recognise it, and the cure. A pattern
+# that starts with a repetition is anchored, or a long line would be read again from each character.
+_SAYINGS = (
+    (
+        "QuotaExceeded",
+        re.compile(r"(?:exceeded|failed) quota: .*"),
+        "Ask for less (cores, memory, instances), wait for other jobs to end, or raise the quota; "
+        "`kubectl describe resourcequota` shows its use.",
+    ),
+    (
+        "MissingServiceAccount",
+        re.compile(r'serviceaccount "[^"]*" not found'),
+        "Create that account, or set spec.driver.serviceAccount to one that exists.",
+    ),
+    (
+        "MissingPermission",
+        re.compile(r'User "[^"]*" cannot \w+ resource "[^"]*"[^.]*'),
+        "Bind that account to a Role that allows it. A driver needs to manage pods, services, "
+        "configmaps and persistentvolumeclaims; the Helm chart makes such an account.",
+    ),
+    (
+        "OutOfMemory",
+        re.compile(r"(?<![^\n;])[^\n;]*OOMKilled"),
+        "Raise memoryOverhead (Python and native memory live there) or memory for that role.",
+    ),
+)
+
+
+def sayings_in(texts: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """The cause, the words that show it and the cure, for each text that names a cause."""
+    for cause, pattern, cure in _SAYINGS:
+        for text in texts:
+            if said := pattern.search(text):
+                yield cause, said[0].strip()[:_LONGEST_QUOTE], cure
