@@ -30,11 +30,15 @@ def template_for(
     if pod.template or key not in conf:
         return Success(_prepared(pod.template or {}, USUAL_CONTAINER[role], role, pod, spec))
     name = conf.get(f"{K8S}{role}.podTemplateContainerName")
-    return (
-        template_file(conf, role, platform)
-        .bind(lambda file: _checked(key, without_nulls(file)))
-        .map(lambda file: _prepared(file, name, role, pod, spec))
+    return named_template(role, conf, platform).map(
+        lambda file: _prepared(file, name, role, pod, spec)
     )
+
+
+def named_template(role: Role, conf: Conf, platform: Platform) -> Result[Json, Invalid]:
+    """The pod in the role's `podTemplateFile`, which must be set."""
+    key = f"{K8S}{role}.podTemplateFile"
+    return template_file(conf, role, platform).bind(lambda file: _checked(key, without_nulls(file)))
 
 
 def container_name(template: Json) -> str:
