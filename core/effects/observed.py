@@ -42,6 +42,9 @@ class Observed(Struct, frozen=True, kw_only=True):
     """The steps of this pass by `step_key`, each with its refusal if it met one."""
     interrupted: Mapping[Hashable, Interruption] = {}
     """The steps that may or may not have taken effect. None counts as performed."""
+    keeps_failing: bool = False
+    """Whether the calls of earlier passes have failed for a while. Until then a failure may be
+    passing."""
 
     @property
     def problems(self) -> tuple[Problem, ...]:
