@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, json
 from returns.result import Failure, Result, Success
 
-from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.fingerprint import fingerprint, is_v1, is_v1_of_application
 from stoker.core.api.status import State, Status
 from stoker.core.kube.custom_resources import Envelope, decode_envelope
 from stoker.core.kube.decoding import Document, decode
@@ -95,6 +95,13 @@ def manifest_of(app: Application) -> Manifest:
     """What rendering needs of the application."""
     meta = app.meta
     return Manifest(meta.name, meta.namespace, meta.uid, tuple(app.labels.items()), app.spec)
+
+
+def has_fingerprint(app: Application, stored: str) -> bool:
+    """Whether `stored`, of whichever version, is a fingerprint of the spec as it is now."""
+    if is_v1(stored):
+        return is_v1_of_application(stored, decode(app.spec, Json).value_or({}))
+    return stored == app.fingerprint
 
 
 def spec_of(app: Application) -> Json:

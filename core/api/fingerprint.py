@@ -1,7 +1,8 @@
 """What counts as an edit: a change in the spec's fingerprint.
 
 Fingerprints are stored in clusters, and an upgrade must never look like an edit. To change
-what is covered, give the result a new version; stored ones of another version are adopted.
+what is covered, give the result a new version, and keep the old one to compare with. Stored ones
+of an unknown version are adopted.
 """
 
 from hashlib import sha256
@@ -9,22 +10,65 @@ from typing import Any
 
 from msgspec import json
 
+from stoker.core.api.spelling import normal_form, without_defaults, without_zeros
 from stoker.core.kube.kinds import Json
 
-_VERSION = "v1-"
+_V1, _V2 = "v1-", "v2-"
 _NOT_EDITS = ("suspend", "timeToLiveSeconds")
 
 
 def fingerprint(spec: Json) -> str:
-    """A label-safe digest of the spec, the same however a client spells it."""
-    covered = {key: value for key, value in spec.items() if key not in _NOT_EDITS}
-    covered["mode"] = spec.get("mode") or "cluster"
-    return _VERSION + sha256(json.encode(_pruned(covered), order="sorted")).hexdigest()[:32]
+    """A label-safe digest of a SparkApplication's spec, the same however a client spells it."""
+    return fingerprint_of_all(_covered(_without_zero_instances(spec)))
+
+
+def fingerprint_of_all(spec: Json) -> str:
+    """The same for a SparkConnect, where every field counts and 0 executors means none."""
+    return _digest(_V2, normal_form(spec))
+
+
+def fingerprint_v1(spec: Json) -> str:
+    """The fingerprint that earlier releases stored."""
+    return _digest(_V1, _pruned(_covered(spec) | {"mode": spec.get("mode") or "cluster"}))
 
 
 def is_comparable(stored: str) -> bool:
-    """Whether a stored fingerprint was made the way `fingerprint` makes them."""
-    return stored.startswith(_VERSION)
+    """Whether a stored fingerprint is of a version that this release can make."""
+    return stored.startswith((_V1, _V2))
+
+
+def is_v1(stored: str) -> bool:
+    """Whether a stored fingerprint needs `is_v1_of` to be compared."""
+    return stored.startswith(_V1)
+
+
+def is_v1_of(stored: str, *spellings: Json) -> bool:
+    """Whether `stored` was made from one of these, or from one before a client added to it."""
+    return any(
+        stored == fingerprint_v1(earlier)
+        for spec in spellings
+        for earlier in (spec, without_zeros(spec), without_zeros(without_defaults(spec)))
+    )
+
+
+def is_v1_of_application(stored: str, spec: Json) -> bool:
+    """`is_v1_of` for a SparkApplication's spec."""
+    return is_v1_of(stored, spec, _without_zero_instances(spec))
+
+
+def _covered(spec: Json) -> Json:
+    return {key: value for key, value in spec.items() if key not in _NOT_EDITS}
+
+
+def _without_zero_instances(spec: Json) -> Json:
+    match spec:
+        case {"executor": {"instances": 0, **others}}:
+            return spec | {"executor": others}
+    return spec
+
+
+def _digest(version: str, value: Json) -> str:
+    return version + sha256(json.encode(value, order="sorted")).hexdigest()[:32]
 
 
 def _pruned(value: Any) -> Any:

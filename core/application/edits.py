@@ -1,7 +1,10 @@
 """Telling a user's edit from every other change to the spec."""
 
-from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import FINISHED, State
+from msgspec.structs import replace
+
+from stoker.core.api.application import Application, has_fingerprint, state_of
+from stoker.core.api.fingerprint import is_comparable, is_v1
+from stoker.core.api.status import FINISHED, State, Status
 from stoker.core.application import kueue
 from stoker.core.application.policy import RERUN, Policy
 
@@ -18,6 +21,23 @@ def edit_restarts(app: Application, policy: Policy) -> bool:
 
 def is_edited(app: Application) -> bool:
     """Whether the user has changed the spec, or asked for a rerun, since the last submission."""
-    ledger = app.status.ledger
-    changed = ledger.fingerprint != app.fingerprint and not kueue.only_filled(app)
-    return changed or app.annotations.get(RERUN, ledger.rerun_token) != ledger.rerun_token
+    token = app.status.ledger.rerun_token
+    return _is_changed(app) or app.annotations.get(RERUN, token) != token
+
+
+def is_of_spec(stored: str, app: Application) -> bool:
+    """Whether a fingerprint, from a ledger or a label, stands for the spec as it is now."""
+    return has_fingerprint(app, stored)
+
+
+def with_current_fingerprint(app: Application) -> Status:
+    """The status with a fingerprint of this version, unless the old one still tells of an edit."""
+    status = app.status
+    stored = status.ledger.fingerprint
+    if is_comparable(stored) and (not is_v1(stored) or _is_changed(app)):
+        return status
+    return replace(status, ledger=replace(status.ledger, fingerprint=app.fingerprint))
+
+
+def _is_changed(app: Application) -> bool:
+    return not (is_of_spec(app.status.ledger.fingerprint, app) or kueue.only_filled(app))

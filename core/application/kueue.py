@@ -7,7 +7,14 @@ inherit Kueue's labels, and the 0 that Kueue writes for `instances` means that i
 from collections.abc import Mapping
 from typing import Any
 
-from stoker.core.api.application import Application, Manifest, manifest_of, spec_of, state_of
+from stoker.core.api.application import (
+    Application,
+    Manifest,
+    has_fingerprint,
+    manifest_of,
+    spec_of,
+    state_of,
+)
 from stoker.core.api.fingerprint import fingerprint
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
@@ -83,13 +90,19 @@ def fill_sizes(app: Application, platform: Platform) -> PatchSelf | None:
         return None
     spec = spec_of(app)
     filled = spec | {role: (spec.get(role) or {}) | fields for role, fields in sizes.items()}
-    note = {FILLED: f"{app.fingerprint} {fingerprint(filled)}"}
+    # The ledger's own is named where it holds, since it may be of an earlier version.
+    recorded = app.status.ledger.fingerprint
+    before = recorded if has_fingerprint(app, recorded) else app.fingerprint
+    note = {FILLED: f"{before} {fingerprint(filled)}"}
     return PatchSelf({"metadata": {"annotations": note}, "spec": sizes})
 
 
 def only_filled(app: Application) -> bool:
     """Whether `fill_sizes` accounts for the whole change since the last submission."""
-    return app.annotations.get(FILLED) == f"{app.status.ledger.fingerprint} {app.fingerprint}"
+    match FILLED in app.annotations and app.annotations[FILLED].split():
+        case [before, after]:
+            return before == app.status.ledger.fingerprint and has_fingerprint(app, after)
+    return False
 
 
 def missing_sizes(manifest: Manifest, platform: Platform) -> Json:

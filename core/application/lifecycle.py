@@ -41,7 +41,7 @@ from stoker.core.application import kueue, status_updates
 from stoker.core.application.clean_up import KEPT_EXECUTOR_GRACE, kept_executors, with_clean_up
 from stoker.core.application.deadlines import next_deadline, wake_for
 from stoker.core.application.draft import Draft
-from stoker.core.application.edits import edit_restarts
+from stoker.core.application.edits import edit_restarts, is_of_spec
 from stoker.core.application.launch import Launched, LaunchFailed, launch
 from stoker.core.application.memory_limit import raise_memory_limits
 from stoker.core.application.ownership import existing_pods, owned_by
@@ -130,7 +130,7 @@ def _record_overtaken_run(draft: Draft) -> Decision | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
     app, run = draft.app, _next_run(draft.app)
     driver = unrecorded_driver(draft.own, run)
-    if driver is None or (driver.meta.labels.fingerprint == app.fingerprint and not app.suspend):
+    if driver is None or (is_of_spec(driver.meta.labels.fingerprint, app) and not app.suspend):
         return None
     made = unrecorded_objects(app, draft.observed, run, draft.policy.platform)
     if isinstance(made, Decision):

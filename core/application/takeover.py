@@ -5,7 +5,6 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from stoker.core.api.application import Application, manifest_of, state_of
-from stoker.core.api.fingerprint import is_comparable
 from stoker.core.api.status import (
     ACTIVE,
     FINISHED,
@@ -19,6 +18,7 @@ from stoker.core.api.status import (
     State,
     Status,
 )
+from stoker.core.application.edits import with_current_fingerprint
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.policy import RERUN, Policy
 from stoker.core.effects.observed import Observed
@@ -32,9 +32,7 @@ def take_over(app: Application, observed: Observed, policy: Policy, now: datetim
     """The status with all that decisions rely on. One that Stoker wrote is left as it is."""
     status = app.status
     if status.ledger.format:
-        if is_comparable(status.ledger.fingerprint):
-            return status
-        return replace(status, ledger=replace(status.ledger, fingerprint=app.fingerprint))
+        return with_current_fingerprint(app)
     if state_of(app) is State.NEW:
         orphan = next(filter(_was_started_by_kubeflow, owned_by(app, observed).strays), None)
         if orphan is None:

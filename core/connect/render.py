@@ -5,7 +5,7 @@ from returns.result import Failure, Result, Success
 
 from stoker.core.api.connect import Connect, server_name
 from stoker.core.api.connect_spec import ConnectSpec, Server
-from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.fingerprint import fingerprint_v1 as fingerprint
 from stoker.core.api.platform import Platform
 from stoker.core.api.validation import decode_checked
 from stoker.core.connect.check import connect_problems

@@ -2,7 +2,7 @@
 
 from stoker.core.api.connect import Connect, server_name
 from stoker.core.api.connect_spec import ConnectSpec
-from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.fingerprint import fingerprint_v1 as fingerprint
 from stoker.core.connect.conf import BLOCK_MANAGER_PORT, CONNECT_PORT_KEY, RPC_PORT
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json

@@ -4,7 +4,7 @@ import pytest
 from msgspec import json, to_builtins
 from msgspec.structs import replace
 
-from stoker.core.api.fingerprint import fingerprint
+from stoker.core.api.fingerprint import fingerprint_v1
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Demand, Ledger, Outcome, PastRun, Spent, State
 from stoker.core.application.policy import Policy
@@ -183,15 +183,15 @@ def test_the_fingerprint_is_pinned_so_that_an_upgrade_is_no_edit():
         "y": None,
     }
     assert (
-        fingerprint(spec)
-        == fingerprint(noise | dict(reversed(spec.items())))
+        fingerprint_v1(spec)
+        == fingerprint_v1(noise | dict(reversed(spec.items())))
         == "v1-7982631914dba8a7cc6a896a69843253"
     )
     assert (
-        fingerprint(merged(spec, {"driver": {"env": [{"name": "A", "value": "", "z": None}]}}))
+        fingerprint_v1(merged(spec, {"driver": {"env": [{"name": "A", "value": "", "z": None}]}}))
         == "v1-7982631914dba8a7cc6a896a69843253"
     )
-    assert fingerprint(spec | {"mode": "client"}) != fingerprint(spec)
+    assert fingerprint_v1(spec | {"mode": "client"}) != fingerprint_v1(spec)
 
 
 def test_a_status_in_format_1_is_read_whole():
