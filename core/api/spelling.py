@@ -92,7 +92,7 @@ def _fields(given: Json, exact: bool) -> Json:
 
 def _entries(name: str, given: Json, exact: bool) -> Json:
     """A container's `resources` and a claim's `selector` hold fields, under the name of a map."""
-    kept = {}
+    kept: Json = {}
     for key, value in given.items():
         if isinstance(value, dict | list):
             kept |= _fields({key: value}, exact)
