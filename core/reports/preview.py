@@ -123,5 +123,7 @@ def _schedule(
 ) -> Result[Preview, Invalid]:
     policy = SchedulePolicy(zone=find_zone(zone_name(schedule)), platform=platform)
     return check_schedule(schedule, policy, now).map(
-        lambda checked: Preview((run_for(schedule, checked.spec.template, now, checked.precision),))
+        lambda checked: Preview(
+            (run_for(schedule, checked.spec.template, now, checked.precision),), checked.warnings
+        )
     )

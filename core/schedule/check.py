@@ -21,7 +21,11 @@ from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.schedule.cron import Timetable, parse_timetable
 from stoker.core.schedule.runs import precision_for, run_for
 from stoker.core.submission.check import name_problems
+from stoker.core.submission.defaults import faults_of_defaults
 from stoker.core.submission.render import validate
+from stoker.core.submission.spark.settings import DRIVER
+
+_POD_NAME = DRIVER + "pod.name"
 
 
 class Checked(Struct, frozen=True):
@@ -32,6 +36,7 @@ class Checked(Struct, frozen=True):
     wording: str
     """The zone and the expression. An edit is a change in this."""
     precision: Precision
+    warnings: tuple[str, ...]
 
 
 def check_schedule(
@@ -57,12 +62,30 @@ def _checked(
         path = "spec.timeZone" if prefixed is None else "spec.schedule"
         problems.append(Problem(path, f'"{zone}" is not an IANA time zone such as Europe/Paris'))
     problems += _setting_problems(spec)
-    problems += _template_problems(sample, policy)
+    faults = _template_problems(sample, policy)
+    of_defaults = faults_of_defaults(manifest_of_run(sample), policy.platform) if faults else ()
+    problems += () if of_defaults else faults
     if problems:
         return Failure(Invalid(tuple(problems)))
     timetable = parsed.unwrap()
     wording = f"CRON_TZ={zone} {expression}"
-    return Success(Checked(spec, timetable, wording, precision_for(timetable, policy.precision)))
+    precision = precision_for(timetable, policy.precision)
+    waits = (f"runs wait until the operator's defaults are mended: {each}" for each in of_defaults)
+    warnings = (*_name_warnings(spec.template), *waits)
+    return Success(Checked(spec, timetable, wording, precision, warnings))
+
+
+def _name_warnings(template: Json) -> tuple[str, ...]:
+    names = {
+        "driver.podName": (template.get("driver") or {}).get("podName"),
+        f"sparkConf[{_POD_NAME}]": (template.get("sparkConf") or {}).get(_POD_NAME),
+    }
+    return tuple(
+        f"spec.template.{field}: every run's driver gets this name, so a run fails while an "
+        "earlier run's driver pod exists; remove it"
+        for field, name in names.items()
+        if name
+    )
 
 
 def _setting_problems(spec: ScheduleSpec) -> list[Problem]:

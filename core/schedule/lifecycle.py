@@ -34,6 +34,7 @@ from stoker.core.effects.steps import (
     Step,
     WriteStatus,
     ask,
+    step_key,
     wait,
 )
 from stoker.core.kube import labels
@@ -41,12 +42,15 @@ from stoker.core.kube.conditions import LONGEST_MESSAGE
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.problems import Invalid
-from stoker.core.kube.times import seconds_between, spell_time
+from stoker.core.kube.times import after, seconds_between, spell_time
 from stoker.core.schedule.check import Checked, check_schedule
 from stoker.core.schedule.cron import latest_tick, tick_after
 from stoker.core.schedule.runs import run_for, runs_of, tick_of
 
 _RETRY_SECONDS = 30
+_SOON = 1
+# A replica whose clock is this far behind the last one's must not go back to a tick that is served.
+_CLOCK_SKEW = 300
 
 
 def decide(
@@ -55,6 +59,8 @@ def decide(
     """The steps that this schedule needs now, and when to look again."""
     if is_terminating(schedule.meta):
         return NOTHING
+    if observed.interrupted and not observed.keeps_failing:
+        return Decision((), wait(_SOON, "a request was interrupted"))
     result = check_schedule(schedule, policy, now)
     if not is_successful(result):
         return _reject(schedule, result.failure())
@@ -95,7 +101,8 @@ def _planned(old: ScheduleStatus, checked: Checked, now: datetime) -> ScheduleSt
     upcoming = tick_after(checked.timetable, now)
     owed: datetime | None
     if old.next_run and old.ledger == ledger:
-        owed = old.next_run
+        furthest = tick_after(checked.timetable, after(now, _CLOCK_SKEW))
+        owed = old.next_run if old.next_run <= furthest else upcoming
     elif old.next_run and old.ledger is None and old.schedule_state == SCHEDULED:
         # Kubeflow wrote this, and it does not follow edits.
         owed = min(old.next_run, upcoming)
@@ -131,7 +138,7 @@ def _serve(
         return _settle(schedule, checked, runs, status, now, *events)
     body = run_for(schedule, checked.spec.template, tick, checked.precision)
     create = Create(APPLICATION, body["metadata"]["name"], body)
-    if refusal := refusal_of(observed, create):
+    if refusal := refusal_of(observed, create) or observed.interrupted.get(step_key(create)):
         reason = f"Cannot create {create.name}: {refusal.message}"[:LONGEST_MESSAGE]
         warning = RecordEvent("Warning", "ScheduledRunRefused", reason)
         # Pruning goes on, since old runs may be what fills the quota.
@@ -183,6 +190,14 @@ def _settle(
     status = structs.replace(
         status, past_successful_run_names=completed, past_failed_run_names=failed
     )
+    old = schedule.status
+    if (
+        old.observed_generation != schedule.meta.generation
+        or old.last_run_name != status.last_run_name
+    ):
+        events += tuple(
+            RecordEvent("Warning", "ScheduleWarning", each) for each in checked.warnings
+        )
     steps = (*_record(schedule, status, *events), *old_completed, *old_failed)
     if status.next_run is None or spec.suspend:
         return Decision(steps, AtRest())

@@ -1,0 +1,101 @@
+"""A schedule amid faults that are not its own, and facts that cannot be so."""
+
+from datetime import UTC
+
+from stoker.core.api.platform import Platform
+from stoker.core.api.schedule import SchedulePolicy
+from stoker.core.effects.observed import Interruption, Observed
+from stoker.core.effects.steps import Create, ReadAll, step_key
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import APPLICATION, SCHEDULE
+from stoker.core.reports.preview import preview
+from stoker.core.schedule.lifecycle import decide
+from tests.core.schedule.test_schedule import Cron, name
+from tests.support.builders import at, when
+from tests.support.conversation import line
+from tests.support.tables import cases
+
+BAD_DEFAULTS = Platform(conf_files={"spark-defaults.conf": "spark.driver.memoryOverhead 1.5g"})
+POD_NAME = "spark.kubernetes.driver.pod.name"
+REFUSED = f"Cannot create {name(60)}: down"
+
+
+@cases(
+    ("keeps_failing", "expected"),
+    {
+        "one that may pass is not written": (False, ["wait 1: a request was interrupted"]),
+        "one that lasts is": (
+            True,
+            [
+                "write Scheduled",
+                f"Warning ScheduledRunRefused: {REFUSED}",
+                "wait 30: the run was refused",
+            ],
+        ),
+    },
+)
+def test_a_failure_to_create_a_run(keeps_failing, expected):
+    create = Create(APPLICATION, name(60), {"metadata": {}})
+    observed = Observed(
+        performed={ReadAll(APPLICATION, labels.SCHEDULE_NAME, "cron"): None},
+        interrupted={step_key(create): Interruption(500, "down")},
+        keeps_failing=keeps_failing,
+    )
+    policy = SchedulePolicy(zone=UTC, precision="seconds")
+    decision = decide(Cron().ticked().subject, observed, policy, at(60))
+    assert [*map(line, decision.steps), line(decision.wake)] == expected
+    assert [step.status["reason"] for step in decision.steps[:1]] == [REFUSED] * keeps_failing
+
+
+@cases(
+    ("timetable", "stored", "expected"),
+    {
+        "one in the far future is brought back": ("* * * * *", 10**8, 60),
+        "one that a clock running ahead could give stays": ("@every 60s", 370, 370),
+        "a second more is too far": ("@every 60s", 371, 70),
+    },
+)
+def test_a_stored_next_run_is_bounded(timetable, stored, expected):
+    cron = Cron(schedule=timetable).ticked()
+    cron.status["nextRun"] = when(stored)
+    cron.talk(10)
+    assert cron.status["nextRun"] == when(expected)
+
+
+def warnings(lines):
+    start = "Warning ScheduleWarning: "
+    return [each.removeprefix(start) for each in lines if each.startswith(start)]
+
+
+@cases(
+    ("template", "field"),
+    {
+        "the field": ({"driver": {"podName": "main"}}, "driver.podName"),
+        "the property": ({"sparkConf": {POD_NAME: "main"}}, f"sparkConf[{POD_NAME}]"),
+    },
+)
+def test_a_fixed_driver_name_is_warned_of_with_each_edit_and_each_run(template, field):
+    said = [
+        f"spec.template.{field}: every run's driver gets this name, so a run fails while an "
+        "earlier run's driver pod exists; remove it"
+    ]
+    cron = Cron(template=template)
+    assert warnings(cron.talk(0)) == warnings(cron.talk(60)) == said
+    lines = cron.run(60, "COMPLETED").talk(61)
+    assert (lines[0], warnings(lines)) == ("write Scheduled", [])
+    document = cron.document | {"kind": SCHEDULE.kind, "apiVersion": SCHEDULE.api_version}
+    assert list(preview(document, "", Platform(), at(0), lambda _: UTC).unwrap().warnings) == said
+
+
+def test_bad_defaults_keep_the_ticks_and_are_named():
+    cron = Cron(platform=BAD_DEFAULTS)
+    (said,) = warnings(cron.talk(0))
+    assert said.startswith(
+        "runs wait until the operator's defaults are mended: spark-defaults.conf"
+    )
+    assert f"create SparkApplication {name(60)}" in cron.talk(60)
+
+
+def test_bad_defaults_do_not_excuse_a_bad_template():
+    cron = Cron(platform=BAD_DEFAULTS, template={"driver": {"memory": "much"}}).ticked()
+    assert cron.status["scheduleState"] == "FailedValidation"
