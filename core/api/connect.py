@@ -34,6 +34,9 @@ class ConnectLedger(Stored, frozen=True, kw_only=True):
     failures: int = 0
     """How many servers in a row have exited young."""
     replace_at: Time | None = None
+    service_labels: tuple[str, ...] = ()
+    """The keys that the spec last gave the Service, to remove those that it gives no more."""
+    service_annotations: tuple[str, ...] = ()
 
 
 class ConnectStatus(Stored, frozen=True, kw_only=True):

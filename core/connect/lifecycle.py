@@ -17,7 +17,9 @@ from stoker.core.api.connect import (
     server_name,
 )
 from stoker.core.application.policy import Policy
+from stoker.core.application.teardown import force_if_overdue
 from stoker.core.connect.render import ConnectPlan, render_connect
+from stoker.core.connect.restore import adoptions
 from stoker.core.connect.server import (
     ServerPod,
     Work,
@@ -25,18 +27,16 @@ from stoker.core.connect.server import (
     executors_of,
     find_server,
     ledger_for,
-    name_taken,
     server_work,
 )
-from stoker.core.effects.observed import Observed, Refusal, find_resource, was_performed
+from stoker.core.connect.service_updates import service_work, services_of, with_service_keys
+from stoker.core.effects.observed import Observed, Refusal, find_pod, was_performed
 from stoker.core.effects.replies import next_steps
 from stoker.core.effects.steps import (
     NOTHING,
     AtRest,
-    Create,
     Decision,
     Delete,
-    Patch,
     Read,
     RecordEvent,
     Step,
@@ -46,10 +46,9 @@ from stoker.core.effects.steps import (
     ask,
     wait,
 )
-from stoker.core.kube import labels
 from stoker.core.kube.conditions import Finding, find_condition, with_condition
-from stoker.core.kube.kinds import POD, SERVICE
-from stoker.core.kube.objects import Meta, is_owned_by, is_terminating
+from stoker.core.kube.kinds import POD
+from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Phase, container_of
 from stoker.core.kube.times import seconds_between, spell_time, stamp
 
@@ -57,12 +56,16 @@ SERVER_POD_READY = "ServerPodReady"
 SPEC_APPLIED = "SpecApplied"
 
 _POLL_SECONDS = 10
+_SOON = 1
+_ORPHAN = "orphan"
 
 
 def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) -> Decision:
     """The steps that this SparkConnect needs now, and when to look again."""
+    if observed.interrupted and not observed.keeps_failing:
+        return Decision((), Wait(_SOON, "a request was interrupted"))
     if is_terminating(connect.meta):
-        return NOTHING
+        return _stop(connect, observed, policy, now)
     rendered = render_connect(connect, policy.platform)
     plan = rendered.value_or(None)
     server = find_server(connect, plan, observed)
@@ -70,13 +73,21 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     if not _is_steady(connect, server) and not was_performed(observed, look):
         return ask(look)
 
-    ledger = ledger_for(connect.status.ledger, server, plan, policy, now)
+    named = connect.status.server.service_name or (plan.service["metadata"]["name"] if plan else "")
+    claims = adoptions(connect, named, observed)
+    unclaimed = _left_of(claims, observed)
+    if claims and not isinstance(unclaimed, Refusal):
+        # The reply to a patch is not observed, so the next pass goes on from here.
+        return Decision(claims, Wait(_SOON, "restored objects were adopted"))
+
+    ledger = ledger_for(connect, server, plan, policy, now)
     current = plan is not None and ledger.fingerprint == plan.fingerprint
     # These do not depend on one another, so a refusal of one holds up none of the others.
     works = (
+        unclaimed,
         *((removal,) for removal in executor_removals(connect, server, observed)),
         server_work(connect, server, plan, ledger, observed, policy, now),
-        _service_work(connect, plan, current, observed) if plan else (),
+        service_work(connect, plan, current, observed) if plan else (),
     )
     left = [_left_of(work, observed) for work in works]
     steps = [step for work in left if not isinstance(work, Refusal) for step in work]
@@ -88,8 +99,39 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
         applied = Finding(False, "Invalid", str(rendered.failure()))
     else:
         applied = _applied(connect, refusal, current)
+    if plan:
+        ledger = with_service_keys(ledger, connect, plan, observed)
     status = _status(connect, server, plan, ledger, applied, observed, now)
     return Decision(_record(connect, status, now), _wake(server, ledger, refusal, now))
+
+
+def _stop(connect: Connect, observed: Observed, policy: Policy, now: datetime) -> Decision:
+    """A finalizer keeps the garbage collector from the server, so Stoker stops it."""
+    if _ORPHAN in connect.meta.finalizers:
+        return NOTHING
+    look = Read(POD, server_name(connect))
+    if not was_performed(observed, look):
+        return ask(look)
+    server = find_server(connect, None, observed)
+    if server is None and find_pod(observed, look.name):
+        return NOTHING
+    old = connect.status
+    leaving = Finding(False, "ServerPodNotReady", "The SparkConnect is being deleted")
+    conditions = with_condition(old.conditions, SERVER_POD_READY, leaving, now)
+    status = structs.replace(old, state=NOT_READY, conditions=conditions)
+    written = structs.replace(status, last_update_time=stamp(now))
+    record = () if status == old else (WriteStatus(to_builtins(written)),)
+    if server is None:
+        return Decision(record, AtRest())
+    meta = server.pod.meta
+    removals: tuple[Step, ...]
+    if is_terminating(meta):
+        forced = force_if_overdue(meta, now, policy.force_delete_after)
+        removals = (*executor_removals(connect, server, observed), *forced)
+    else:
+        # The version spares a pod that has been orphaned since it was read.
+        removals = (Delete(POD, meta.name, meta.uid, resource_version=meta.resource_version),)
+    return Decision((*record, *removals), Wait(_POLL_SECONDS, "the server is stopping"))
 
 
 def _is_steady(connect: Connect, server: ServerPod | None) -> bool:
@@ -107,41 +149,6 @@ def _runs(server: ServerPod) -> bool:
 
 def _left_of(work: Work, observed: Observed) -> Work:
     return work if isinstance(work, Refusal) else next_steps(Decision(work, AtRest()), observed)
-
-
-def _services_of(connect: Connect, observed: Observed) -> list[Meta]:
-    metas = (resource.meta for resource in observed.resources if resource.kind == SERVICE)
-    return [m for m in metas if is_owned_by(m, connect.meta.uid) and not is_terminating(m)]
-
-
-def _service_work(connect: Connect, plan: ConnectPlan, current: bool, observed: Observed) -> Work:
-    wanted = plan.service["metadata"]
-    name = wanted["name"]
-    found = find_resource(observed, SERVICE, name)
-    own = _services_of(connect, observed)
-    if found is None or found.meta not in own:
-        if not was_performed(observed, Read(SERVICE, name)):
-            return (Read(SERVICE, name),)
-        if found is None:
-            return (Create(SERVICE, name, plan.service),)
-        if is_owned_by(found.meta, connect.meta.uid):
-            return Refusal(409, "AlreadyExists", f"Service {name} is still being deleted")
-        return name_taken(SERVICE.kind, name)
-    renamed = tuple(Delete(SERVICE, old.name, old.uid) for old in own if old.name != name)
-    stated = found.meta.labels.fingerprint
-    # The spec may have moved a port that the running server still listens on.
-    if stated == wanted["labels"][labels.FINGERPRINT] or not current:
-        return renamed
-    metadata = {"uid": found.meta.uid, "labels": wanted["labels"]}
-    if not stated:
-        # Kubeflow never updates its Service, so people change it by hand. It stands until an edit.
-        return (*renamed, Patch(SERVICE, name, {"metadata": metadata}))
-    # In place, since a new Service would have a new address.
-    patch = {
-        "metadata": metadata | {"annotations": wanted["annotations"]},
-        "spec": plan.service["spec"] | {"$patch": "replace"},
-    }
-    return (*renamed, Patch(SERVICE, name, patch))
 
 
 def _applied(connect: Connect, refusal: Refusal | None, current: bool) -> Finding:
@@ -169,7 +176,7 @@ def _status(
     now: datetime,
 ) -> ConnectStatus:
     old = connect.status
-    services = [meta.name for meta in _services_of(connect, observed)]
+    services = [meta.name for meta in services_of(connect, observed)]
     wanted = plan.service["metadata"]["name"] if plan else old.server.service_name
     service = wanted if wanted in services else ""
     trouble = _trouble(server, ledger) if server else applied.message

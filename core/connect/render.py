@@ -5,7 +5,7 @@ from returns.result import Failure, Result, Success
 
 from stoker.core.api.connect import Connect, server_name
 from stoker.core.api.connect_spec import ConnectSpec, Server
-from stoker.core.api.fingerprint import fingerprint_v1 as fingerprint
+from stoker.core.api.fingerprint import fingerprint_of_all
 from stoker.core.api.platform import Platform
 from stoker.core.api.validation import decode_checked
 from stoker.core.connect.check import connect_problems
@@ -16,9 +16,15 @@ from stoker.core.connect.conf import (
     operator_conf,
     pod_labels,
 )
-from stoker.core.connect.service import SERVER_ROLE, connect_port, object_labels, service_for
+from stoker.core.connect.fingerprints import server_source
+from stoker.core.connect.service import (
+    SERVER_ROLE,
+    connect_port,
+    object_labels,
+    service_for,
+    service_source,
+)
 from stoker.core.kube import labels
-from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import CONNECT, Json
 from stoker.core.kube.objects import with_controller
 from stoker.core.kube.problems import Invalid, invalid
@@ -39,6 +45,8 @@ class ConnectPlan(Struct, frozen=True, kw_only=True):
     pod: Json
     config_map: Json
     service: Json
+    service_source: Json
+    """What the Service's fingerprint covers."""
     container: str
     """The name of the server's Spark container."""
     fingerprint: str
@@ -55,11 +63,15 @@ def render_connect(connect: Connect, platform: Platform) -> Result[ConnectPlan, 
         return Failure(invalid("spec", "nested too deeply"))
 
 
+def config_map_name(connect: Connect) -> str:
+    """The name of the ConfigMap that holds the executors' template."""
+    return f"{connect.meta.name}-conf"
+
+
 def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[ConnectPlan, Invalid]:
     if problems := tuple(connect_problems(connect, spec)):
         return Failure(Invalid(problems))
-    written = decode(connect.spec, Json).unwrap()
-    digest = fingerprint(written | {"server": (written.get("server") or {}) | {"service": None}})
+    digest = fingerprint_of_all(server_source(connect))
     asked = asked_conf(spec)
     conf = {**asked, **respelled(asked), **operator_conf(connect, spec, platform)}
     config_map = _config_map(connect, spec, digest)
@@ -74,11 +86,13 @@ def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[Con
             template.get("spec", {}), [container, *others], config_map["metadata"]["name"]
         ),
     }
+    source = service_source(connect, spec, conf)
     return Success(
         ConnectPlan(
             pod=with_controller(pod, CONNECT, connect.meta),
             config_map=with_controller(config_map, CONNECT, connect.meta),
-            service=with_controller(service_for(connect, spec, conf), CONNECT, connect.meta),
+            service=with_controller(service_for(connect, spec, source), CONNECT, connect.meta),
+            service_source=source,
             container=container["name"],
             fingerprint=digest,
         )
@@ -96,7 +110,7 @@ def _config_map(connect: Connect, spec: ConnectSpec, digest: str) -> Json:
         "apiVersion": "v1",
         "kind": "ConfigMap",
         "metadata": {
-            "name": f"{connect.meta.name}-conf",
+            "name": config_map_name(connect),
             "namespace": connect.meta.namespace,
             "labels": object_labels(connect, digest),
         },

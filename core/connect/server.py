@@ -10,10 +10,11 @@ from datetime import datetime
 from msgspec import Struct, structs
 
 from stoker.core.api.connect import Connect, ConnectLedger, server_name
-from stoker.core.api.fingerprint import is_comparable
+from stoker.core.api.fingerprint import is_comparable, is_v1
 from stoker.core.application.policy import Policy
 from stoker.core.application.retry import retry_wait
 from stoker.core.application.teardown import force_if_overdue
+from stoker.core.connect.fingerprints import server_source, updated
 from stoker.core.connect.render import ConnectPlan
 from stoker.core.effects.observed import Observed, Refusal, find_pod, find_resource, was_performed
 from stoker.core.effects.steps import Create, Delete, Patch, Read, Step
@@ -53,13 +54,15 @@ def name_taken(kind: str, name: str) -> Refusal:
 
 
 def ledger_for(
-    old: ConnectLedger,
+    connect: Connect,
     server: ServerPod | None,
     plan: ConnectPlan | None,
     policy: Policy,
     now: datetime,
 ) -> ConnectLedger:
     """The ledger once it knows of this server, and of its exit."""
+    old = connect.status.ledger
+    old = structs.replace(old, fingerprint=_updated(old.fingerprint, connect, plan))
     if server is None:
         return structs.replace(old, replace_at=None)
     meta = server.pod.meta
@@ -67,18 +70,29 @@ def ledger_for(
     if meta.uid != old.server_uid:
         # Kubeflow's server does not say what it was made from: take it to be the present spec.
         present = plan.fingerprint if plan else ""
-        stated = meta.labels.fingerprint
+        stated = _updated(meta.labels.fingerprint, connect, plan)
         fingerprint = stated if is_comparable(stated) else present
         failures = old.failures if fingerprint == old.fingerprint else 0
-        ledger = ConnectLedger(server_uid=meta.uid, fingerprint=fingerprint, failures=failures)
+        ledger = structs.replace(
+            old, server_uid=meta.uid, fingerprint=fingerprint, failures=failures, replace_at=None
+        )
     if is_terminating(meta) or not has_exited(server.phase):
         return structs.replace(ledger, replace_at=None)
     if ledger.replace_at:
-        return ledger
+        longest = retry_wait(None, max(ledger.failures, 1), policy.max_retry_wait)
+        return structs.replace(
+            ledger, replace_at=min(ledger.replace_at, after(stamp(now), longest))
+        )
     young = seconds_between(meta.creation_timestamp or now, now) < _HEALTHY_AGE
     failures = ledger.failures + 1 if young else 1
     delay = retry_wait(None, failures, policy.max_retry_wait)
     return structs.replace(ledger, failures=failures, replace_at=after(stamp(now), delay))
+
+
+def _updated(stored: str, connect: Connect, plan: ConnectPlan | None) -> str:
+    if plan and is_v1(stored):
+        return updated(stored, plan.fingerprint, server_source(connect))
+    return stored
 
 
 def server_work(
@@ -124,7 +138,7 @@ def _after_config_map(connect: Connect, plan: ConnectPlan, observed: Observed, *
         return (Create(CONFIG_MAP, name, wanted), *then)
     if not is_owned_by(found.meta, connect.meta.uid):
         return name_taken(CONFIG_MAP.kind, name)
-    if found.meta.labels.fingerprint == plan.fingerprint:
+    if _updated(found.meta.labels.fingerprint, connect, plan) == plan.fingerprint:
         return then
     metadata = {"uid": found.meta.uid, "labels": wanted["metadata"]["labels"]}
     return (Patch(CONFIG_MAP, name, {"metadata": metadata, "data": wanted["data"]}), *then)

@@ -2,7 +2,7 @@
 
 from stoker.core.api.connect import Connect, server_name
 from stoker.core.api.connect_spec import ConnectSpec
-from stoker.core.api.fingerprint import fingerprint_v1 as fingerprint
+from stoker.core.api.fingerprint import fingerprint_of_all
 from stoker.core.connect.conf import BLOCK_MANAGER_PORT, CONNECT_PORT_KEY, RPC_PORT
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
@@ -28,7 +28,7 @@ def object_labels(connect: Connect, digest: str) -> dict[str, str]:
     }
 
 
-def service_for(connect: Connect, spec: ConnectSpec, conf: Conf) -> Json:
+def service_source(connect: Connect, spec: ConnectSpec, conf: Conf) -> Json:
     """`spec.server.service`, with the selector and the ports that it leaves out."""
     given = spec.server.service or {}
     metadata, given_spec = given.get("metadata", {}), given.get("spec", {})
@@ -43,18 +43,23 @@ def service_for(connect: Connect, spec: ConnectSpec, conf: Conf) -> Json:
     }
     own = {key: metadata.get(key, {}) for key in ("labels", "annotations")}
     # Kubeflow's Service selects by version, so an adopted one must be redone when that changes.
-    digest = fingerprint({**own, "spec": service_spec, "version": spec.spark_version})
-    kept = {key: value for key, value in own["labels"].items() if key != labels.APP_NAME}
+    return {**own, "spec": service_spec, "version": spec.spark_version}
+
+
+def service_for(connect: Connect, spec: ConnectSpec, source: Json) -> Json:
+    """The Service that a `service_source` describes."""
+    metadata = (spec.server.service or {}).get("metadata", {})
+    kept = {key: value for key, value in source["labels"].items() if key != labels.APP_NAME}
     return {
         "apiVersion": "v1",
         "kind": "Service",
         "metadata": {
             "name": metadata.get("name") or server_name(connect),
             "namespace": connect.meta.namespace,
-            "labels": kept | object_labels(connect, digest),
-            "annotations": own["annotations"],
+            "labels": kept | object_labels(connect, fingerprint_of_all(source)),
+            "annotations": source["annotations"],
         },
-        "spec": service_spec,
+        "spec": source["spec"],
     }
 
 

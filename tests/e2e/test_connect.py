@@ -69,3 +69,18 @@ def test_a_server_that_exits_is_replaced_and_its_service_follows_the_spec(ns, op
     until_ready(ns)
     ns.delete(CONNECT, "sc")
     ns.until(lambda: not ns.objects())
+
+
+def test_the_service_loses_the_keys_that_the_spec_drops_and_keeps_those_of_others(ns, operator):
+    def service(**metadata):
+        return {"service": {"metadata": metadata}}
+
+    def metadata():
+        return ns.get(SERVICE, "sc-server")["metadata"]
+
+    ns.create(connect("scripted", server=service(labels={"a": "1"}, annotations={"b": "2"})))
+    until_ready(ns)
+    ns.patch(SERVICE, "sc-server", {"metadata": {"annotations": {"theirs": "3"}}})
+    ns.patch(CONNECT, "sc", {"spec": {"server": service(labels=None, annotations=None)}})
+    ns.until(lambda: "a" not in metadata()["labels"])
+    assert metadata()["annotations"] == {"theirs": "3"}

@@ -2302,4 +2302,12 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+                  serviceLabels:
+                    type: array
+                    items:
+                      type: string
+                  serviceAnnotations:
+                    type: array
+                    items:
+                      type: string
                 x-kubernetes-preserve-unknown-fields: true

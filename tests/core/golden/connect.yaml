@@ -6,7 +6,7 @@ bare:
       name: sc-server
       namespace: team
       labels: {sparkoperator.k8s.io/launched-by-spark-operator: 'true', stoker.dev/rendered: 'true', sparkoperator.k8s.io/connect-name: sc, spark-role: connect-server,
-        stoker.dev/fingerprint: v1-8dd329813136282d4e52097750cbc53d, spark-version: ''}
+        stoker.dev/fingerprint: v2-ae4e83c92566d471569bc8dc23ec4e8e, spark-version: ''}
       annotations: {}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
@@ -56,7 +56,7 @@ bare:
     metadata:
       name: sc-conf
       namespace: team
-      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v1-8dd329813136282d4e52097750cbc53d}
+      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v2-ae4e83c92566d471569bc8dc23ec4e8e}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
     data: {executor-pod-template.yaml: '{"apiVersion":"v1","kind":"Pod","metadata":{"labels":{"sparkoperator.k8s.io/launched-by-spark-operator":"true","stoker.dev/rendered":"true","sparkoperator.k8s.io/connect-name":"sc"},"annotations":{}},"spec":{}}'}
@@ -66,7 +66,7 @@ bare:
     metadata:
       name: sc-server
       namespace: team
-      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v1-cb4ab397be2ba3901cb1c7e983deb8ee}
+      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v2-dd6dbf17d776c67e5814c0f18c2a72a1}
       annotations: {}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
@@ -77,8 +77,19 @@ bare:
       - {name: blockmanager, port: 7079, targetPort: 7079, protocol: TCP, appProtocol: tcp}
       - {name: web-ui, port: 4040, targetPort: 4040, protocol: TCP, appProtocol: http}
       - {name: spark-connect-server, port: 15002, targetPort: 15002, protocol: TCP, appProtocol: grpc}
+  service_source:
+    labels: {}
+    annotations: {}
+    spec:
+      selector: {sparkoperator.k8s.io/launched-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, spark-role: connect-server}
+      ports:
+      - {name: driver-rpc, port: 7078, targetPort: 7078, protocol: TCP, appProtocol: tcp}
+      - {name: blockmanager, port: 7079, targetPort: 7079, protocol: TCP, appProtocol: tcp}
+      - {name: web-ui, port: 4040, targetPort: 4040, protocol: TCP, appProtocol: http}
+      - {name: spark-connect-server, port: 15002, targetPort: 15002, protocol: TCP, appProtocol: grpc}
+    version: ''
   container: spark-kubernetes-driver
-  fingerprint: v1-8dd329813136282d4e52097750cbc53d
+  fingerprint: v2-ae4e83c92566d471569bc8dc23ec4e8e
 full:
   pod:
     apiVersion: v1
@@ -87,7 +98,7 @@ full:
       name: sc-server
       namespace: team
       labels: {team: data, a: b, sparkoperator.k8s.io/launched-by-spark-operator: 'true', stoker.dev/rendered: 'true', sparkoperator.k8s.io/connect-name: sc,
-        spark-role: connect-server, stoker.dev/fingerprint: v1-ef6523b2b258d7f43de9238bd026eb87, spark-version: 4.0.4}
+        spark-role: connect-server, stoker.dev/fingerprint: v2-ca62962d97e5a21cd64299ed88039909, spark-version: 4.0.4}
       annotations: {c: d}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
@@ -144,7 +155,7 @@ full:
     metadata:
       name: sc-conf
       namespace: team
-      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v1-ef6523b2b258d7f43de9238bd026eb87}
+      labels: {sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v2-ca62962d97e5a21cd64299ed88039909}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
     data: {executor-pod-template.yaml: '{"apiVersion":"v1","kind":"Pod","metadata":{"labels":{"a":"b","sparkoperator.k8s.io/launched-by-spark-operator":"true","stoker.dev/rendered":"true","sparkoperator.k8s.io/connect-name":"sc"},"annotations":{"c":"d"}},"spec":{"containers":[{"name":"helper"},{"name":"spark-kubernetes-executor","image":"worker:4"}]}}'}
@@ -154,7 +165,7 @@ full:
     metadata:
       name: front
       namespace: team
-      labels: {a: b, sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v1-6648f49708fea09bc1f63bdec5dcd9ed}
+      labels: {a: b, sparkoperator.k8s.io/created-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, stoker.dev/fingerprint: v2-2f72bf1546e1b5192df8af34ca6915b6}
       annotations: {c: d}
       ownerReferences:
       - {apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, name: sc, uid: sc-uid, controller: true, blockOwnerDeletion: true}
@@ -167,8 +178,21 @@ full:
       - {name: web-ui, port: 80, targetPort: 4045, protocol: TCP, appProtocol: http}
       - {name: spark-connect-server, port: 15002, targetPort: 15003, protocol: TCP, appProtocol: grpc, nodePort: 30002}
       - {name: port-9, port: 9}
+  service_source:
+    labels: {a: b, sparkoperator.k8s.io/app-name: x}
+    annotations: {c: d}
+    spec:
+      type: NodePort
+      selector: {a: b, sparkoperator.k8s.io/launched-by-spark-operator: 'true', sparkoperator.k8s.io/connect-name: sc, spark-role: connect-server}
+      ports:
+      - {name: driver-rpc, port: 7078, targetPort: 7078, protocol: TCP, appProtocol: tcp}
+      - {name: blockmanager, port: 7079, targetPort: 7079, protocol: TCP, appProtocol: tcp}
+      - {name: web-ui, port: 80, targetPort: 4045, protocol: TCP, appProtocol: http}
+      - {name: spark-connect-server, port: 15002, targetPort: 15003, protocol: TCP, appProtocol: grpc, nodePort: 30002}
+      - {name: port-9, port: 9}
+    version: 4.0.4
   container: main
-  fingerprint: v1-ef6523b2b258d7f43de9238bd026eb87
+  fingerprint: v2-ca62962d97e5a21cd64299ed88039909
 no image: ['metadata.name: must be at most 56 lower-case letters, digits and ''-'', begin with a letter and not end in ''-'', such as daily-report', 'spec.sparkVersion:
     must be at most 63 letters, digits, ''-'', ''_'' and ''.'', with a letter or digit at each end, not ''4 or so''', 'spec.image: is required, since spec.server.template
     names no image', 'spec.image: is required, since spec.executor.template names no image']
