@@ -12,6 +12,7 @@ from stoker.core.api.platform import Platform
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
 from stoker.core.reports.preview import kind_of, preview, pruned_fields
+from stoker.core.submission.defaults import defaults_problems
 
 files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 namespace_option = click.option(
@@ -30,7 +31,13 @@ class Examined(NamedTuple):
 
 
 def examine(sources: Sequence[str], namespace: str, platform: Platform) -> Iterator[Examined]:
-    """Each manifest of Stoker's kinds in these files and folders. Other kinds are passed over."""
+    """Each manifest of Stoker's kinds in these files and folders. Other kinds are passed over.
+
+    Bad Spark defaults are reported instead, so that no manifest is blamed for them.
+    """
+    if platform.conf_files and (faults := defaults_problems(platform)):
+        yield Examined(platform.conf_dir, errors=faults)
+        return
     for file in (each for source in sources for each in manifest_files(source)):
         documents = read_manifests(file)
         if not is_successful(documents):

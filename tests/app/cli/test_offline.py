@@ -125,3 +125,14 @@ def test_the_examples_are_valid_and_checking_them_loads_no_client():
         len(list(EXAMPLES.glob("*.yaml"))),
         "False",
     )
+
+
+@pytest.mark.parametrize("command", ["validate", "render"])
+def test_bad_defaults_are_reported_as_their_own_fault(tmp_path, command):
+    folder = tmp_path / "conf"
+    folder.mkdir()
+    (folder / "spark-defaults.conf").write_text("spark.executor.memory 1.5g")
+    code, out, errors = run(tmp_path, CLEAN, command, f"--spark-conf-dir={folder}")
+    assert (code, out) == (1, "")
+    [line] = errors.splitlines()
+    assert line.startswith("conf: spark-defaults.conf[spark.executor.memory]: must be a size")
