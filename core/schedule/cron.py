@@ -26,6 +26,7 @@ _DESCRIPTORS = {
     "@midnight": "0 0 * * *",
     "@hourly": "0 * * * *",
 }
+_LONGEST = 1024
 _STAR = re.compile(r"^\*")
 _OPEN_STEP = re.compile(r"^(\w+)/")
 _LONG_NUMBER = re.compile(r"[0-9]{10}")
@@ -50,6 +51,9 @@ Timetable = Every | Calendar
 
 def parse_timetable(text: str, zone: tzinfo) -> Result[Timetable, str]:
     """The timetable of an expression that has no zone prefix."""
+    # The expression is read again for every tick that is looked for.
+    if len(text) > _LONGEST:
+        return Failure(f"must be at most {_LONGEST} characters; use ranges and steps, as in 0-30/5")
     match _DESCRIPTORS.get(text, text).split():
         case ["@every", *duration]:
             return _every("".join(duration))

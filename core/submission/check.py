@@ -202,9 +202,16 @@ def _pod_problems(path: str, pod: PodSettings, spec: Spec) -> Iterator[Problem]:
             )
     for index, port in enumerate(pod.ports):
         yield from mismatch(f"{path}ports[{index}].containerPort", str(port.container_port), PORT)
+    yield from _scratch_problems(path + "volumeMounts", pod, spec)
+
+
+def _scratch_problems(path: str, pod: PodSettings, spec: Spec) -> Iterator[Problem]:
     for index, name in _undeclared_mounts(pod, spec):
         if name.startswith(LOCAL_DIR):
-            yield Problem(f"{path}volumeMounts[{index}].name", "must name one of spec.volumes")
+            yield Problem(f"{path}[{index}].name", "must name one of spec.volumes")
+    for index, mount in enumerate(pod.volume_mounts):
+        if mount["name"].startswith(LOCAL_DIR) and len(mount["name"]) > LONGEST:
+            yield Problem(f"{path}[{index}].name", f"must be at most {LONGEST} characters")
 
 
 def _undeclared_mounts(pod: PodSettings, spec: Spec) -> list[tuple[int, str]]:

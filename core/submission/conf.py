@@ -9,6 +9,7 @@ from stoker.core.api.spec import DynamicAllocation, Spec
 from stoker.core.api.spec_pods import PodSettings
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
+from stoker.core.submission.names import LONGEST
 from stoker.core.submission.spark.conf_files import spark_defaults
 from stoker.core.submission.spark.features import LOCAL_DIR
 from stoker.core.submission.spark.settings import DRIVER, EXECUTOR, K8S, is_on
@@ -62,11 +63,12 @@ def allocation_conf(allocation: DynamicAllocation) -> dict[str, str]:
 
 def scratch_volumes(spec: Spec, pod: PodSettings) -> Iterator[tuple[Json, Json, str | None]]:
     """Each `spark-local-dir-*` mount, its volume, and the volume's type if conf can describe it."""
-    for mount in pod.volume_mounts:
-        if mount["name"].startswith(LOCAL_DIR):
-            for volume in spec.volumes:
-                if volume["name"] == mount["name"]:
-                    yield mount, volume, next((t for t in _CONF_VOLUMES if t in volume), None)
+    mounts = [mount for mount in pod.volume_mounts if mount["name"].startswith(LOCAL_DIR)]
+    declared = {volume["name"]: volume for volume in spec.volumes} if mounts else {}
+    for mount in mounts:
+        # A longer name is reported, and would be repeated in the key of each option.
+        if len(mount["name"]) <= LONGEST and (volume := declared.get(mount["name"])):
+            yield mount, volume, next((t for t in _CONF_VOLUMES if t in volume), None)
 
 
 def _spelled(value: object) -> str:
@@ -152,17 +154,22 @@ def _pod(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Property]:
         if secret.secret_type in _SECRET_FILES:
             variable, file = _SECRET_FILES[secret.secret_type]
             yield env + variable, normpath(join(secret.path, file)), path + "secrets"
+    yield from _scratch(role, pod, spec)
+
+
+def _scratch(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Property]:
+    path = f"spec.{role}.volumeMounts"
+    sources = {}
     for mount, volume, kind in scratch_volumes(spec, pod):
         if kind:
-            prefix, where = (
-                f"{k8s}volumes.{kind}.{mount['name']}.",
-                f"spec.volumes[{mount['name']}]",
-            )
-            yield prefix + "mount.path", mount["mountPath"], path + "volumeMounts"
+            prefix = f"{K8S}{role}.volumes.{kind}.{mount['name']}."
+            sources[prefix] = volume[kind], f"spec.volumes[{mount['name']}]"
+            yield prefix + "mount.path", mount["mountPath"], path
             for option in ("subPath", "subPathExpr", "readOnly"):
-                yield f"{prefix}mount.{option}", mount.get(option) or None, path + "volumeMounts"
-            for option, value in volume[kind].items():
-                yield f"{prefix}options.{option}", value or None, where
+                yield f"{prefix}mount.{option}", mount.get(option) or None, path
+    for prefix, (source, where) in sources.items():
+        for option, value in source.items():
+            yield f"{prefix}options.{option}", value or None, where
 
 
 def _allocation(allocation: DynamicAllocation) -> Iterator[Property]:

@@ -84,7 +84,9 @@ def _references(env: list[Json]) -> list[str]:
     defined: set[str] = set()
     names: list[str] = []
     for each in env:
-        names += [n for n in _REFERENCE.findall(each.get("value", "")) if n not in defined]
+        # With no `)` ahead, each `$(` would be searched to the end of the value.
+        closed = "".join(each.get("value", "").rpartition(")")[:2])
+        names += [name for name in _REFERENCE.findall(closed) if name not in defined]
         defined.add(each["name"])
     return list(dict.fromkeys(names))
 
@@ -104,11 +106,12 @@ def _source_of(name: str, conf: Conf) -> Json | None:
         return {"value": conf[EXECUTOR_ENV + name]}
     if name in _DOWNWARD:
         return {"valueFrom": {"fieldRef": {"apiVersion": "v1", "fieldPath": _DOWNWARD[name]}}}
+    if name == "SPARK_EXECUTOR_MEMORY":
+        return {"value": f"{mebibytes(spark_spelling(conf['spark.executor.memory']))}m"}
     literals = {
         "SPARK_USER": "spark",
         "SPARK_CONF_DIR": CONF_DIR,
         "SPARK_EXECUTOR_CORES": conf["spark.executor.cores"],
-        "SPARK_EXECUTOR_MEMORY": f"{mebibytes(spark_spelling(conf['spark.executor.memory']))}m",
     }
     return {"value": literals[name]} if name in literals else None
 

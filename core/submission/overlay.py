@@ -132,7 +132,7 @@ def _with_volumes(pod_spec: Json, volumes: list[Json]) -> Json:
 
 
 def _absent(containers: Sequence[Json], there: Sequence[Json]) -> list[Json]:
-    known = [(each.get("name"), each.get("image")) for each in there]
+    known = {(each.get("name"), each.get("image")) for each in there}
     return [each for each in containers if (each["name"], each.get("image")) not in known]
 
 

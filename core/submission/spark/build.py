@@ -31,6 +31,7 @@ from stoker.core.submission.spark.settings import (
     SECRET_KEY,
     Families,
     expanded,
+    expansion_problems,
     families,
     listed,
     malformed,
@@ -76,7 +77,7 @@ def build(submit: SubmitArguments, run: Run) -> Result[DriverObjects, Invalid]:
     """The objects of this run, or every problem with the arguments, each under its conf key."""
     given = _given(submit)
     driver = _driver(submit, run, expanded(given))
-    if problems := tuple(_problems(driver)):
+    if problems := (*expansion_problems(given, driver.conf), *_problems(driver)):
         return Failure(Invalid(problems))
 
     properties = _properties(given, driver)

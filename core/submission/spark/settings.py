@@ -155,6 +155,7 @@ _EXPANDED = frozenset(
 )
 _REFERENCE = re.compile(r"\$\{(spark\.[^\s{}]+)\}")
 _MOST_REFERENCES = 16
+_LONGEST_EXPANSION = 4096
 _FAMILY = re.compile(
     r"spark\.driver\.resource\.|spark\.kubernetes\.(?:driverEnv|node\.selector"
     r"|executor\.(?:label|volumes)"
@@ -201,11 +202,19 @@ def expanded(conf: Conf) -> Conf:
     return {**conf, **changed}
 
 
+def expansion_problems(given: Conf, conf: Conf) -> Iterator[Problem]:
+    """The values with references that are too long in `conf`, which is `given` expanded."""
+    for key in sorted(_EXPANDED & given.keys()):
+        if len(conf[key]) > _LONGEST_EXPANSION and _REFERENCE.search(given[key]):
+            limit = f"at most {_LONGEST_EXPANSION} characters"
+            yield Problem(key, f"must be {limit}, before and after ${{...}} is replaced")
+
+
 def _expand(text: str, conf: Conf) -> str:
     # One reference at a time and only so many, so that a cycle or a bomb stays small.
     for _ in range(_MOST_REFERENCES):
         known = next((found for found in _REFERENCE.finditer(text) if found[1] in conf), None)
-        if known is None:
+        if known is None or len(text) > _LONGEST_EXPANSION:
             return text
         text = text[: known.start()] + conf[known[1]] + text[known.end() :]
     return text

@@ -31,6 +31,7 @@ _SOURCE_FIELDS: Mapping[str, tuple[str, ...]] = {
     "nfs": ("path", "server"),
     _CLAIM: ("claimName",),
 }
+_QUOTED_KEY = 200
 _FORMS = {"mount.readOnly": FLAG, "options.sizeLimit": STORAGE}
 
 
@@ -84,7 +85,8 @@ def volume_problems(volumes: list[Volume]) -> Iterator[Problem]:
             yield Problem(f"{volume.key}.mount.subPath", "cannot be combined with subPathExpr")
         path = options.get("mount.path")
         if path and (first := mounted.setdefault(path, volume.key)) != volume.key:
-            yield Problem(f"{volume.key}.mount.path", f"is already the mount path of {first}")
+            message = f"is already the mount path of {first[:_QUOTED_KEY]}"
+            yield Problem(f"{volume.key}.mount.path", message)
 
 
 def claim_problems(volumes: list[Volume]) -> Iterator[Problem]:

@@ -166,7 +166,7 @@ WORDS = (
         ("* * *,32 * *", "its day-of-month is misspelt or never comes"),
         ("* * * january *", "its month is misspelt or never comes"),
         ("* * * * 8", "its day-of-week is misspelt or never comes"),
-        ("9" * 5000 + " * * * *", "a number is too long"),
+        ("9" * 1000 + " * * * *", "a number is too long"),
     ],
     ids=lambda text: text[:20],
 )
@@ -238,3 +238,11 @@ def test_no_expression_raises(fields):
         assert tick_after(parsed.unwrap(), at("2026-01-01")) > at("2026-01-01")
     else:
         assert parsed.failure()
+
+
+def test_an_expression_is_limited_in_length():
+    longest = "0," * 507 + "10 * * * *"
+    assert parse_timetable(longest, UTC).unwrap().expression.startswith("0,0,")
+    assert parse_timetable("0" + longest, UTC).failure() == (
+        "must be at most 1024 characters; use ranges and steps, as in 0-30/5"
+    )
