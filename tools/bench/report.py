@@ -64,6 +64,20 @@ def rows(found):
             f"{slowest['sigterm_s']:.1f} s; {slowest['sigkill_s']:.1f} s",
             slowest["sigterm_s"] < 3 and slowest["sigkill_s"] < 18,
         )
+    if "growth" in found:
+        yield _growth(found["growth"])
+
+
+def _growth(cases):
+    steepest, slowest = (max(cases, key=lambda n: cases[n][key]) for key in ("ratio", "seconds"))
+    ratio = cases[steepest]["ratio"]
+    return (
+        f"Ten times the manifest or log, in each of {len(cases)} dimensions",
+        "20 × the CPU, where quadratic is 100 ×",
+        f"at worst {ratio:.1f} × ({steepest}); the slowest at full size takes "
+        f"{cases[slowest]['seconds']:.2f} s ({slowest})",
+        ratio <= 20,
+    )
 
 
 def _scale(count, tenth, full):

@@ -7,11 +7,12 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tools.bench import churn, failover, scale, submission
+from stoker.core.api.validation import LARGEST_SPEC
+from tools.bench import churn, failover, growth, scale, submission
 from tools.bench.arena import FLOOR, STOKER
 from tools.bench.burst import burst
 
-PARTS = ("burst", "calls", "verdicts", "scale", "churn", "events", "failover")
+PARTS = ("burst", "calls", "verdicts", "scale", "churn", "events", "failover", "growth")
 
 
 class Size(NamedTuple):
@@ -23,9 +24,10 @@ class Size(NamedTuple):
     executors: int = 5000
     probes: int = 150
     events: int = 1_000_000
+    spec_bytes: int = LARGEST_SPEC
 
 
-QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000)
+QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000, spec_bytes=10_000)
 
 
 async def _against_floor(command, count):
@@ -64,4 +66,6 @@ async def measure(size, parts, command=STOKER):
         found["events"] = await churn.endless_events(command, size.events)
     if "failover" in parts:
         found["failover"] = await failover.failover(size.rounds)
+    if "growth" in parts:
+        found["growth"] = growth.growth(size.spec_bytes)
     return found
