@@ -5,7 +5,6 @@ The defaults are tried on manifests that are known to be good, so no rule is sta
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import product
 
 from msgspec import json
 from returns.pipeline import is_successful
@@ -28,7 +27,7 @@ _LANGUAGES = (
     {"type": "Python", "mainApplicationFile": "local:///job.py"},
 )
 # A bad template file hides what rendering would find after it, so each is also tried replaced.
-_TEMPLATES = (
+_TEMPLATES: tuple[Json, ...] = (
     {},
     {"driver": _OWN_TEMPLATE},
     {"driver": _OWN_TEMPLATE, "executor": _OWN_TEMPLATE},
@@ -80,7 +79,8 @@ def _reworded(problem: Problem, blame: _Blame) -> Problem | None:
 def _of_settings(platform: Platform, conf: dict[str, str]) -> _Blame:
     specs = (
         json.encode({"image": "spark", "sparkConf": conf, **language, **templates})
-        for language, templates in product(_LANGUAGES, _TEMPLATES)
+        for language in _LANGUAGES
+        for templates in _TEMPLATES
     )
     manifests = (Manifest("job", "default", "", (), spec) for spec in specs)
     return {each: _of_defaults(each) for one in manifests for each in validate(one, platform)}
@@ -94,7 +94,7 @@ def _of_defaults(problem: Problem) -> Problem:
 
 def _of_files(platform: Platform, names: Iterable[str]) -> Iterator[tuple[Problem, Problem]]:
     """The faults of templates that a manifest's `sparkConf` may name."""
-    for name, role in product(names, _ROLES):
+    for name, role in ((name, role) for name in names for role in _ROLES):
         template = named_template(role, {f"{K8S}{role}.podTemplateFile": name}, platform)
         for each in () if is_successful(template) else template.failure().problems:
             reported = Problem(f"spec.sparkConf[{each.path}]", each.message)
