@@ -1,6 +1,5 @@
 """How the cost of one manifest or log grows with each of its dimensions. It needs no server."""
 
-import gc
 import time
 from datetime import UTC, datetime
 from functools import partial
@@ -154,7 +153,6 @@ def count_for(make, size):
 
 
 def _seconds(work, value):
-    gc.collect()
     start = time.process_time()
     work(value)
     return time.process_time() - start
