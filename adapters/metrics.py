@@ -1,6 +1,7 @@
 """Prometheus metrics. Counters follow what this replica does; gauges are read off its cache."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
@@ -32,13 +33,18 @@ class KubeflowMetrics(Struct, frozen=True):
     buckets: Mapping[KubeflowMetric, Sequence[float]]
 
 
-class Snapshot(Struct, frozen=True):
+class Snapshot(Struct, frozen=True, kw_only=True):
     """How things stand. A standby reports no applications, so that sums over replicas are right."""
 
     now: datetime
     leads: bool
     applications: Sequence[Application]
     depths: Mapping[str, int]
+    unserved: Sequence[tuple[str, ...]]
+    """The kind, the namespace and the reason of each part that is not served."""
+    failing: Sequence[tuple[str, ...]]
+    """The kind, the namespace, the step and the message of each object whose calls keep failing."""
+    defaults_valid: bool
 
 
 def _name(text: str) -> str:
@@ -122,6 +128,12 @@ class Metrics(Collector):
             ("queue_depth", "Objects that wait for a pass.", "lane", seen.depths),
         ):
             yield _gauge(f"stoker_{name}", text, [label], (((k,), v) for k, v in values.items()))
+        text, labels = "Kinds that are not served in a namespace.", ["kind", "namespace", "reason"]
+        yield _gauge("stoker_unserved", text, labels, Counter(seen.unserved).items())
+        text, labels = "Objects whose calls keep failing.", ["kind", "namespace", "step", "message"]
+        yield _gauge("stoker_failing_objects", text, labels, Counter(seen.failing).items())
+        text = "0 while --spark-conf-dir has a fault."
+        yield GaugeMetricFamily("stoker_platform_defaults_valid", text, int(seen.defaults_valid))
         if self._kubeflow:
             yield from self._running(self._kubeflow.prefix, seen.applications)
 

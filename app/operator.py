@@ -5,16 +5,14 @@ import signal
 import socket
 import uuid
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
 import anyio
 import structlog
-from msgspec.structs import replace
 
 from stoker.adapters.clock import SystemClock
-from stoker.adapters.conf_dir import ConfDirError, conf_dir_stamp, load_conf_dir
 from stoker.adapters.endpoints import Page, exposition, probe, serving
 from stoker.adapters.kubernetes.client import Api, connect
 from stoker.adapters.kubernetes.leases import KubernetesLeases
@@ -22,13 +20,15 @@ from stoker.adapters.kubernetes.steps import KubernetesSteps
 from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
 from stoker.app.controllers import controllers
-from stoker.app.preflight import CannotStart, servable
+from stoker.app.defaults import Defaults
+from stoker.app.preflight import CannotStart, Preflight
 from stoker.app.runtime.cache import Cache, ignore_change
 from stoker.app.runtime.controller import Controller
 from stoker.app.runtime.election import Election, Terms, Unopposed
 from stoker.app.runtime.events import Events
+from stoker.app.runtime.hung_calls import HungCalls
 from stoker.app.runtime.loop import Loop
-from stoker.app.runtime.namespaces import Scope
+from stoker.app.runtime.namespaces import LISTING, Part, Scope
 from stoker.app.runtime.reconciler import Surroundings
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
 from stoker.app.runtime.token_bucket import TokenBucket
@@ -36,12 +36,15 @@ from stoker.app.runtime.work_queue import WorkQueue
 from stoker.app.settings import Address, Settings
 from stoker.core.api.application import Application
 from stoker.core.kube.kinds import APPLICATION
+from stoker.core.kube.leases import lease_marks
+from stoker.core.reports.failing import short_message
 from stoker.core.reports.metrics import KubeflowMetric
 
 _DRAIN_SECONDS = 1.0
 """How long passes and events under way may take after SIGTERM. Any of them can be repeated."""
 _CHORES_EVERY = 2.0
 _GONE_PODS_KEPT = 600.0
+_RECHECK_EVERY = 10.0
 
 log = structlog.get_logger()
 
@@ -51,13 +54,15 @@ async def operate(settings: Settings) -> None:
     timeout = settings.kube_api_timeout
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with connect(settings.kubeconfig, settings.context, timeout=timeout) as api:
-            replica = Replica(api, settings, await servable(api, settings, controllers(settings)))
-            async with replica.endpoints(), anyio.create_task_group() as tasks:
-                tasks.start_soon(replica.run)
-                await anext(signals)
-                log.info("stopping")
-                await replica.drain()
-                tasks.cancel_scope.cancel()
+            replica = Replica(api, settings, controllers(settings))
+            async with replica.endpoints():
+                await replica.check()
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(replica.run)
+                    await anext(signals)
+                    log.info("stopping")
+                    await replica.drain()
+                    tasks.cancel_scope.cancel()
             await replica.resign()
 
 
@@ -66,7 +71,8 @@ class Replica:
 
     def __init__(self, api: Api, settings: Settings, kinds: Sequence[Controller[Any]]) -> None:
         self._settings = settings
-        self._flags = settings.policy
+        self._defaults = Defaults(settings.policy)
+        self._preflight = Preflight(api, settings, kinds)
         self._clock = SystemClock()
         self._cache = Cache(kinds, self._clock, settings.policy.executor_cap)
         self._metrics = Metrics(_kubeflow_metrics(settings), self._snapshot)
@@ -75,13 +81,13 @@ class Replica:
             KubernetesWatch, api, settings.watch_timeout, self._metrics.restarted_watch
         )
         self._scope = Scope(watches, self._cache, settings.namespaces, settings.namespace_selector)
-        self._scope.on_joined = self._survey
+        self._scope.on_served = self._survey
         host = os.environ.get("POD_NAME") or socket.gethostname()
         self._election = _election(api, settings, self._clock, f"{host}_{uuid.uuid4()}")
         rate = settings.kube_api_qps
         limit = TokenBucket(rate, settings.kube_api_burst) if rate > 0 else None
         self._cluster = KubernetesSteps(api, limit, self._election.holds, host)
-        self._synced = False
+        self._served = anyio.Event()
         self._loop: Loop | None = None
         self._drained = anyio.Event()
 
@@ -106,21 +112,30 @@ class Replica:
                     ) from error
             yield
 
+    async def check(self) -> None:
+        """Find out what can be served. Raises CannotStart if that is nothing."""
+        self._scope.bar(await self._preflight.at_start())
+        self._defaults.reload()
+
     async def run(self) -> None:
         """Watch, campaign and lead, until cancelled."""
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._scope.run)
             tasks.start_soon(self._chores)
-            await self._scope.synced()
-            self._synced = True
+            tasks.start_soon(self._recheck)
+            await self._until_able()
             log.info("ready", kinds=[kind.kind for kind in self._cache.controllers])
             while not self._drained.is_set():
+                await self._until_able()
                 await self._election.win()
                 async with anyio.create_task_group() as term:
                     term.start_soon(self._lead)
+                    if self._settings.leader_election:
+                        term.start_soon(self._end_if_helpless, term.cancel_scope)
                     await self._election.keep()
                     log.warning("lost the lease")
                     term.cancel_scope.cancel()
+                await self.resign()
 
     async def drain(self) -> None:
         """Start no more passes, and give those under way a moment."""
@@ -136,7 +151,7 @@ class Replica:
     async def _lead(self) -> None:
         settings, clock = self._settings, self._clock
         if settings.leader_election:
-            await self._scope.refresh_subjects()
+            self._scope.refresh_subjects()
             log.info("leading")
         world = Surroundings(
             cache=self._cache,
@@ -145,11 +160,12 @@ class Replica:
             meter=self._metrics,
             events=Events(self._cluster, clock, self._metrics),
             limiter=SubmissionLimiter(clock, settings.max_submissions_per_minute),
-            flags=lambda: self._flags,
+            hung=HungCalls(),
+            flags=lambda: self._defaults.flags,
         )
         longest = settings.workqueue_ratelimiter_max_delay
         queue = WorkQueue(clock, settings.controller_threads, longest)
-        self._loop = Loop(world, queue, self._scope.serves)
+        self._loop = Loop(world, queue, self._scope)
         self._cache.on_change = self._loop.changed
         try:
             await self._loop.run()
@@ -157,27 +173,39 @@ class Replica:
         finally:
             self._loop, self._cache.on_change = None, ignore_change
 
-    def _survey(self, namespace: str) -> None:
+    async def _until_able(self) -> None:
+        while not self._scope.serves_any(APPLICATION):
+            self._served = anyio.Event()
+            await self._served.wait()
+
+    async def _end_if_helpless(self, term: anyio.CancelScope) -> None:
+        """Another replica may be able to do what this one cannot."""
+        able_at = self._clock.monotonic()
+        while self._clock.monotonic() - able_at < self._settings.leader_election_lease_duration:
+            await self._clock.sleep(1)
+            if not self._unreadiness():
+                able_at = self._clock.monotonic()
+        log.error("giving up the lease, as nothing can be served", reason=self._unreadiness())
+        term.cancel()
+
+    def _survey(self, part: Part) -> None:
+        self._served.set()
         if self._loop:
-            self._loop.survey(self._cache.keys(namespace))
+            self._loop.survey(self._cache.keys(*part))
+
+    async def _recheck(self) -> None:
+        while self._scope.barred:
+            await self._clock.sleep(_RECHECK_EVERY)
+            with suppress(CannotStart):
+                self._scope.bar(await self._preflight.again(self._scope.barred))
 
     async def _chores(self) -> None:
-        folder, stamp = self._flags.platform.conf_dir, None
         while True:
-            if folder and stamp != (stamp := conf_dir_stamp(folder)):
-                self._load_conf_dir(folder)
+            await self._clock.sleep(_CHORES_EVERY)
+            if self._defaults.reload() and self._loop:
+                self._loop.survey_all()
             if not self._loop:
                 self._cache.forget_older_than(_GONE_PODS_KEPT)
-            await self._clock.sleep(_CHORES_EVERY)
-
-    def _load_conf_dir(self, folder: str) -> None:
-        try:
-            platform = load_conf_dir(folder, self._flags.platform)
-        except ConfDirError as error:
-            log.warning("keeping the earlier platform defaults", error=str(error))
-        else:
-            self._flags = replace(self._flags, platform=platform)
-            log.info("loaded the platform defaults", files=sorted(platform.conf_files))
 
     def _illness(self) -> str:
         stalled = self._loop.stalled_for() if self._loop else 0
@@ -188,14 +216,33 @@ class Replica:
         return f"a pass has made no progress for {stalled:.0f} s" if wedged else ""
 
     def _unreadiness(self) -> str:
-        return "" if self._synced else "the caches are still filling"
+        if self._scope.serves_any(APPLICATION):
+            return ""
+        obstacles = [v for k, v in self._scope.unserved.items() if k.kind == APPLICATION]
+        # A new leader lists again, which says nothing against it.
+        return "" if self._loop and LISTING in obstacles else obstacles[0].message
 
     def _snapshot(self) -> Snapshot:
         cached = self._cache.subjects(APPLICATION).objects() if self._loop else ()
         apps = [a for a in cached if isinstance(a, Application)]
-        served = [app for app in apps if self._scope.serves(app.meta.namespace)]
+        served = [app for app in apps if self._scope.includes(app.meta.namespace)]
         depths = self._loop.depths() if self._loop else {}
-        return Snapshot(self._clock.now(), self._loop is not None, served, depths)
+        failing = self._loop.failing if self._loop else {}
+        return Snapshot(
+            now=self._clock.now(),
+            leads=self._loop is not None,
+            applications=served,
+            depths=depths,
+            unserved=[
+                (part.kind.kind, part.namespace, obstacle.reason)
+                for part, obstacle in self._scope.unserved.items()
+            ],
+            failing=[
+                (key.kind.kind, key.namespace, call.step, short_message(call))
+                for key, call in failing.items()
+            ],
+            defaults_valid=self._defaults.valid,
+        )
 
 
 def _election(
@@ -209,7 +256,9 @@ def _election(
         settings.leader_election_retry_period,
     )
     lock = settings.leader_election_lock_namespace, settings.leader_election_lock_name
-    return Election(KubernetesLeases(api, *lock, terms.renew_deadline / 2), clock, identity, terms)
+    marks = lease_marks(() if settings.namespace_selector else settings.namespaces)
+    leases = KubernetesLeases(api, *lock, terms.renew_deadline / 2, marks)
+    return Election(leases, clock, identity, terms)
 
 
 def _kubeflow_metrics(settings: Settings) -> KubeflowMetrics | None:

@@ -1,33 +1,34 @@
-"""Checks at start-up, each of which fails with one message that names the cure."""
+"""What this cluster lets the operator serve. Each obstacle has one message that names the cure."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import anyio
 import structlog
 from msgspec import Struct
 
+from stoker.adapters.kubernetes.access import lacking_rights
 from stoker.adapters.kubernetes.client import Api
 from stoker.app.runtime.controller import Controller
-from stoker.app.runtime.namespaces import watched_namespaces
+from stoker.app.runtime.namespaces import Obstacle, Part, watched_namespaces
 from stoker.app.settings import Settings
 from stoker.core.api.installation import meddling_webhooks, prunes_status
-from stoker.core.api.rights import Right, rights_for
+from stoker.core.api.rights import Right, rights_of_features, rights_to_follow, rights_to_run
 from stoker.core.effects.backoff import backoff
 from stoker.core.effects.http import Response, path_of
 from stoker.core.effects.replies import UPDATE_CRDS
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import LEASE, NAMESPACE, Json, Kind
+from stoker.core.kube.kinds import APPLICATION, LEASE, NAMESPACE, Json, Kind
 
-_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
 _WEBHOOKS = Kind(
     "admissionregistration.k8s.io/v1",
     "MutatingWebhookConfiguration",
     "mutatingwebhookconfigurations",
 )
 _ATTEMPTS = 6
+_AT_ONCE = 16
 
 log = structlog.get_logger()
 
@@ -44,58 +45,97 @@ class _Served(Struct):
     resources: list[_Named] = []
 
 
-class _Verdict(Struct):
-    allowed: bool = False
+class Preflight:
+    """The checks of one replica. Each raises CannotStart if the cluster does not answer."""
 
-
-class _Review(Struct):
-    status: _Verdict
-
-
-async def servable(
-    api: Api, settings: Settings, controllers: Sequence[Controller[Any]]
-) -> list[Controller[Any]]:
-    """The kinds that this cluster lets the operator serve. Raises CannotStart without the first."""
-    checks = _Checks(api, settings)
-    required, *optional = controllers
-    if obstacle := await checks.obstacle(required) or await checks.own_rights():
-        raise CannotStart(obstacle)
-    kinds = [required]
-    for each in optional:
-        if obstacle := await checks.obstacle(each):
-            log.warning("a kind will not be served", kind=each.kind.kind, reason=obstacle)
-        else:
-            kinds.append(each)
-    for name in meddling_webhooks((await api.request("GET", path_of(_WEBHOOKS))).body):
-        log.warning(
-            "Kubeflow's webhook will add every volume to Stoker's pods a second time",
-            configuration=name,
-            cure=f"add {{key: {labels.RENDERED}, operator: DoesNotExist}} to its objectSelector",
-        )
-    return kinds
-
-
-class _Checks:
-    def __init__(self, api: Api, settings: Settings) -> None:
+    def __init__(
+        self, api: Api, settings: Settings, controllers: Sequence[Controller[Any]]
+    ) -> None:
         self._api, self._settings = api, settings
-        self._allowed: dict[tuple[Right, str, str], bool] = {}
+        self._controllers = {each.kind: each for each in controllers}
 
-    async def obstacle(self, controller: Controller[Any]) -> str:
-        kind = controller.kind
+    async def at_start(self) -> dict[Part, Obstacle]:
+        """What cannot be served yet. Raises CannotStart if no application could be run."""
+        namespaces = watched_namespaces(
+            self._settings.namespaces, self._settings.namespace_selector
+        )
+        crds = {kind: await self._crd_obstacle(kind) for kind in self._controllers}
+        if obstacle := crds[APPLICATION]:
+            raise CannotStart(obstacle.message)
+        lacks = await self._lacks(namespaces)
+        needed = rights_to_run(APPLICATION, self._controllers[APPLICATION].observes)
+        complaints = [_complaint(needed, lacks[each], each) for each in namespaces]
+        if problem := complaints[0] if all(complaints) else await self._own_rights():
+            raise CannotStart(problem)
+        parts = [Part(kind, namespace) for kind in crds for namespace in namespaces]
+        obstacles = self._obstacles(parts, crds, lacks)
+        for namespace in namespaces:
+            served = [kind for kind in crds if Part(kind, namespace) not in obstacles]
+            if complaint := _complaint(self._used(served), lacks[namespace], namespace):
+                log.warning("some steps will be refused", namespace=namespace, reason=complaint)
+        await self._warn_of_webhooks()
+        return obstacles
+
+    async def again(self, parts: Collection[Part]) -> dict[Part, Obstacle]:
+        """Those of these parts that still cannot be served."""
+        crds = {kind: await self._crd_obstacle(kind) for kind in {part.kind for part in parts}}
+        lacks = await self._lacks({part.namespace for part in parts if not crds[part.kind]})
+        return self._obstacles(parts, crds, lacks)
+
+    def _obstacles(
+        self,
+        parts: Collection[Part],
+        crds: dict[Kind, Obstacle | None],
+        lacks: dict[str, list[Right]],
+    ) -> dict[Part, Obstacle]:
+        def forbidden(kind: Kind, namespace: str) -> Obstacle | None:
+            needed = rights_to_follow(kind, self._controllers[kind].observes)
+            complaint = _complaint(needed, lacks[namespace], namespace)
+            return Obstacle("Forbidden", complaint) if complaint else None
+
+        return {part: found for part in parts if (found := crds[part.kind] or forbidden(*part))}
+
+    def _used(self, kinds: Collection[Kind]) -> list[Right]:
+        platform = self._settings.policy.platform
+        rights = (
+            rights_to_run(kind, self._controllers[kind].observes)
+            + rights_of_features(kind, platform)
+            for kind in kinds
+        )
+        return list(dict.fromkeys(right for some in rights for right in some))
+
+    async def _lacks(self, namespaces: Collection[str]) -> dict[str, list[Right]]:
+        rights, turns = self._used(self._controllers), anyio.Semaphore(_AT_ONCE)
+        lacks: dict[str, list[Right]] = {}
+
+        async def check(namespace: str) -> None:
+            async with turns:
+                lacks[namespace] = await lacking_rights(self._post, rights, namespace)
+
+        try:
+            async with anyio.create_task_group() as checks:
+                for namespace in namespaces:
+                    checks.start_soon(check, namespace)
+        except* CannotStart as raised:
+            raise raised.exceptions[0] from None
+        return lacks
+
+    async def _crd_obstacle(self, kind: Kind) -> Obstacle | None:
         discovery = await self._call("GET", f"/apis/{kind.api_version}")
         served = decode(discovery.body, _Served).value_or(_Served()).resources
         if kind.plural not in (each.name for each in served):
-            return f"the {kind.kind} CRD is not installed. Run: stoker crds | kubectl apply -f -"
-        if await self._is_pruned(kind):
-            return f"the installed {kind.kind} CRD would prune Stoker's status. Run: {UPDATE_CRDS}"
-        for namespace in watched_namespaces(
-            self._settings.namespaces, self._settings.namespace_selector
-        ):
-            if lack := await self._lack(rights_for(kind, controller.observes), namespace):
-                return lack
-        return ""
+            cure = "stoker crds | kubectl apply -f -"
+            return Obstacle("NotInstalled", f"the {kind.kind} CRD is not installed. Run: {cure}")
+        # The published schema follows a CRD that was just replaced by a moment.
+        for pause in (0, 0.5, 1):
+            await anyio.sleep(pause)
+            schemas = await self._api.request("GET", f"/openapi/v3/apis/{kind.api_version}")
+            if not prunes_status(schemas.body, kind):
+                return None
+        message = f"the installed {kind.kind} CRD would prune Stoker's status. Run: {UPDATE_CRDS}"
+        return Obstacle("OldCRD", message)
 
-    async def own_rights(self) -> str:
+    async def _own_rights(self) -> str:
         settings = self._settings
         following = [Right("list", NAMESPACE), Right("watch", NAMESPACE)]
         if settings.namespace_selector and (lack := await self._lack(following, "")):
@@ -109,39 +149,21 @@ class _Checks:
         lock = settings.leader_election_lock_namespace, settings.leader_election_lock_name
         return await self._lack(electing, *lock) if settings.leader_election else ""
 
-    async def _is_pruned(self, kind: Kind) -> bool:
-        # The published schema follows a CRD that was just replaced by a moment.
-        for pause in (0, 0.5, 1):
-            await anyio.sleep(pause)
-            schemas = await self._api.request("GET", f"/openapi/v3/apis/{kind.api_version}")
-            if not prunes_status(schemas.body, kind):
-                return False
-        return True
-
     async def _lack(self, rights: list[Right], namespace: str, name: str = "") -> str:
-        lacking = [str(each) for each in rights if not await self._may(each, namespace, name)]
-        where = f"in namespace {namespace}" if namespace else "in all namespaces"
-        cure = "Grant the rules in Stoker's Helm chart" + (
-            "" if namespace else ", or pass --namespaces"
-        )
-        return f"no permission to {', '.join(lacking)} {where}. {cure}." if lacking else ""
+        lacking = await lacking_rights(self._post, rights, namespace, name)
+        return _complaint(rights, lacking, namespace)
 
-    async def _may(self, right: Right, namespace: str, name: str) -> bool:
-        if (right, namespace, name) not in self._allowed:
-            attributes = {
-                "verb": right.verb,
-                "group": right.kind.api_version.rpartition("/")[0],
-                "resource": right.kind.plural,
-                "subresource": right.subresource,
-                "namespace": namespace,
-                "name": name,
-            }
-            body = {"spec": {"resourceAttributes": attributes}}
-            review = decode((await self._call("POST", path_of(_REVIEW), body)).body, _Review)
-            # If the server will not say, the calls themselves will.
-            verdict = review.map(lambda each: each.status.allowed).value_or(True)
-            self._allowed[right, namespace, name] = verdict
-        return self._allowed[right, namespace, name]
+    async def _warn_of_webhooks(self) -> None:
+        term = f"{{key: {labels.RENDERED}, operator: DoesNotExist}}"
+        for name in meddling_webhooks((await self._api.request("GET", path_of(_WEBHOOKS))).body):
+            log.warning(
+                "Kubeflow's webhook will add every volume to Stoker's pods a second time",
+                configuration=name,
+                cure=f"add {term} to its objectSelector",
+            )
+
+    async def _post(self, path: str, body: Json) -> Response:
+        return await self._call("POST", path, body)
 
     async def _call(self, method: str, path: str, body: Json | None = None) -> Response:
         for attempt in range(1, _ATTEMPTS + 1):
@@ -158,3 +180,12 @@ class _Checks:
             f"cannot reach the cluster at {self._api.server}: {response.message}. Check it with "
             "`kubectl cluster-info`, or start a local one with `stoker sandbox`."
         )
+
+
+def _complaint(needed: list[Right], lacking: list[Right], namespace: str) -> str:
+    names = ", ".join(str(each) for each in needed if each in lacking)
+    where = f"in namespace {namespace}" if namespace else "in all namespaces"
+    cure = "Grant the rules in Stoker's Helm chart" + (
+        "" if namespace else ", or pass --namespaces"
+    )
+    return f"no permission to {names} {where}. {cure}." if names else ""

@@ -6,7 +6,7 @@ from msgspec import json, to_builtins
 from stoker.adapters.kubernetes.client import Api
 from stoker.core.effects.http import Response, path_of
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import LEASE
+from stoker.core.kube.kinds import LEASE, Json
 from stoker.core.kube.leases import Claim, Lease
 
 log = structlog.get_logger()
@@ -15,7 +15,8 @@ log = structlog.get_logger()
 class KubernetesLeases:
     """The lock of one election. None stands for a call that failed or lost a race."""
 
-    def __init__(self, api: Api, namespace: str, name: str, timeout: float) -> None:
+    def __init__(self, api: Api, namespace: str, name: str, timeout: float, marks: Json) -> None:
+        self._marks = marks
         self._api = api
         self._namespace = namespace
         self._name = name
@@ -29,7 +30,8 @@ class KubernetesLeases:
 
     async def write(self, old: Lease, claim: Claim) -> Lease | None:
         """Store the claim, unless the Lease has changed since `old`."""
-        body = {"metadata": old.metadata or {"name": self._name}, "spec": to_builtins(claim)}
+        marks = {key: old.metadata.get(key, {}) | each for key, each in self._marks.items()}
+        body = {"metadata": {"name": self._name} | old.metadata | marks, "spec": to_builtins(claim)}
         response = await self._api.request(
             "PUT" if old.metadata else "POST",
             path_of(LEASE, self._namespace, self._name if old.metadata else ""),

@@ -38,10 +38,13 @@ class KubernetesSteps:
         self._may_write = may_write
         self._instance = instance
 
-    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
-        """Make the step's call."""
+    async def turn(self) -> None:
+        """Wait until the rate limit allows one more call."""
         if self._limit and (delay := self._limit.reserve(time.monotonic())):
             await anyio.sleep(delay)
+
+    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
+        """Make the step's call."""
         request = request_for(subject, step, kind)
         return await self._api.request(
             request.method,
@@ -49,6 +52,7 @@ class KubernetesSteps:
             query=request.query,
             body=request.body,
             content_type=request.content_type,
+            timeout=request.timeout,
             allowed=self._may_write,
         )
 

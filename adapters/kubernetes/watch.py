@@ -15,6 +15,7 @@ from msgspec import Raw, Struct, json
 from stoker.adapters.kubernetes.client import Api, ApiError, no_response
 from stoker.core.effects.backoff import backoff
 from stoker.core.effects.http import Response, path_of
+from stoker.core.kube.decoding import parse
 from stoker.core.kube.kinds import Kind
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ _READ_AT_ONCE = 25
 _NEEDS_LIST = (410, 504)
 _LIST_TIMEOUT = 90.0
 _HEALTHY_AFTER = 1.0
+TROUBLE_AFTER = 30.0
+_LONGEST_PAUSE_IN_TROUBLE = 20.0
 
 log = structlog.get_logger()
 
@@ -68,11 +71,6 @@ class _Failure(Struct):
     code: int = 500
 
 
-_decode_page = json.Decoder(_Page).decode
-_decode_event = json.Decoder(_Event).decode
-_decode_version = json.Decoder(_Versioned).decode
-
-
 class KubernetesWatch(Generic[T]):
     """The objects of one kind that match a selector, in one namespace or in all."""
 
@@ -95,19 +93,17 @@ class KubernetesWatch(Generic[T]):
         self._timeout = timeout
         self._on_restart = on_restart
         self._version = ""
-        self._listed = anyio.Event()
+        self._failing_since = math.inf
         self._attempt = anyio.CancelScope()
-
-    async def synced(self) -> None:
-        """Wait until the store has had a whole list."""
-        await self._listed.wait()
+        self.listed = False
+        self.trouble: Response | None = None
+        self.on_change: Callable[[], None] = lambda: None
 
     def relist(self) -> None:
-        """Start over, so that `synced` waits for a list that begins after this call."""
-        self._version = ""
+        """Start over, so that `listed` waits for a list that begins after this call."""
         self._attempt.cancel()
-        if self._listed.is_set():
-            self._listed = anyio.Event()
+        self._version, self.listed = "", False
+        self.on_change()
 
     async def run(self) -> None:
         """Keep the store current until cancelled."""
@@ -120,8 +116,17 @@ class KubernetesWatch(Generic[T]):
                 failures = 0 if lasted else failures + 1
                 if failure:
                     self._report(failure)
-                pause = backoff(failures, 0.1, 5, random.random()) if failures else 0
+                    self._note_trouble(failure)
+                longest = _LONGEST_PAUSE_IN_TROUBLE if self.trouble else 5
+                pause = backoff(failures, 0.1, longest, random.random()) if failures else 0
                 await anyio.sleep(max(pause, failure.retry_after if failure else 0))
+
+    def _note_trouble(self, failure: Response) -> None:
+        now = time.monotonic()
+        self._failing_since = min(self._failing_since, now)
+        if failure.code in (403, 404) or now - self._failing_since >= TROUBLE_AFTER:
+            self._version, self.listed, self.trouble = "", False, failure
+            self.on_change()
 
     async def _follow(self) -> Response | None:
         failure = None
@@ -142,7 +147,7 @@ class KubernetesWatch(Generic[T]):
         silent = failure == no_response("timed out")
         reason = "expired" if failure.code == 410 else "silent" if silent else "error"
         self._on_restart(self._kind.kind, reason)
-        report = log.info if reason == "expired" else log.warning
+        report = log.debug if self.trouble else log.info if reason == "expired" else log.warning
         report(
             "restarting a watch",
             kind=self._kind.kind,
@@ -163,7 +168,8 @@ class KubernetesWatch(Generic[T]):
         if not self._attempt.cancel_called:
             self._store.replace(self._namespace, items, page.metadata.version)
             self._version = page.metadata.version
-            self._listed.set()
+            self.listed, self.trouble = True, None
+            self.on_change()
 
     async def _read(self, page: _Page, items: list[T]) -> None:
         """Decode with pauses, in which the request for the next page goes out and is answered."""
@@ -180,7 +186,7 @@ class KubernetesWatch(Generic[T]):
                 "GET", self._path, query=query, timeout=_LIST_TIMEOUT
             )
             if response.ok:
-                return _decode_page(response.body)
+                return parse(response.body, _Page)
             if not token or response.code == 410:
                 break
             await anyio.sleep(max(backoff(failures, 0.1, 5, random.random()), response.retry_after))
@@ -197,6 +203,7 @@ class KubernetesWatch(Generic[T]):
             "timeoutSeconds": str(seconds),
         }
         async with self._api.stream(self._path, query=query, silence=self._timeout) as chunks:
+            self._failing_since = math.inf
             await self._apply_all(chunks)
 
     async def _apply_all(self, chunks: AsyncIterator[bytes]) -> None:
@@ -206,7 +213,7 @@ class KubernetesWatch(Generic[T]):
             for line in filter(None, lines):
                 if self._attempt.cancel_called:
                     return
-                self._apply(_decode_event(line))
+                self._apply(parse(line, _Event))
 
     def _apply(self, event: _Event) -> None:
         match event.type:
@@ -217,4 +224,4 @@ class KubernetesWatch(Generic[T]):
             case "ERROR":
                 code = json.decode(event.object, type=_Failure).code
                 raise ApiError(Response(code, bytes(event.object)))
-        self._version = _decode_version(event.object).metadata.version
+        self._version = parse(event.object, _Versioned).metadata.version

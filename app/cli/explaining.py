@@ -16,7 +16,8 @@ from stoker.core.effects.observed import Observed
 from stoker.core.effects.passes import Pass
 from stoker.core.effects.steps import Decision, Read, ReadAll
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import EVENT
+from stoker.core.kube.kinds import EVENT, LEASE
+from stoker.core.kube.leases import OPERATOR, Lease
 from stoker.core.reports.explain import Event, Explanation, explain, is_due, reads_first
 
 PATIENCE = 3.0
@@ -28,6 +29,8 @@ async def gather_explanation(
 ) -> Explanation:
     """The explanation, once the operator has caught up or the time has come."""
     observed, decision = await _dry_pass(session, app)
+    # With many applications, this one may have been listed long ago.
+    patient_until = max(patient_until, anyio.current_time() + POLL)
     while is_due(app, decision) and anyio.current_time() < patient_until:
         await anyio.sleep(POLL)
         app = await session.again(app)
@@ -39,7 +42,16 @@ async def gather_explanation(
     with suppress(ApiError, click.ClickException):
         if source := await started(session, app, None):
             await copy_log(session, *source, log.extend, tailLines="300")
-    return explain(app, observed, decision, events, log.decode(errors="replace"), datetime.now(UTC))
+    leases = await _leases(session) if is_due(app, decision) else []
+    text = log.decode(errors="replace")
+    return explain(app, observed, decision, events, text, datetime.now(UTC), leases)
+
+
+async def _leases(session: Session) -> list[Lease]:
+    with suppress(click.ClickException):
+        query = {"labelSelector": OPERATOR}
+        return await session.find(LEASE, "", query, lambda raw: decode(raw, Lease))
+    return []
 
 
 async def _dry_pass(session: Session, app: Application) -> tuple[Observed, Decision]:

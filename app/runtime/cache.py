@@ -60,6 +60,8 @@ class Cache:
     def __init__(self, controllers: Sequence[Controller[Any]], clock: Clock, cap: int) -> None:
         self.controllers = {each.kind: each for each in controllers}
         self.stores = {Feed(each.kind): Store(each.decode) for each in controllers}
+        self.feeds = {each.kind: [Feed(each.kind)] for each in controllers}
+        """What decisions on each kind read."""
         self.on_change: Callable[[Key, Change], None] = ignore_change
         self._clock = clock
         self._cap = cap
@@ -71,8 +73,11 @@ class Cache:
             self._subjects[each.kind].listeners.append(partial(self._subject_changed, each.kind))
             owner = attrgetter(f"meta.labels.{fields[each.label]}")
             for kind in each.observes:
-                store = self._store(kind, each.label)
-                store.listeners.append(partial(self._observed_changed, each.kind, owner))
+                feed = self._feed(kind, each.label)
+                self.feeds[each.kind].append(feed)
+                self.stores[feed].listeners.append(
+                    partial(self._observed_changed, each.kind, owner)
+                )
 
     def subjects(self, kind: Kind) -> Store:
         """The subjects of one kind."""
@@ -82,12 +87,11 @@ class Cache:
         """The subject, if it exists."""
         return self._subjects[key.kind].get(key.namespace, key.name)
 
-    def keys(self, namespace: str = "") -> Iterator[Key]:
+    def keys(self, kind: Kind, namespace: str = "") -> Iterator[Key]:
         """Every subject in the namespace or in all, and every absent one that lost a pod."""
-        for kind, store in self._subjects.items():
-            for item in store.objects(namespace):
-                yield Key(kind, item.meta.namespace, item.meta.name)
-        yield from (key for key in self._gone if namespace in ("", key.namespace))
+        for item in self._subjects[kind].objects(namespace):
+            yield Key(kind, item.meta.namespace, item.meta.name)
+        yield from (k for k in self._gone if k.kind == kind and namespace in ("", k.namespace))
 
     def observed(self, key: Key) -> Observed:
         """What carries the subject's name, with the pods that went since it was decided on."""
@@ -114,11 +118,12 @@ class Cache:
         for key, gone in list(self._gone.items()):
             self.forget(key, [pod for pod, at in gone.values() if at < limit])
 
-    def _store(self, kind: Kind, label: str) -> Store:
+    def _feed(self, kind: Kind, label: str) -> Feed:
         if Feed(kind) in self.stores:
-            return self.stores[Feed(kind)]
+            return Feed(kind)
         feed = Feed(kind, f"{labels.LAUNCHED}=true" if kind == POD else label)
-        return self.stores.setdefault(feed, Store(partial(decode_as, kind)))
+        self.stores.setdefault(feed, Store(partial(decode_as, kind)))
+        return feed
 
     def _subject_changed(self, kind: Kind, old: Subject | None, new: Subject | None) -> None:
         if item := new or old:

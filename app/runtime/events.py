@@ -1,7 +1,8 @@
 """Kubernetes events: best effort, bounded, and never in the way of a decision."""
 
+import math
 import random
-from collections import OrderedDict
+from collections import Counter, OrderedDict, deque
 from datetime import datetime
 
 import anyio
@@ -19,6 +20,8 @@ PER_REASON = 25
 """Events of one reason for one object in a window. Executor churn must not crowd out the rest."""
 BUFFER = 4096
 _REMEMBERED = 16384
+_OWN_BUFFER = 64
+"""What a namespace may queue though others have filled the buffer."""
 _SENDERS = 4
 _ATTEMPTS = 3
 
@@ -26,16 +29,17 @@ log = structlog.get_logger()
 
 
 class Events:
-    """Takes events at once, and sends them in the background."""
+    """Takes events at once, and sends them in the background. Each namespace has its own line."""
 
     def __init__(self, cluster: Steps, clock: Clock, meter: Meter) -> None:
         self._cluster = cluster
         self._clock = clock
         self._meter = meter
         self._recent: OrderedDict[tuple[str, str], tuple[float, tuple[int, ...]]] = OrderedDict()
-        self._send, self._receive = anyio.create_memory_object_stream[
-            tuple[Kind, Meta, RecordEvent, datetime]
-        ](BUFFER)
+        self._lines: dict[str, deque[tuple[Kind, Meta, RecordEvent, datetime]]] = {}
+        self._queued = 0
+        self._senders: Counter[str] = Counter()
+        self._call_sender, self._calls = anyio.create_memory_object_stream[str](math.inf)
 
     def record(self, kind: Kind, subject: Meta, event: RecordEvent) -> None:
         """Queue the event, unless it is a repeat or there are too many."""
@@ -48,37 +52,47 @@ class Events:
         since, said = self._recent.get(topic, (now, ()))
         if hash(event) in said:
             return
-        if len(said) >= PER_REASON:
+        namespace = subject.namespace
+        full = self._queued >= BUFFER and len(self._lines.get(namespace, ())) >= _OWN_BUFFER
+        if len(said) >= PER_REASON or full:
             self._meter.dropped_event()
             return
-        try:
-            self._send.send_nowait((kind, subject, event, self._clock.now()))
-        except anyio.WouldBlock:
-            self._meter.dropped_event()
-        else:
-            self._recent[topic] = since, (*said, hash(event))
+        self._recent[topic] = since, (*said, hash(event))
+        self._lines.setdefault(namespace, deque()).append((kind, subject, event, self._clock.now()))
+        self._queued += 1
+        if self._senders[namespace] < (_SENDERS if len(self._senders) <= _SENDERS else 1):
+            self._senders[namespace] += 1
+            self._call_sender.send_nowait(namespace)
 
     def close(self) -> None:
         """Take no more events, so that `run` ends once it has sent those it has."""
-        self._send.close()
+        self._call_sender.close()
 
     async def run(self) -> None:
         """Send events until closed."""
-        with self._receive:
+        with self._calls:
             async with anyio.create_task_group() as senders:
-                for _ in range(_SENDERS):
-                    senders.start_soon(self._send_all)
+                async for namespace in self._calls:
+                    senders.start_soon(self._send_all, namespace)
 
-    async def _send_all(self) -> None:
-        async for kind, subject, event, at in self._receive:
-            for attempt in range(1, _ATTEMPTS + 1):
-                response = await self._cluster.record(kind, subject, event, at)
-                # Any other failure may have stored the event, or would happen again.
-                if response.code not in (429, 503) or attempt == _ATTEMPTS:
-                    break
-                await self._clock.sleep(
-                    max(backoff(attempt, 0.2, 5, random.random()), response.retry_after)
-                )
-            if not response.ok:
-                self._meter.dropped_event()
-                log.debug("dropped an event", reason=event.reason, code=response.code)
+    async def _send_all(self, namespace: str) -> None:
+        line = self._lines[namespace]
+        while line:
+            self._queued -= 1
+            await self._send(*line.popleft())
+        self._senders[namespace] -= 1
+        if not self._senders[namespace]:
+            del self._senders[namespace], self._lines[namespace]
+
+    async def _send(self, kind: Kind, subject: Meta, event: RecordEvent, at: datetime) -> None:
+        for attempt in range(1, _ATTEMPTS + 1):
+            response = await self._cluster.record(kind, subject, event, at)
+            # Any other failure may have stored the event, or would happen again.
+            if response.code not in (429, 503) or attempt == _ATTEMPTS:
+                break
+            await self._clock.sleep(
+                max(backoff(attempt, 0.2, 5, random.random()), response.retry_after)
+            )
+        if not response.ok:
+            self._meter.dropped_event()
+            log.debug("dropped an event", reason=event.reason, code=response.code)

@@ -1,7 +1,7 @@
 """The one loop: changes and timers become keys, and each key gets a pass."""
 
-from collections.abc import Callable, Iterable
-from typing import assert_never
+from collections.abc import Iterable
+from typing import Protocol, assert_never
 
 import anyio
 import structlog
@@ -19,31 +19,47 @@ from stoker.app.runtime.reconciler import (
 from stoker.app.runtime.store import Unreadable
 from stoker.app.runtime.work_queue import Lane, WorkQueue
 from stoker.core.application.queue_priority import may_coalesce
-from stoker.core.effects.steps import Wait
+from stoker.core.effects.steps import UNANSWERED, Wait
 from stoker.core.kube.pods import Pod
+from stoker.core.reports.failing import FailedCall, failing_event
 
 _AFTER_INTERRUPTION = 0.1
 _AFTER_REFUSAL = 1.0
+LASTING = 5.0
+"""Seconds of failed passes after which a failure is shown."""
+UNANSWERED_FOR = 10.0
+"""Seconds after which a call that is still under way is shown."""
 
 log = structlog.get_logger()
+
+
+class Served(Protocol):
+    """Which subjects the loop may decide on."""
+
+    def includes(self, namespace: str) -> bool:
+        """Whether objects in this namespace are ours."""
+
+    def is_synced(self, key: Key) -> bool:
+        """Whether the cache is current with all that a decision on this subject reads."""
 
 
 class Loop:
     """Decides on every subject for as long as this replica leads."""
 
-    def __init__(
-        self, world: Surroundings, queue: WorkQueue, serves: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, world: Surroundings, queue: WorkQueue, scope: Served) -> None:
+        self.failing: dict[Key, FailedCall] = {}
+        """The subjects whose calls have failed for a while."""
+        self._failing_since: dict[Key, float] = {}
         self._world = world
         self._queue = queue
-        self._serves = serves
+        self._scope = scope
         self._passes: dict[Key, Reconciler] = {}
         self._taking = anyio.CancelScope()
 
     async def run(self) -> None:
         """Work until `finish` is called and the last pass has ended, or until cancelled."""
         world = self._world
-        self.survey(world.cache.keys())
+        self.survey_all()
         async with anyio.create_task_group() as background:
             background.start_soon(world.events.run)
             try:
@@ -51,6 +67,7 @@ class Loop:
                     with self._taking:
                         async with anyio.create_task_group() as callers:
                             callers.start_soon(world.limiter.run, self._call_back)
+                            callers.start_soon(self._tend_hung_passes)
                             while True:
                                 key, lane, waited = await self._queue.take()
                                 world.meter.queued(lane.name.lower(), waited)
@@ -61,6 +78,11 @@ class Loop:
     def finish(self) -> None:
         """Start no more passes."""
         self._taking.cancel()
+
+    def survey_all(self) -> None:
+        """Look over every subject."""
+        for kind in self._world.cache.controllers:
+            self.survey(self._world.cache.keys(kind))
 
     def survey(self, keys: Iterable[Key]) -> None:
         """Look over these subjects, behind whatever has just changed."""
@@ -86,6 +108,39 @@ class Loop:
         now = self._world.clock.monotonic()
         return max((now - each.progressed_at for each in self._passes.values()), default=0)
 
+    async def _tend_hung_passes(self) -> None:
+        while True:
+            await self._world.clock.sleep(1)
+            for key, each in self._passes.items():
+                if hung := each.hung_call():
+                    sort, age = hung
+                    self._queue.free_worker(key)
+                    self._world.hung.hangs(sort)
+                    if age >= UNANSWERED_FOR and key not in self.failing:
+                        silence = f"no answer in {UNANSWERED_FOR:g} s; a webhook may be hanging"
+                        self._show(key, each, FailedCall(sort.step, 0, silence))
+
+    def _show(self, key: Key, this: Reconciler, call: FailedCall) -> None:
+        self.failing[key] = call
+        this.record(failing_event(call))
+
+    def _note_failure(
+        self, key: Key, this: Reconciler, result: PassResult | None, started: float
+    ) -> None:
+        # A conflict only means that someone else wrote first.
+        if not isinstance(result, Interrupted | Refused) or result.call.code == 409:
+            self._forget_failure(key)
+            return
+        lasted = self._world.clock.monotonic() - self._failing_since.setdefault(key, started)
+        if lasted >= LASTING and isinstance(result, Interrupted):
+            self._show(key, this, result.call)
+        elif lasted >= LASTING:
+            self.failing[key] = result.call
+
+    def _forget_failure(self, key: Key) -> None:
+        self.failing.pop(key, None)
+        self._failing_since.pop(key, None)
+
     def _call_back(self, key: Key) -> None:
         self._queue.add(key, Lane.FRESH)
 
@@ -98,15 +153,18 @@ class Loop:
 
     async def _work(self, key: Key) -> None:
         world = self._world
-        subject = world.cache.subject(key) if self._serves(key.namespace) else None
-        if subject is None:
-            world.cache.forget(key, world.cache.observed(key).pods)
+        synced = self._scope.is_synced(key)
+        subject = world.cache.subject(key) if self._scope.includes(key.namespace) else None
+        if subject is None or not synced:
+            if synced:
+                world.cache.forget(key, world.cache.observed(key).pods)
+            self._forget_failure(key)
             world.limiter.leave(key)
             self._queue.succeeded(key)
             self._queue.done(key, exists=False)
             return
         started = world.clock.monotonic()
-        self._passes[key] = this = Reconciler(world, key)
+        self._passes[key] = this = Reconciler(world, key, key in self.failing)
         result: PassResult | None = None
         try:
             result = await this.run(subject)
@@ -114,6 +172,7 @@ class Loop:
             log.error("a pass failed; this is a bug", **key.log_fields(), exception=error)
         finally:
             del self._passes[key]
+        self._note_failure(key, this, result, started)
         self._plan_next(key, result)
         for change in this.unseen_changes():
             self.changed(key, change)
@@ -131,8 +190,10 @@ class Loop:
                 self._queue.add(key, lane, seconds)
             case Done() | Held():
                 self._queue.succeeded(key)
-            case Interrupted(retry_after):
+            case Interrupted(_, retry_after, wake):
                 self._queue.back_off(key, lane, _AFTER_INTERRUPTION, retry_after)
+                if isinstance(wake, Wait) and wake != UNANSWERED:
+                    self._queue.add(key, lane, max(wake.seconds, 1))
             case Refused() | None:
                 self._queue.back_off(key, lane, _AFTER_REFUSAL)
             case _:

@@ -1,16 +1,40 @@
-"""Which namespaces are served, and the watches that keep the cache current for them."""
+"""Which kinds are served in which namespaces, and the watches that keep the cache current for them.
 
-from collections.abc import Callable, Collection
+Each kind in each namespace syncs alone, so one that cannot be listed holds up no other.
+"""
+
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import anyio
+import structlog
 
-from stoker.app.runtime.cache import Cache, Feed
+from stoker.app.runtime.cache import Cache, Feed, Key
 from stoker.app.runtime.ports import Watch, Watches
 from stoker.app.runtime.store import Store
 from stoker.core.effects.passes import Subject
-from stoker.core.kube.kinds import NAMESPACE
+from stoker.core.kube.kinds import NAMESPACE, Kind
 from stoker.core.kube.objects import decode_resource
+
+log = structlog.get_logger()
+
+
+class Part(NamedTuple):
+    """One kind of subject in one watched namespace; "" is all of them."""
+
+    kind: Kind
+    namespace: str
+
+
+class Obstacle(NamedTuple):
+    """Why a part is not served: one word for a metric, and a message for a person."""
+
+    reason: str
+    message: str
+
+
+LISTING = Obstacle("Listing", "its objects are being listed")
 
 
 def watched_namespaces(listed: Collection[str], selector: str) -> tuple[str, ...]:
@@ -24,46 +48,98 @@ class Scope:
     def __init__(
         self, watches: Watches, cache: Cache, listed: Collection[str], selector: str
     ) -> None:
-        self.on_joined: Callable[[str], None] = lambda namespace: None
+        self.on_served: Callable[[Part], None] = lambda part: None
+        self._cache = cache
         self._listed = frozenset(listed)
         self._everywhere = not (listed or selector)
+        self._namespaces = frozenset(watched_namespaces(listed, selector))
         self._selected = Store(partial(decode_resource, NAMESPACE))
         self._selected.listeners.append(self._namespace_changed)
+        stores = cache.stores | ({Feed(NAMESPACE, selector): self._selected} if selector else {})
         self._watches = {
             (feed, namespace): watches(feed.kind, namespace, feed.selector, store)
-            for feed, store in cache.stores.items()
-            for namespace in watched_namespaces(listed, selector)
+            for feed, store in stores.items()
+            for namespace in self._namespaces
         }
-        if selector:
-            watch = watches(NAMESPACE, "", selector, self._selected)
-            self._watches[Feed(NAMESPACE, selector), ""] = watch
-        self._of_subjects: list[Watch] = [
-            watch for (feed, _), watch in self._watches.items() if feed.kind in cache.controllers
-        ]
+        for (_, namespace), watch in self._watches.items():
+            watch.on_change = partial(self._review, namespace)
+        shared = [feed for feed in stores if feed.kind == NAMESPACE]
+        self._needs = {
+            Part(kind, namespace): [self._watches[feed, namespace] for feed in (*feeds, *shared)]
+            for kind, feeds in cache.feeds.items()
+            for namespace in self._namespaces
+        }
+        self._wanted = {watch: anyio.Event() for watch in self._watches.values()}
+        self.barred: Mapping[Part, Obstacle] = {}
+        """The parts that are not even watched."""
+        self.unserved = dict.fromkeys(self._needs, LISTING)
 
-    def serves(self, namespace: str) -> bool:
+    def includes(self, namespace: str) -> bool:
         """Whether objects in this namespace are ours to decide on."""
         return (
             self._everywhere or namespace in self._listed or bool(self._selected.get("", namespace))
         )
 
+    def is_synced(self, key: Key) -> bool:
+        """Whether the cache is current with all that a decision on this subject reads."""
+        namespace = key.namespace if key.namespace in self._namespaces else ""
+        return Part(key.kind, namespace) not in self.unserved
+
+    def serves_any(self, kind: Kind) -> bool:
+        """Whether the kind is served in some namespace."""
+        return any(Part(kind, each) not in self.unserved for each in self._namespaces)
+
+    def bar(self, obstacles: Mapping[Part, Obstacle]) -> None:
+        """Serve every part but these. No watch starts before the first call."""
+        self.barred = obstacles
+        for part in self._needs.keys() - obstacles.keys():
+            for watch in self._needs[part]:
+                self._wanted[watch].set()
+        for namespace in self._namespaces:
+            self._review(namespace)
+
     async def run(self) -> None:
         """Watch until cancelled."""
         async with anyio.create_task_group() as watches:
             for watch in self._watches.values():
-                watches.start_soon(watch.run)
+                watches.start_soon(self._run_once_wanted, watch)
 
-    async def synced(self) -> None:
-        """Wait until every collection has been listed."""
-        for watch in self._watches.values():
-            await watch.synced()
-
-    async def refresh_subjects(self) -> None:
+    def refresh_subjects(self) -> None:
         """List the subjects again, so that none is older than the last leader's last write."""
-        for watch in self._of_subjects:
-            watch.relist()
-        await self.synced()
+        for (feed, _), watch in self._watches.items():
+            if feed.kind in self._cache.controllers:
+                watch.relist()
+
+    async def _run_once_wanted(self, watch: Watch) -> None:
+        await self._wanted[watch].wait()
+        await watch.run()
+
+    def _review(self, namespace: str) -> None:
+        for kind in self._cache.controllers:
+            part = Part(kind, namespace)
+            old, new = self.unserved.get(part), self._obstacle(part)
+            fields = {"kind": kind.kind, "namespace": namespace}
+            if new:
+                self.unserved[part] = new
+                if new != LISTING and (not old or old.reason != new.reason):
+                    log.warning("a kind is not served", **fields, reason=new.message)
+            elif old:
+                del self.unserved[part]
+                (log.debug if old == LISTING else log.info)("a kind is served", **fields)
+                self.on_served(part)
+
+    def _obstacle(self, part: Part) -> Obstacle | None:
+        if part in self.barred:
+            return self.barred[part]
+        for watch in self._needs[part]:
+            if trouble := watch.trouble:
+                reason = {403: "Forbidden", 404: "NotInstalled"}.get(trouble.code, "WatchFailing")
+                return Obstacle(reason, trouble.message)
+        # What was wrong stands until the list that shows otherwise is in.
+        listed = all(watch.listed for watch in self._needs[part])
+        return None if listed else self.unserved.get(part, LISTING)
 
     def _namespace_changed(self, old: Subject | None, new: Subject | None) -> None:
         if new and not old:
-            self.on_joined(new.meta.name)
+            for kind in self._cache.controllers:
+                self.on_served(Part(kind, new.meta.name))

@@ -1,5 +1,6 @@
 """What the loop needs from the world. The adapters fit these shapes, and so do tests' own."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Protocol
 
@@ -29,6 +30,9 @@ class Clock(Protocol):
 class Steps(Protocol):
     """Where steps take effect."""
 
+    async def turn(self) -> None:
+        """Wait until the rate limit allows one more call."""
+
     async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
         """Make the step's call on behalf of a subject."""
 
@@ -49,14 +53,18 @@ class Leases(Protocol):
 class Watch(Protocol):
     """Keeps a store current with one collection in one namespace, or in all."""
 
+    listed: bool
+    """The store has had a whole list, and has been kept up with since."""
+    trouble: Response | None
+    """Why it is not listed, if that is more than a passing failure."""
+    on_change: Callable[[], None]
+    """Called when either of those may have changed."""
+
     async def run(self) -> None:
         """List and follow the collection until cancelled."""
 
-    async def synced(self) -> None:
-        """Wait until the store has had a whole list."""
-
     def relist(self) -> None:
-        """Start over, so that `synced` waits for a list that begins after this call."""
+        """Start over, so that `listed` waits for a list that begins after this call."""
 
 
 class Watches(Protocol):

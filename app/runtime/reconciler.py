@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import structlog
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from stoker.app.runtime.cache import Cache, Change, Key
 from stoker.app.runtime.events import Events
+from stoker.app.runtime.hung_calls import HUNG, HungCalls, Sort
 from stoker.app.runtime.ports import Clock, Meter, Steps
 from stoker.app.runtime.store import Unreadable
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
 from stoker.core.application.policy import Policy
 from stoker.core.effects.http import Call, Response
-from stoker.core.effects.observed import Interruption, Observed, Refusal, refusal_of
+from stoker.core.effects.observed import Observed, Refusal, failure_of
 from stoker.core.effects.passes import ENDLESS, Pass, Subject
 from stoker.core.effects.replies import PRUNED
 from stoker.core.effects.steps import (
@@ -27,8 +29,10 @@ from stoker.core.effects.steps import (
     WriteStatus,
 )
 from stoker.core.kube.decoding import Document
+from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import UNREADABLE
 from stoker.core.kube.problems import Invalid
+from stoker.core.reports.failing import FailedCall, step_name
 
 _HELD = RecordEvent(
     "Normal", "SubmissionHeld", "Waiting for its turn under --max-submissions-per-minute"
@@ -44,13 +48,17 @@ class Done(Struct, frozen=True):
 
 
 class Interrupted(Struct, frozen=True):
-    """A call failed in a way that may pass."""
+    """A call failed in a way that may pass. `wake` is for what the decision did without it."""
 
+    call: FailedCall
     retry_after: float = 0
+    wake: Wake = AtRest()
 
 
 class Refused(Struct, frozen=True):
     """The API server said no to something that the decision cannot do without."""
+
+    call: FailedCall
 
 
 class Held(Struct, frozen=True):
@@ -70,14 +78,18 @@ class Surroundings:
     meter: Meter
     events: Events
     limiter: SubmissionLimiter
+    hung: HungCalls
     flags: Callable[[], Policy]
 
 
 class Reconciler:
     """Makes the calls of one pass."""
 
-    def __init__(self, world: Surroundings, key: Key) -> None:
+    def __init__(self, world: Surroundings, key: Key, keeps_failing: bool) -> None:
         self.progressed_at = world.clock.monotonic()
+        self._keeps_failing = keeps_failing
+        self._calling: tuple[Sort, float] | None = None
+        self._interruption: Interrupted | None = None
         self.changes: list[Change] = []
         """What the watches brought while the pass ran."""
         self._world = world
@@ -95,10 +107,11 @@ class Reconciler:
         subject = self._subjects[-1]
         if isinstance(subject, Unreadable):
             log.warning("cannot read the object", **self._key.log_fields())
-            self._record(RecordEvent("Warning", UNREADABLE, str(subject.problem)))
+            self.record(RecordEvent("Warning", UNREADABLE, str(subject.problem)))
             return Done(AtRest())
         world, controller, flags = self._world, self._controller, self._world.flags()
-        self._observed = cached = world.cache.observed(self._key)
+        cached = replace(world.cache.observed(self._key), keeps_failing=self._keeps_failing)
+        self._observed = cached
         this = Pass.begin(
             lambda subject, observed, now: controller.decide(subject, observed, flags, now),
             subject,
@@ -110,7 +123,17 @@ class Reconciler:
         result = await self._drive(this)
         if isinstance(result, Done):
             world.cache.forget(self._key, cached.pods)
+            if self._interruption:
+                return replace(self._interruption, wake=result.wake)
         return result
+
+    def hung_call(self) -> tuple[Sort, float] | None:
+        """The call that is under way and its age, if it has hung."""
+        if self._calling is None:
+            return None
+        sort, since = self._calling
+        age = self._world.clock.monotonic() - since
+        return (sort, age) if age >= HUNG else None
 
     def unseen_changes(self) -> list[Change]:
         """The changes that call for another pass. The echo of this one's own work does not."""
@@ -127,27 +150,31 @@ class Reconciler:
         ]
 
     async def _drive(self, this: Pass[Subject]) -> PassResult:
-        recorded = 0
+        recorded, refused = 0, ""
         while True:
             for event in this.events[recorded:]:
-                self._record(event)
+                self.record(event)
             recorded, self._observed = len(this.events), this.observed
             if this.failure == ENDLESS:
                 raise RuntimeError(ENDLESS.message)
             if isinstance(this.failure, Refusal):
-                return self._refused(this.failure)
+                return self._refused(refused, this.failure)
+            if this.failure and self._interruption:
+                return replace(self._interruption, wake=this.decision.wake)
             if (step := this.step) is None:
                 return Done(this.wake)
             starts_run = isinstance(step, Create) and step.starts_run
             if starts_run and not self._world.limiter.admit(self._key):
-                self._record(_HELD)
+                self.record(_HELD)
                 return Held()
             response = await self._call(step)
             this = this.receive(response.code, response.body, self._world.clock.now())
-            if isinstance(this.failure, Interruption):
-                return self._interrupted(step, response)
-            if not response.ok and refusal_of(this.observed, step):
+            failure = this.failure or (None if response.ok else failure_of(this.observed, step))
+            if isinstance(failure, Refusal):
+                refused = self._name(step)
                 log.debug("a step was refused", **self._about(step), code=response.code)
+            elif failure and failure_of(this.observed, step):
+                self._interruption = self._interrupted(step, response, failure.message)
 
     def _written(self, response: Document) -> Result[Subject, Invalid]:
         """The subject in the response to a write, which `_call` has decoded already."""
@@ -159,7 +186,7 @@ class Reconciler:
         writes_subject = isinstance(step, WriteStatus | PatchSelf)
         if writes_subject:
             self._store.doubt(before.meta)
-        response = await world.cluster.perform(self._controller.kind, before.meta, step)
+        response = await self._send(before.meta, step)
         self.progressed_at = world.clock.monotonic()
         if writes_subject and response.ok:
             after = self._store.read(response.body)
@@ -167,6 +194,18 @@ class Reconciler:
             self._store.learn(before, after)
             world.meter.wrote(before, after, world.clock.now())
             self._log_transition(before, after)
+        return response
+
+    async def _send(self, subject: Meta, step: Call) -> Response:
+        world, sort = self._world, Sort(self._key.namespace, self._name(step))
+        await world.cluster.turn()
+        if unsent := world.hung.begin(sort):
+            return unsent
+        started = world.clock.monotonic()
+        self._calling = sort, started
+        response = await world.cluster.perform(self._controller.kind, subject, step)
+        self._calling = None
+        world.hung.end(sort, response, world.clock.monotonic() - started)
         return response
 
     async def _reread(self) -> PassResult | None:
@@ -177,7 +216,7 @@ class Reconciler:
             # It stays doubted, so that no pass acts on it before the watch removes it.
             return Done(AtRest())
         if not response.ok:
-            return self._interrupted(step, response)
+            return self._interrupted(step, response, response.message)
         self._subjects.append(self._store.read(response.body))
         self._store.learn(before, self._subjects[-1])
         return None
@@ -188,19 +227,22 @@ class Reconciler:
             if old != new:
                 log.info("changed state", **self._key.log_fields(), previous=old, state=new)
 
-    def _record(self, event: RecordEvent) -> None:
+    def record(self, event: RecordEvent) -> None:
+        """Record an event on the subject."""
         self._world.events.record(self._controller.kind, self._subjects[-1].meta, event)
 
     # The API server's messages quote what it was sent, conf values included. They go into
     # events, which stay in the subject's namespace, and never into the operator's log.
 
-    def _interrupted(self, step: Call, response: Response) -> Interrupted:
-        report = log.debug if response.code == 409 else log.warning
+    def _interrupted(self, step: Call, response: Response, message: str) -> Interrupted:
+        report = log.debug if response.code == 409 or self._keeps_failing else log.warning
         ours = {} if response.code else {"error": response.message}
         report("a call failed and will be retried", **self._about(step), code=response.code, **ours)
-        return Interrupted(response.retry_after)
+        return Interrupted(
+            FailedCall(self._name(step), response.code, message), response.retry_after
+        )
 
-    def _refused(self, refusal: Refusal) -> Refused:
+    def _refused(self, step: str, refusal: Refusal) -> Refused:
         log.warning(
             "the API server refused a step",
             **self._key.log_fields(),
@@ -209,9 +251,11 @@ class Reconciler:
             error=refusal.message if refusal.reason == PRUNED else "see the object's events",
         )
         reason = PRUNED if refusal.reason == PRUNED else "StepRefused"
-        self._record(RecordEvent("Warning", reason, refusal.message))
-        return Refused()
+        self.record(RecordEvent("Warning", reason, refusal.message))
+        return Refused(FailedCall(step, refusal.code, refusal.message))
+
+    def _name(self, step: Call) -> str:
+        return step_name(step, self._controller.kind)
 
     def _about(self, step: Call) -> dict[str, str]:
-        target = self._controller.kind if isinstance(step, WriteStatus | PatchSelf) else step.kind
-        return self._key.log_fields() | {"step": f"{type(step).__name__} {target.kind}"}
+        return self._key.log_fields() | {"step": self._name(step)}

@@ -1,6 +1,7 @@
 """A line in which namespaces take turns, so that one tenant's flood delays only that tenant."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
 
 from stoker.app.runtime.cache import Key
 
@@ -30,10 +31,14 @@ class RoundRobin:
             if not line:
                 del self._lines[key.namespace]
 
-    def pop(self) -> Key:
-        """The key whose turn it is. The line must not be empty."""
-        namespace, line = next(iter(self._lines.items()))
+    def namespaces(self) -> Iterator[str]:
+        """Those that have a key in the line, in the order of their turns."""
+        return iter(self._lines)
+
+    def pop(self, namespace: str | None = None) -> Key:
+        """The next key of this namespace, or of the one whose turn it is. There must be one."""
+        namespace = next(self.namespaces()) if namespace is None else namespace
         self._lines.move_to_end(namespace)
-        key = next(iter(line))
+        key = next(iter(self._lines[namespace]))
         self.discard(key)
         return key

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from msgspec import Raw, Struct, json
+from msgspec import Raw, Struct
 from returns.pipeline import is_successful
-from returns.result import Result
+from returns.result import Failure, Result
 
 from stoker.core.effects import cache
 from stoker.core.effects.cache import Entry
 from stoker.core.effects.passes import Subject
-from stoker.core.kube.decoding import Document
+from stoker.core.kube.decoding import Document, parse
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.problems import Invalid
+from stoker.core.kube.problems import Invalid, invalid
 
 
 class Unreadable(Struct, frozen=True):
@@ -32,8 +32,6 @@ class _Version(Struct, rename="camel"):
 class _Versioned(Struct):
     metadata: _Version
 
-
-_decode_version = json.Decoder(_Versioned).decode
 
 Listener = Callable[[Subject | None, Subject | None], None]
 """Told of each change as (old, new). On a deletion, `old` is the last state and `new` is None."""
@@ -67,7 +65,13 @@ class Store:
             known = self.get(meta.namespace, meta.name)
             if known and cache.is_same_version(known.meta, meta):
                 return known
-        decoded = self._decode(document)
+        try:
+            decoded = self._decode(document)
+        except Exception as error:
+            # A bug in a decoder must cost one object, and not the watch that all others share.
+            decoded = Failure(
+                invalid("", f"decoding it raised {type(error).__name__}; this is a bug")
+            )
         if is_successful(decoded):
             item: Subject = decoded.unwrap()
             return item
@@ -140,7 +144,7 @@ class Store:
 
 
 def _version_of(document: Raw | bytes) -> Meta:
-    found = _decode_version(document).metadata
+    found = parse(document, _Versioned).metadata
     return Meta(
         name=found.name,
         namespace=found.namespace,

@@ -3,8 +3,10 @@
 import heapq
 import math
 import random
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 
 import anyio
 
@@ -20,7 +22,7 @@ GATHER = 0.5
 
 
 class Lane(IntEnum):
-    """Lower lanes are served first, and only the first may use more than half the workers."""
+    """Lower lanes are served first, and a backlog fills no more than half the workers."""
 
     FRESH = 0
     SURVEY = 1
@@ -33,7 +35,9 @@ class _Entry:
     lane: Lane = Lane.FRESH
     ready_since: float | None = None
     due: float = math.inf
-    running: Lane | None = None
+    running: bool = False
+    worker: Lane | None = None
+    """The lane that its pass's worker is counted in. A pass that hangs has given its worker up."""
     failures: int = 0
     not_before: float = -math.inf
     """The API server's Retry-After, which not even a fresh change overrides."""
@@ -51,7 +55,10 @@ class WorkQueue:
         self._longest_backoff = longest_backoff
         self._entries: dict[Key, _Entry] = {}
         self._lanes = tuple(RoundRobin() for _ in Lane)
-        self._running = [0 for _ in Lane]
+        self._busy: Counter[str] = Counter()
+        """Workers, by namespace."""
+        self._unhurried: Counter[str] = Counter()
+        """Those of them that are not in the first lane."""
         self._timers: list[tuple[float, Key]] = []
         self._gathering_until = -math.inf
         self._stirred: anyio.Event | None = None
@@ -74,7 +81,7 @@ class WorkQueue:
         due = max(now + after, entry.not_before)
         if due < entry.due:
             entry.lane, entry.due = lane, due
-            if entry.running is None:
+            if not entry.running:
                 self._schedule(key, entry, now)
 
     def add_coalesced(self, key: Key, lane: Lane) -> None:
@@ -88,9 +95,8 @@ class WorkQueue:
         while True:
             now = self._clock.monotonic()
             self._ring_timers(now)
-            lane = self._lane_to_serve(now)
-            if lane is not None:
-                return self._start(lane, now)
+            if turn := self._next_turn(now):
+                return self._start(*turn, now)
             self._stirred = anyio.Event()
             await self._clock.sleep(self._next_alarm(now) - now, unless=self._stirred)
 
@@ -106,12 +112,19 @@ class WorkQueue:
         """The key's pass went well, so its next failure counts as its first."""
         self._entries[key].failures = 0
 
+    def free_worker(self, key: Key) -> None:
+        """The key's pass, which may go on, no longer counts against the workers."""
+        entry = self._entries[key]
+        if entry.worker is not None:
+            self._count(key.namespace, entry.worker, -1)
+            entry.worker = None
+            self._stir()
+
     def done(self, key: Key, exists: bool = True) -> None:
         """The key's pass is over. Nothing is remembered about a subject that does not exist."""
+        self.free_worker(key)
         entry = self._entries[key]
-        if entry.running is not None:
-            self._running[entry.running] -= 1
-        entry.running = None
+        entry.running = False
         if entry.due < math.inf:
             self._schedule(key, entry, self._clock.monotonic())
         elif not exists:
@@ -130,7 +143,7 @@ class WorkQueue:
 
     def _is_set(self, due: float, key: Key) -> bool:
         entry = self._entries.get(key)
-        return entry is not None and entry.due == due and entry.running is None
+        return entry is not None and entry.due == due and not entry.running
 
     def _ring_timers(self, now: float) -> None:
         while self._timers and self._timers[0][0] <= now:
@@ -142,15 +155,26 @@ class WorkQueue:
         entry.ready_since, entry.due = now, math.inf
         self._lanes[entry.lane].add(key)
 
-    def _lane_to_serve(self, now: float) -> Lane | None:
-        lane = next((lane for lane in Lane if self._lanes[lane]), None)
-        if lane is None or sum(self._running) >= self._workers:
-            return None
-        return lane if lane is Lane.FRESH or self._admits_unhurried(now) else None
+    def _next_turn(self, now: float) -> tuple[Lane, str] | None:
+        free = self._workers - self._busy.total()
+        for lane in Lane:
+            # A namespace stops at three quarters of the workers that the others leave it.
+            waiting = (n for n in self._lanes[lane].namespaces() if self._busy[n] < 3 * free)
+            namespace = next(waiting, None) if free else None
+            if namespace is None:
+                continue
+            if lane is Lane.FRESH or self._admits_unhurried(now):
+                return lane, namespace
+            # One that has no part in that half need not wait for those that fill it.
+            if self._unhurried.total() < self._workers * 3 // 4:
+                for each in chain([namespace], waiting):
+                    if each not in self._unhurried:
+                        return lane, each
+        return None
 
     def _admits_unhurried(self, now: float) -> bool:
         """A backlog starts in groups, since the same code run back to back takes less CPU."""
-        room = self._workers // 2 - sum(self._running) + self._running[Lane.FRESH]
+        room = max(self._workers // 2 - self._unhurried.total(), 0)
         if not room:
             self._gathering_until = math.inf
         else:
@@ -162,15 +186,21 @@ class WorkQueue:
         timer = self._timers[0][0] if self._timers else math.inf
         return min(timer, self._gathering_until) if self._gathering_until > now else timer
 
-    def _start(self, lane: Lane, now: float) -> tuple[Key, Lane, float]:
-        key = self._lanes[lane].pop()
+    def _start(self, lane: Lane, namespace: str, now: float) -> tuple[Key, Lane, float]:
+        key = self._lanes[lane].pop(namespace)
         entry = self._entries[key]
         waited = 0 if entry.ready_since is None else now - entry.ready_since
-        entry.ready_since, entry.running = None, lane
+        entry.ready_since, entry.running, entry.worker = None, True, lane
         if entry.crowded:
             entry.crowded, entry.calm_until = False, now + COALESCE
-        self._running[lane] += 1
+        self._count(namespace, lane, 1)
         return key, lane, waited
+
+    def _count(self, namespace: str, lane: Lane, change: int) -> None:
+        for counts in (self._busy,) if lane is Lane.FRESH else (self._busy, self._unhurried):
+            counts[namespace] += change
+            if not counts[namespace]:
+                del counts[namespace]
 
     def _stir(self) -> None:
         if self._stirred:

@@ -37,6 +37,8 @@ class Application(Struct, frozen=True, kw_only=True):
     time_to_live: int | None
     restart: RestartPolicy
     status: Status
+    status_problem: Invalid | None = None
+    """What could not be read of the stored status, and was left out of `status`."""
 
 
 class Manifest(Struct, frozen=True):
@@ -58,7 +60,7 @@ class _Lifetime(Struct, rename="camel"):
 def decode_application(document: Document) -> Result[Application, Invalid]:
     """An application from its JSON.
 
-    Only its metadata and status can fail this. A faulty spec is the application's own
+    Only its metadata can fail this. A faulty spec is the application's own
     failure, which submitting it reports.
     """
     return decode_envelope(document, Status).bind(_application)
@@ -82,6 +84,7 @@ def _application(envelope: Envelope[Status]) -> Result[Application, Invalid]:
             time_to_live=lifetime.time_to_live_seconds,
             restart=lifetime.restart_policy or RestartPolicy(),
             status=envelope.status or Status(),
+            status_problem=envelope.status_problem,
         )
     )
 

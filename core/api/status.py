@@ -35,6 +35,8 @@ class State(StrEnum):
 
 
 FORMAT = 1
+WAITING = "Waiting"
+"""The condition that says what an application waits for."""
 ACTIVE = (State.SUBMITTED, State.RUNNING, State.UNKNOWN)
 FINISHED = (State.COMPLETED, State.FAILED)
 
@@ -144,6 +146,16 @@ class Ledger(Stored, frozen=True, kw_only=True):
     was_ready: bool = False
     disruption: str = ""
     """Why the cluster is taking the driver away, kept in case the pod goes unobserved."""
+    asked_to_stop: Time | None = None
+    """When someone else asked to delete the driver. An exit after that is no success."""
+    first_tried: Time | None = None
+    """When the driver's creation first failed, if a deadline counts from then."""
+    incomplete: bool = False
+    """Some of the objects around the driver are still to be created."""
+    salt: str = ""
+    """Part of what the runs' IDs are derived from. A takeover sets it, as `run` may then fall."""
+    adopted_by: str = ""
+    """The application's UID, once it owns this run's objects after a restore from a backup."""
     stopped_at: Time | None = None
     """When Stoker began to tear the run down. No exit after that is a verdict."""
 

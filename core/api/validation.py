@@ -5,11 +5,12 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar
 
-from msgspec import inspect, json
+from msgspec import Raw, inspect, json
 from returns.pipeline import is_successful
 from returns.result import Failure, Result
 
 from stoker.core.kube.decoding import decode
+from stoker.core.kube.nesting import DEEPEST_SPEC, cut_below
 from stoker.core.kube.problems import Invalid, Problem, invalid
 
 T = TypeVar("T")
@@ -29,6 +30,9 @@ def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
     if len(spec) > LARGEST_SPEC:
         message = f"takes {len(spec)} bytes, and the limit is {LARGEST_SPEC}"
         return Failure(invalid("spec", f"{message}; move large values to a ConfigMap"))
+    if (path := _too_deep(spec, DEEPEST_SPEC)) is not None:
+        message = f"is nested too deeply; the limit is {DEEPEST_SPEC} levels"
+        return Failure(invalid(".".join(["spec", *path]), message))
     if b"null" not in spec and is_successful(plain := decode(spec, shape)):
         return plain
     try:
@@ -37,6 +41,17 @@ def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
         return Failure(Invalid(faults)) if faults else decode(json.encode(value), shape)
     except (ValueError, RecursionError):
         return Failure(invalid("spec", "is not JSON of a usable depth"))
+
+
+def _too_deep(text: bytes, levels: int) -> list[str] | None:
+    """The first two keys on the way to what exceeds that depth; None if nothing does."""
+    if cut_below(text, levels) == text:
+        return None
+    fields = decode(text, dict[str, Raw]).value_or({}) if levels > DEEPEST_SPEC - 2 else {}
+    for key, value in fields.items():
+        if (path := _too_deep(bytes(value), levels - 1)) is not None:
+            return [key, *path]
+    return []
 
 
 def unknown_fields(spec: Any, shape: type, path: str = "spec") -> tuple[Problem, ...]:

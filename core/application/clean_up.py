@@ -14,7 +14,7 @@ from stoker.core.effects.observed import was_performed
 from stoker.core.effects.steps import AtRest, Decision, Delete, wait
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
-from stoker.core.kube.pods import Phase, Pod, has_exited, phase_of
+from stoker.core.kube.pods import Phase, Pod, has_ended, has_exited, phase_of, stays
 from stoker.core.kube.times import seconds_between
 
 KEPT_EXECUTOR_GRACE = 60
@@ -27,7 +27,7 @@ def kept_executors(app: Application, own: Owned) -> tuple[Pod, ...]:
         for pod in own.executors
         if app.status.ledger.demand.keep
         and phase_of(pod, executor_container(app.status)) is Phase.RUNNING
-        and not (pod.gone or is_terminating(pod.meta))
+        and stays(pod)
     )
 
 
@@ -44,9 +44,12 @@ def deletions_after_run(
     spared = {pod.meta.uid: pod for pod in kept_executors(app, own) if grace_left > 0}
     steps = list(remove_strays(own))
     for pod in own.executors:
-        if has_exited(phase_of(pod, executor_container(app.status))):
+        exited = has_exited(phase_of(pod, executor_container(app.status)))
+        if exited:
             finished.append(pod)
-        elif not (pod.gone or is_terminating(pod.meta) or pod.meta.uid in spared):
+        # A sidecar can keep the pod of an exited executor running for ever.
+        over = exited and (has_ended(pod) or all(each.exit for each in pod.containers))
+        if stays(pod) and not over and pod.meta.uid not in spared:
             steps.append(Delete(POD, pod.meta.name, pod.meta.uid))
     steps += [
         delete_resource(resource)

@@ -2,17 +2,21 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, json
 
+from stoker.core.api.application import Application
 from stoker.core.api.status import Outcome, State, Status
 from stoker.core.application.policy import Policy
-from stoker.core.application.requeue import ready_deadline
 from stoker.core.application.status_updates import PODS_READY
 from stoker.core.application.verdict import RunEnd
-from stoker.core.effects.steps import AtRest, Wake, wait
+from stoker.core.effects.steps import AtRest, PatchSelf, Wake, wait
 from stoker.core.kube.conditions import find_condition
+from stoker.core.kube.decoding import Time, decode
 from stoker.core.kube.pods import Pod
 from stoker.core.kube.times import after, seconds_between, spell_duration, spell_time
+from stoker.core.submission.run_ids import Run
+
+FIRST_TRIED = "stoker.dev/first-tried"
 
 
 class Deadline(Struct, frozen=True):
@@ -29,18 +33,51 @@ def next_deadline(
     """The first deadline that still applies. None does while a pod cannot be read: it may be up."""
     if any(pod.unreadable for pod in (driver, *executors)):
         return None
-    deadlines = []
-    submitted, limit = status.last_submission_attempt_time, policy.driver_start_deadline
-    if limit and submitted and status.application_state.state is State.SUBMITTED:
-        reason = f"the driver did not start within {spell_duration(limit)}"
-        end = RunEnd(Outcome.FAILED, f"{reason}: {driver.obstacle or 'no reason given'}")
-        deadlines.append(Deadline(after(submitted, limit), "the driver to start", end))
+    since = status.ledger.first_tried or status.last_submission_attempt_time
     ready = find_condition(status.conditions, PODS_READY)
-    if ready and (at := ready_deadline(status, policy)):
-        reason = f"pods were not ready within {spell_duration(policy.pods_ready_timeout)}"
-        end = RunEnd(Outcome.NOT_READY, f"{reason}: {ready.message}")
-        deadlines.append(Deadline(at, "the pods to be ready", end))
+    starting = status.application_state.state is State.SUBMITTED
+    return _first_deadline(
+        since,
+        policy,
+        str(driver.obstacle or "no reason given") if starting else None,
+        ready.message if ready and not status.ledger.was_ready else None,
+    )
+
+
+def creation_deadline(since: datetime, why: str, policy: Policy) -> Deadline | None:
+    """The first deadline of a run whose driver could not be created from then on."""
+    return _first_deadline(since, policy, why, why)
+
+
+def _first_deadline(
+    since: datetime | None, policy: Policy, not_started: str | None, not_ready: str | None
+) -> Deadline | None:
+    deadlines = []
+    if since and not_started and (limit := policy.driver_start_deadline):
+        reason = f"the driver did not start within {spell_duration(limit)}: {not_started}"
+        end = RunEnd(Outcome.FAILED, reason)
+        deadlines.append(Deadline(after(since, limit), "the driver to start", end))
+    if since and not_ready and (limit := policy.pods_ready_timeout):
+        reason = f"pods were not ready within {spell_duration(limit)}: {not_ready}"
+        end = RunEnd(Outcome.NOT_READY, reason)
+        deadlines.append(Deadline(after(since, limit), "the pods to be ready", end))
     return min(deadlines, key=lambda deadline: deadline.at, default=None)
+
+
+def first_tried(app: Application, run: Run) -> datetime | None:
+    """When the creation of this run's driver first failed, under the spec as it is now."""
+    noted = app.annotations.get(FIRST_TRIED, "").removeprefix(_attempt(app, run))
+    return decode(json.encode(noted), Time).value_or(None)
+
+
+def note_first_try(app: Application, run: Run, now: datetime) -> PatchSelf:
+    """The step that lets `first_tried` answer. It is an annotation, as there may be no status."""
+    note = _attempt(app, run) + spell_time(now)
+    return PatchSelf({"metadata": {"annotations": {FIRST_TRIED: note}}})
+
+
+def _attempt(app: Application, run: Run) -> str:
+    return f"{run.submission_id} {app.meta.generation} "
 
 
 def wake_for(deadline: Deadline | None, now: datetime) -> Wake:

@@ -6,12 +6,13 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import State, Status
+from stoker.core.api.status import WAITING, State, Status
 from stoker.core.application import status_updates
 from stoker.core.application.events import announce
 from stoker.core.application.ownership import Owned
 from stoker.core.application.policy import Policy
-from stoker.core.application.status_updates import ANNOTATIONS_VALID, WAITING, status_with_condition
+from stoker.core.application.status_size import fitted
+from stoker.core.application.status_updates import ANNOTATIONS_VALID, status_with_condition
 from stoker.core.application.verdict import RunEnd
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.steps import UNANSWERED, Decision, RecordEvent, Wait, WriteStatus
@@ -77,7 +78,12 @@ class Draft(Struct, frozen=True, kw_only=True):
         finding = Finding(False, "InvalidAnnotation", f"{Invalid(problems)}") if problems else None
         status = self.with_condition(ANNOTATIONS_VALID, finding).app.status
         status = replace(status, observed_generation=self.app.meta.generation)
-        if status == self.stored:
+        status = fitted(status, len(self.app.spec), self.observed, self.now)
+        misread = self.app.status_problem
+        if status == self.stored and not misread:
             return work
-        steps = WriteStatus(to_builtins(status)), *announce(self.announced, status), *work.steps
-        return Decision(steps, work.wake)
+        events = announce(self.announced, status)
+        if misread:
+            message = f"left out what could not be read of the status: {misread}"
+            events += (RecordEvent("Warning", "StatusRepaired", message),)
+        return Decision((WriteStatus(to_builtins(status)), *events, *work.steps), work.wake)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from stoker.core.api.status import Outcome, PastRun, State, Status
-from stoker.core.application.readiness import DRIVER_BLOCKED, EXECUTORS_BLOCKED
+from stoker.core.application.readiness import DRIVER_BLOCKED, EXECUTORS_BLOCKED, NODE_NOT_READY
 from stoker.core.application.status_updates import (
     ANNOTATIONS_VALID,
+    EXECUTOR_STATE_FITS,
     EXECUTORS_TRACKED,
     MEMORY_LIMIT_APPLIED,
+    OBJECTS_CREATED,
     PODS_READY,
     SPEC_VALID,
     ended_run,
@@ -89,11 +91,15 @@ def _of_conditions(old: Status, new: Status) -> Iterator[RecordEvent]:
             yield RecordEvent("Warning", "SparkDriverPending", condition.message)
         elif condition.type == PODS_READY and condition.reason == EXECUTORS_BLOCKED:
             yield RecordEvent("Warning", "SparkExecutorPending", condition.message)
+        elif condition.type == PODS_READY and condition.reason == NODE_NOT_READY:
+            yield RecordEvent("Warning", NODE_NOT_READY, condition.message)
         elif condition.type in (
             SPEC_VALID,
             ANNOTATIONS_VALID,
             EXECUTORS_TRACKED,
             MEMORY_LIMIT_APPLIED,
+            OBJECTS_CREATED,
+            EXECUTOR_STATE_FITS,
         ):
             yield RecordEvent("Warning", condition.reason, condition.message)
 

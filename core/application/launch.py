@@ -1,7 +1,8 @@
 """Creating a run's objects: its PodGroup if it has one, the driver, then the rest.
 
 Every step can be repeated. A pass that follows a crash finds the same names, recognises the
-objects by owner and submission ID, and creates only what is missing.
+objects by owner and submission ID, and creates only what is missing. Once the driver exists,
+nothing holds up its record: what cannot be created at once is created while it runs.
 """
 
 import re
@@ -13,37 +14,45 @@ from msgspec.structs import replace
 from stoker.core.api.application import Application
 from stoker.core.api.status import DriverInfo, Made
 from stoker.core.application.ownership import WATCHED
-from stoker.core.application.teardown import poll_delay, waiting_for
+from stoker.core.application.teardown import kind_of_made, poll_delay, waiting_for
 from stoker.core.application.unrecorded_run import made_of
 from stoker.core.effects.observed import (
+    Interruption,
     Observed,
     Refusal,
+    failure_of,
     find_pod,
     find_resource,
-    refusal_of,
     was_performed,
-    was_tried,
 )
 from stoker.core.effects.steps import Create, Decision, Delete, Read, Step, Wait, ask, create_of
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Json, Kind
 from stoker.core.kube.objects import Meta, Resource, is_owned_by, is_terminating, with_controller
-from stoker.core.kube.pods import Pod
+from stoker.core.kube.pods import Pod, has_started
 from stoker.core.kube.times import seconds_between
 from stoker.core.submission.plan import Attachment, Plan, WebUI
 
-# The driver exists by then, so its status cannot wait long for a leftover to free a name.
 NAME_PATIENCE = 10
-_NOT_THE_JOBS_FAULT = re.compile(r'forbidden: (User "[^"]*" cannot create resource|not yet ready)')
+"""Seconds from the driver's creation in which a leftover may free a name."""
+UNRECORDED_TIMEOUT = 3
+"""Seconds that a call may take while the driver waits behind it to be recorded."""
+RESTORE_PATIENCE = 60
+"""Seconds in which a restore from a backup may follow an application with its status."""
+_NOT_THE_JOBS_FAULT = re.compile(r'forbidden: User "[^"]*" cannot create resource')
 
 
 class Launched(Struct, frozen=True, kw_only=True):
-    """Everything exists that the run cannot do without."""
+    """The driver exists."""
 
     driver: Pod
     info: DriverInfo
     made: tuple[Made, ...]
     warnings: tuple[str, ...]
+    missing: str
+    """Why one of the other objects is not there yet; empty if all are."""
+    removals: tuple[Step, ...]
+    """The deletions of leftovers that hold their names."""
 
 
 class LaunchFailed(Struct, frozen=True):
@@ -53,91 +62,129 @@ class LaunchFailed(Struct, frozen=True):
     made: tuple[Made, ...] = ()
 
 
+class Delayed(Struct, frozen=True):
+    """A step failed, through no fault of the job's. Asking for it again ends the pass."""
+
+    reason: str
+    step: Step
+    made: tuple[Made, ...] = ()
+
+
 def launch(
     app: Application, observed: Observed, driver: Pod | None, plan: Plan, now: datetime
-) -> Decision | Launched | LaunchFailed:
-    """The next steps towards the plan, given its `unrecorded_driver`, or how it turned out."""
+) -> Decision | Launched | LaunchFailed | Delayed:
+    """The next steps towards the plan, given the run's driver if it exists, or the result."""
     steps: list[Step] = []
+    removals: list[Step] = []
     placed: list[tuple[Attachment, Resource]] = []
-    warnings = list(plan.warnings)
+    warnings, missing = list(plan.warnings), []
     due = [each for each in plan.attachments if driver or each.first]
     # In the order of their creation, so that a refusal finds all that came before it placed.
     for attachment in sorted(due, key=lambda each: not each.first):
-        match _attach(app, observed, driver, attachment, now):
-            case Resource() as resource:
-                placed.append((attachment, resource))
+        match result := _attach(app, observed, driver, attachment, now):
+            case Resource():
+                placed.append((attachment, result))
+            case Create() | Read():
+                steps.append(result)
             case LaunchFailed(reason) if attachment.optional:
                 warnings.append(reason)
-            case LaunchFailed(reason):
-                return LaunchFailed(reason, _unwatched(placed))
-            case Create() as create:
-                steps.append(create)
-            case Decision() as decision:
-                return decision
+            case LaunchFailed(reason) if driver and has_started(driver):
+                # Its work may be done, so it is never taken for a submission that failed.
+                missing.append(reason)
+            case Delayed(reason) if driver:
+                missing.append(reason)
+            case LaunchFailed() | Delayed():
+                return replace(result, made=_unwatched(placed))
+            case Decision(deletions, Wait(_, reason)) if driver:
+                missing.append(reason)
+                removals += deletions
+            case _:
+                return result
     if steps:
         return ask(*steps)
     if driver is None:
-        result = _create_driver(app, observed, plan, now)
+        created = _create_driver(app, observed, plan, now)
         return (
-            replace(result, made=_unwatched(placed)) if isinstance(result, LaunchFailed) else result
+            created if isinstance(created, Decision) else replace(created, made=_unwatched(placed))
         )
     return Launched(
         driver=driver,
         info=_driver_info(driver.meta.name, plan.ui, [resource for _, resource in placed]),
         made=_unwatched(placed),
         warnings=tuple(warnings),
+        missing=next(iter(missing), ""),
+        removals=tuple(removals),
     )
 
 
 def _create_driver(
     app: Application, observed: Observed, plan: Plan, now: datetime
-) -> Decision | LaunchFailed:
-    name = plan.driver["metadata"]["name"]
+) -> Decision | LaunchFailed | Delayed:
     create = create_of(POD, plan.driver, starts_run=True)
-    if not was_tried(observed, create):
-        return ask(create)
-    refusal = refusal_of(observed, create)
-    if refusal is None:
+    name, failure = create.name, failure_of(observed, create)
+    if failure is None and was_performed(observed, create):
         return LaunchFailed(
             f"driver pod {name} lost Stoker's labels or owner to an admission webhook"
         )
-    if _is_the_operators_problem(refusal):
+    if failure is None:
         return ask(create)
-    if refusal.reason != "AlreadyExists":
-        return LaunchFailed(f"driver pod {name} was refused: {refusal.message}")
+    if isinstance(failure, Interruption) or _is_the_operators_problem(failure):
+        return Delayed(f"cannot create driver pod {name}: {failure.message}", create)
+    if failure.reason != "AlreadyExists":
+        return LaunchFailed(f"driver pod {name} was refused: {failure.message}")
     if not was_performed(observed, Read(POD, name)):
         return ask(Read(POD, name))
     holder = find_pod(observed, name)
+    since = app.status.ledger.stopped_at or app.meta.creation_timestamp
+    if holder and _may_be_restored(app, holder.meta, now):
+        return Decision((), Wait(1, f"pod {name} has no owner; waiting for a restored status"))
     if holder and not _is_leaving(holder.meta, APPLICATION, app.meta.name):
         return LaunchFailed(_taken(POD, name))
-    since = app.status.ledger.stopped_at or app.meta.creation_timestamp
     blocker = holder.meta if holder else Meta(name=name)
     return Decision((), Wait(poll_delay(since, now), waiting_for("an earlier pod", [blocker])))
 
 
+def _may_be_restored(app: Application, holder: Meta, now: datetime) -> bool:
+    """A restore creates the application first, and gives it its status a moment later."""
+    young = seconds_between(app.meta.creation_timestamp or now, now) < RESTORE_PATIENCE
+    orphan = holder.labels.app_name == app.meta.name and not holder.owner_references
+    return young and orphan and not is_terminating(holder)
+
+
 def _attach(
     app: Application, observed: Observed, driver: Pod | None, attachment: Attachment, now: datetime
-) -> Resource | Create | LaunchFailed | Decision:
+) -> Resource | Create | Read | LaunchFailed | Delayed | Decision:
     kind, body = attachment.kind, attachment.body
-    name = body["metadata"]["name"]
     owner_kind, owner = APPLICATION, app.meta
     if driver and attachment.owned_by_driver:
         owner_kind, owner = POD, driver.meta
         body = with_controller(body, POD, owner)
     create = create_of(kind, body)
-    if not was_tried(observed, create):
-        return create
-    refusal = refusal_of(observed, create)
-    if refusal and _is_the_operators_problem(refusal) and not attachment.optional:
-        return create
-    if refusal and refusal.reason != "AlreadyExists":
-        return LaunchFailed(f"{kind.kind} {name} was refused: {refusal.message}")
-    if refusal and not was_performed(observed, Read(kind, name)):
-        return ask(Read(kind, name))
+    recorded = driver and driver.meta.uid == app.status.ledger.driver_uid
+    if driver and not recorded:
+        create = replace(create, timeout=UNRECORDED_TIMEOUT)
+    name, read = create.name, Read(kind, create.name)
     found = find_resource(observed, kind, name)
-    meta = found.meta if found else Meta(name=name)
-    if found and _is_marked_as(meta, body) and is_owned_by(meta, owner.uid):
+    if found and _is_marked_as(found.meta, body) and is_owned_by(found.meta, owner.uid):
         return found
+    for made in app.status.ledger.made if recorded else ():
+        if (kind_of_made(made), made.name) == (kind, name):
+            return Resource(kind, Meta(name=name, uid=made.uid))
+    failure = failure_of(observed, create)
+    if failure is None and not was_performed(observed, create):
+        return create
+    if isinstance(failure, Interruption) or (
+        failure and _is_the_operators_problem(failure) and not attachment.optional
+    ):
+        return Delayed(f"cannot create {kind.kind} {name}: {failure.message}", create)
+    if failure and failure.reason != "AlreadyExists":
+        return LaunchFailed(f"{kind.kind} {name} was refused: {failure.message}")
+    if failure and not was_performed(observed, read):
+        unread = failure_of(observed, read)
+        return (
+            Delayed(f"cannot read {kind.kind} {name}: {unread.message}", read) if unread else read
+        )
+    meta = found.meta if found else Meta(name=name)
     stale = is_owned_by(meta, app.meta.uid)
     leaving = not found or stale or _is_leaving(meta, owner_kind, owner.name)
     late = driver and seconds_between(driver.meta.creation_timestamp or now, now) >= NAME_PATIENCE
@@ -148,10 +195,7 @@ def _attach(
 
 
 def _is_the_operators_problem(refusal: Refusal) -> bool:
-    """An API server that has just started denies everyone, and so does a Role being replaced.
-
-    That must not fail a job. Asking for the refused step again ends the pass with an event.
-    """
+    """An API server that has just started denies everyone, and so does a Role being replaced."""
     return _NOT_THE_JOBS_FAULT.search(refusal.message) is not None
 
 

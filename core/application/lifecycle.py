@@ -12,7 +12,7 @@ nothing. An application is always in one of five situations, each a function bel
 One situation hands over to the next by calling it, so a state with nothing to wait for is
 never written. Two orders make a crash harmless at any point. A stop is recorded before
 anything is deleted, so the exit it causes is never taken for a verdict. A run is recorded
-after its objects are created, under derived names, so it is adopted and never doubled.
+once its driver exists, under a derived name, so it is adopted and never doubled.
 
 Each function takes a `Draft` and gives the decision. One that ends in `draft.proceed` or
 `draft.blocked_on` writes the status, once there is a state to write; one that ends in `ask` writes
@@ -30,8 +30,6 @@ from stoker.core.api.status import (
     ACTIVE,
     FINISHED,
     ApplicationState,
-    Demand,
-    DriverInfo,
     Made,
     Outcome,
     State,
@@ -39,14 +37,28 @@ from stoker.core.api.status import (
 )
 from stoker.core.application import kueue, status_updates
 from stoker.core.application.clean_up import KEPT_EXECUTOR_GRACE, kept_executors, with_clean_up
-from stoker.core.application.deadlines import next_deadline, wake_for
+from stoker.core.application.deadlines import (
+    creation_deadline,
+    first_tried,
+    next_deadline,
+    note_first_try,
+    wake_for,
+)
+from stoker.core.application.deletion import leave_alone
 from stoker.core.application.draft import Draft
 from stoker.core.application.edits import edit_restarts, is_of_spec
-from stoker.core.application.launch import Launched, LaunchFailed, launch
+from stoker.core.application.launch import Delayed, Launched, LaunchFailed, launch
 from stoker.core.application.memory_limit import raise_memory_limits
-from stoker.core.application.ownership import existing_pods, owned_by
+from stoker.core.application.ownership import existing_pods, is_watched, owned_by
 from stoker.core.application.policy import Policy
+from stoker.core.application.restore import adopt_restored
 from stoker.core.application.retry import NoRetry, next_attempt
+from stoker.core.application.run_record import (
+    create_missing,
+    record_submission,
+    with_driver_recorded,
+)
+from stoker.core.application.status_repair import with_possible_times, with_readable_state
 from stoker.core.application.status_updates import MEMORY_LIMIT_APPLIED, SPEC_VALID
 from stoker.core.application.takeover import take_over
 from stoker.core.application.teardown import (
@@ -58,17 +70,18 @@ from stoker.core.application.teardown import (
     waiting_for,
 )
 from stoker.core.application.time_to_live import expire
-from stoker.core.application.unrecorded_run import unrecorded_driver, unrecorded_objects
-from stoker.core.application.verdict import RunEnd, lost_driver, verdict_on_run
+from stoker.core.application.unrecorded_run import next_run, unrecorded_driver, unrecorded_objects
+from stoker.core.application.verdict import RunEnd, lost_driver, settling_left, verdict_on_run
 from stoker.core.effects.observed import Observed, was_performed, was_tried
 from stoker.core.effects.steps import (
     NOTHING,
+    AtRest,
     Decision,
     PatchSelf,
     Read,
     RecordEvent,
-    Wake,
     ask,
+    earliest,
     live_list,
     only_reads,
     together,
@@ -77,23 +90,29 @@ from stoker.core.effects.steps import (
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
-from stoker.core.kube.pods import Phase, Pod
+from stoker.core.kube.pods import Phase, Pod, has_ended, stays
 from stoker.core.kube.problems import Invalid
 from stoker.core.kube.times import after, seconds_between, spell_time, stamp
+from stoker.core.submission.defaults import INVALID_DEFAULTS, faults_of_defaults
 from stoker.core.submission.render import plan_run, validate
-from stoker.core.submission.run_ids import Run, run_of
-from stoker.core.submission.sizing import demand_of
+from stoker.core.submission.run_ids import Run
+
+_UNWATCHED_POLL = 5
+_DEFAULTS_POLL = 30
 
 
 def decide(app: Application, observed: Observed, policy: Policy, now: datetime) -> Decision:
     """What to do about this application now, and when to look at it again."""
     if is_terminating(app.meta):
-        # Every object's owner chain ends at the application, so the garbage collector has it.
-        return NOTHING
+        if alone := leave_alone(app, observed):
+            return alone
+        # A finalizer holds it, and until that goes the garbage collector will not stop its pods.
+        app = replace(app, suspend=True)
     sizes = None if state_of(app) in FINISHED else _patch_for_kueue(app, policy)
     if sizes and not was_tried(observed, sizes):
         return ask(sizes)
-    current = replace(app, status=take_over(app, observed, policy, now))
+    current = replace(app, status=with_possible_times(with_readable_state(app), now))
+    current = replace(current, status=take_over(current, observed, policy, now))
     draft = Draft(
         app=current,
         observed=observed,
@@ -104,7 +123,8 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
         announced=current.status,
     )
     return (
-        _record_overtaken_run(draft)
+        adopt_restored(draft)
+        or _record_overtaken_run(draft)
         or _apply_edit(draft)
         or _by_state(draft.with_condition(SPEC_VALID, None))
     )
@@ -128,28 +148,25 @@ def _by_state(draft: Draft) -> Decision:
 
 def _record_overtaken_run(draft: Draft) -> Decision | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
-    app, run = draft.app, _next_run(draft.app)
-    driver = unrecorded_driver(draft.own, run)
+    app = draft.app
+    driver = unrecorded_driver(app, draft.observed, next_run(app))
     if driver is None or (is_of_spec(driver.meta.labels.fingerprint, app) and not app.suspend):
         return None
-    made = unrecorded_objects(app, draft.observed, run, draft.policy.platform)
-    if isinstance(made, Decision):
-        return made
-    run = replace(run, fingerprint=driver.meta.labels.fingerprint)
-    demand = demand_of(manifest_of(app), draft.policy.platform)
-    info = DriverInfo(pod_name=driver.meta.name)
-    status = status_updates.attempted(app, run, made, draft.policy, draft.now)
-    draft = draft.with_status(status_updates.submitted(status, run, demand, driver, info))
-    draft = replace(draft, own=owned_by(draft.app, draft.observed))
-    return _running(draft) if app.suspend else _restart(draft.with_state(State.SUBMITTED))
+    recorded = with_driver_recorded(draft, driver)
+    if isinstance(recorded, Decision):
+        return recorded
+    return _running(recorded) if app.suspend else _restart(recorded)
 
 
 def _apply_edit(draft: Draft) -> Decision | None:
     """An edit beats everything but a suspension, and restarts with fresh budgets."""
     if not edit_restarts(draft.app, draft.policy):
         return None
-    if problems := validate(manifest_of(draft.app), draft.policy.platform):
-        finding = Finding(False, "InvalidEdit", f"the edit is not applied: {Invalid(problems)}")
+    manifest, platform = manifest_of(draft.app), draft.policy.platform
+    if problems := validate(manifest, platform):
+        faults = faults_of_defaults(manifest, platform)
+        message = f"the edit is not applied: {Invalid(faults or problems)}"
+        finding = Finding(False, INVALID_DEFAULTS if faults else "InvalidEdit", message)
         return _by_state(draft.with_condition(SPEC_VALID, finding))
     return _restart(draft.with_condition(SPEC_VALID, None))
 
@@ -168,8 +185,8 @@ def _starting(draft: Draft) -> Decision:
     if sizes := _patch_for_kueue(app, draft.policy):
         reason = "waiting for the default sizes to be stored in the spec"
         return draft.blocked_on(Decision((sizes,), wait(LONGEST_POLL, reason)))
-    run = _next_run(app)
-    driver = unrecorded_driver(draft.own, run)
+    run = next_run(app)
+    driver = unrecorded_driver(app, draft.observed, run)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
     if not first and not was_performed(draft.observed, live_list(app.meta, POD)):
@@ -177,28 +194,46 @@ def _starting(draft: Draft) -> Decision:
     if not driver and (not first or draft.own.strays) and (teardown := _teardown(draft)):
         return _read_or_block(draft, teardown)
     plan = plan_run(manifest_of(app), run, draft.policy.platform)
+    if driver and (has_ended(driver) or not stays(driver) or not is_successful(plan)):
+        recorded = with_driver_recorded(draft, driver)
+        return recorded if isinstance(recorded, Decision) else recorded.proceed(ask())
     if not is_successful(plan):
-        return _record_failed_submission(draft, run, RunEnd(Outcome.INVALID, f"{plan.failure()}"))
+        return _reject(draft, run, plan.failure())
     match result := launch(app, draft.observed, driver, plan.unwrap(), draft.now):
         case Launched():
-            return _record_submission(draft, run, plan.unwrap().demand, result)
+            return record_submission(draft, run, plan.unwrap().demand, result)
         case LaunchFailed(reason, made):
             return _record_failed_submission(draft, run, RunEnd(Outcome.REFUSED, reason), made)
+        case Delayed():
+            return _try_again(draft, run, result)
         case _:
             return _read_or_block(draft, result)
 
 
-def _record_submission(draft: Draft, run: Run, demand: Demand, launched: Launched) -> Decision:
-    policy, now = draft.policy, draft.now
-    status = status_updates.attempted(draft.app, run, launched.made, policy, now)
-    status = status_updates.submitted(status, run, demand, launched.driver, launched.info)
-    # Recorded now as the next decision would record it, which saves a write.
-    status = status_updates.with_pods(status, launched.driver, (), policy, now)
-    warnings = launched.warnings
-    if policy.executors_counted_in_map:
-        warnings += kueue.cap_warnings(demand, policy.executor_cap)
-    events = (RecordEvent("Warning", "SubmissionWarning", text) for text in warnings)
-    return draft.with_status(status).with_state(State.SUBMITTED).proceed(ask(*events))
+def _reject(draft: Draft, run: Run, why: Invalid) -> Decision:
+    """A manifest is never blamed for the platform's defaults. It waits until they are mended."""
+    if faults := faults_of_defaults(manifest_of(draft.app), draft.policy.platform):
+        reason = f"waiting for the operator's Spark defaults to be mended: {Invalid(faults)}"
+        event = RecordEvent("Warning", INVALID_DEFAULTS, reason)
+        return draft.blocked_on(Decision((event,), wait(_DEFAULTS_POLL, reason)))
+    return _record_failed_submission(draft, run, RunEnd(Outcome.INVALID, f"{why}"))
+
+
+def _try_again(draft: Draft, run: Run, delayed: Delayed) -> Decision:
+    """The driver cannot be created yet. That time counts towards the deadlines for its start."""
+    app, now = draft.app, draft.now
+    since = first_tried(app, run)
+    deadline = creation_deadline(min(since or now, now), delayed.reason, draft.policy)
+    if deadline and deadline.at <= now:
+        draft = draft.with_status(
+            status_updates.attempted(app, run, delayed.made, draft.policy, now)
+        ).with_run_ended(deadline.end)
+        state = State.FAILING if isinstance(_next_attempt(draft), NoRetry) else State.PENDING_RERUN
+        return draft.with_state(state).with_stop_recorded().proceed(ask())
+    note = (note_first_try(app, run, now),) if deadline and not since else ()
+    left = seconds_between(now, deadline.at) if deadline else LONGEST_POLL
+    work = Decision((*note, delayed.step), wait(min(left, LONGEST_POLL), delayed.reason))
+    return draft.blocked_on(work) if deadline or draft.observed.keeps_failing else work
 
 
 def _record_failed_submission(
@@ -214,16 +249,18 @@ def _record_failed_submission(
 
 def _running(draft: Draft) -> Decision:
     app, driver = draft.app, draft.own.driver
-    if verdict := verdict_on_run(app, driver):
+    if driver and (verdict := verdict_on_run(app, driver, draft.now)):
+        if (left := settling_left(app, driver, verdict, draft.policy, draft.now)) > 0:
+            reason = "the driver has exited; waiting for its node to say if it was evicted"
+            return draft.blocked_on(Decision((), wait(left, reason)))
         return _between(draft.with_run_ended(verdict))
     read = Read(POD, app.status.driver_info.pod_name)
     doubtful = driver is None or driver.gone or is_terminating(driver.meta)
     if doubtful and read.name and not was_performed(draft.observed, read):
         return ask(read)
     if app.suspend:
-        return _begin_suspension(
-            draft.with_run_ended(RunEnd(Outcome.SUSPENDED, "spec.suspend was set"))
-        )
+        why = "the application was deleted" if is_terminating(app.meta) else "spec.suspend was set"
+        return _begin_suspension(draft.with_run_ended(RunEnd(Outcome.SUSPENDED, why)))
     if driver is None or driver.gone:
         return _between(draft.with_run_ended(lost_driver(driver, app.status.ledger.disruption)))
     status = status_updates.with_pods(
@@ -234,7 +271,11 @@ def _running(draft: Draft) -> Decision:
     if deadline and deadline.at <= draft.now:
         # The teardown lists the pods first, so a stale cache never times a run out.
         return _between(draft.with_run_ended(deadline.end).with_stop_recorded())
-    return _keep_running(draft, driver, wake_for(deadline, draft.now))
+    rest = create_missing(draft, driver)
+    if isinstance(rest, RunEnd):
+        return _between(draft.with_run_ended(rest).with_stop_recorded())
+    draft, work = rest
+    return _keep_running(draft, driver, together(Decision((), wake_for(deadline, draft.now)), work))
 
 
 def _state_with(driver: Pod, status: Status) -> State:
@@ -245,12 +286,16 @@ def _state_with(driver: Pod, status: Status) -> State:
     return State.RUNNING if was_running else State.SUBMITTED
 
 
-def _keep_running(draft: Draft, driver: Pod, wake: Wake) -> Decision:
-    resizes = raise_memory_limits(draft.app.status, draft.own.executors, draft.observed)
-    if isinstance(resizes, Finding):
-        draft, resizes = draft.with_condition(MEMORY_LIMIT_APPLIED, resizes), ()
-    steps = (*remove_strays(draft.own), *resizes)
+def _keep_running(draft: Draft, driver: Pod, work: Decision) -> Decision:
+    app = draft.app
+    resizes, finding = raise_memory_limits(
+        app.status, draft.own.executors, draft.observed, draft.now
+    )
+    draft = draft.with_condition(MEMORY_LIMIT_APPLIED, finding)
+    steps = (*remove_strays(draft.own), *work.steps, *resizes.steps)
     if not is_terminating(driver.meta):
+        poll = wait(_UNWATCHED_POLL, "the driver has lost the labels by which it is watched")
+        wake = earliest(work.wake, resizes.wake, AtRest() if is_watched(app, driver) else poll)
         return draft.proceed(Decision(steps, wake))
     # Someone else is deleting the driver. Its exit or its absence will be the verdict.
     steps += force_if_overdue(driver.meta, draft.now, draft.policy.force_delete_after)
@@ -311,7 +356,7 @@ def _begin_suspension(draft: Draft) -> Decision:
     app = draft.app
     made: Decision | tuple[Made, ...] = ()
     if state_of(app) not in ACTIVE:
-        made = unrecorded_objects(app, draft.observed, _next_run(app), draft.policy.platform)
+        made = unrecorded_objects(app, draft.observed, next_run(app), draft.policy.platform)
     if isinstance(made, Decision):
         return made
     unseen = state_of(app) is State.NEW and not (existing_pods(draft.own) or made)
@@ -343,11 +388,8 @@ def _teardown(draft: Draft) -> Decision | None:
 
 
 def _patch_for_kueue(app: Application, policy: Policy) -> PatchSelf | None:
-    return kueue.fill_sizes(app, policy.platform) if policy.sizes_in_spec else None
-
-
-def _next_run(app: Application) -> Run:
-    return run_of(app.meta.uid, app.status.ledger.run + 1, app.fingerprint)
+    wanted = policy.sizes_in_spec and not is_terminating(app.meta)
+    return kueue.fill_sizes(app, policy.platform) if wanted else None
 
 
 def _next_attempt(draft: Draft) -> datetime | NoRetry:

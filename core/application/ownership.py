@@ -35,7 +35,7 @@ def owned_by(app: Application, observed: Observed) -> Owned:
     strays: list[Pod] = []
     for pod in observed.pods:
         role = pod.meta.labels.role
-        if role == labels.DRIVER and _is_recorded_driver(app, pod):
+        if _is_recorded_driver(app, pod):
             drivers.append(pod)
         elif role == labels.EXECUTOR and _is_recorded_executor(app, pod):
             executors.append(pod)
@@ -67,15 +67,26 @@ def _has_recorded_id(app: Application, pod: Pod) -> bool:
 
 
 def _is_recorded_driver(app: Application, pod: Pod) -> bool:
-    if app.status.ledger.driver_uid:
-        return pod.meta.uid == app.status.ledger.driver_uid
-    # Kubeflow records no UID.
-    return _has_recorded_id(app, pod) and pod.meta.name == app.status.driver_info.pod_name
+    recorded = app.status.ledger.driver_uid
+    if recorded and pod.meta.uid == recorded:
+        return True
+    # Kubeflow records no UID. A restore from a backup changes it, and drops every owner.
+    anonymous = not (recorded and pod.meta.owner_references)
+    named = pod.meta.name == app.status.driver_info.pod_name
+    return anonymous and named and _has_recorded_id(app, pod)
 
 
 def _is_recorded_executor(app: Application, pod: Pod) -> bool:
-    if _has_recorded_id(app, pod):
-        for owner in pod.meta.owner_references:
-            if owner.uid == app.meta.uid or owner.name == app.status.driver_info.pod_name:
-                return True
-    return False
+    if not _has_recorded_id(app, pod):
+        return False
+    if not pod.meta.owner_references:
+        return pod.meta.name in app.status.executor_state
+    return any(
+        owner.uid == app.meta.uid or owner.name == app.status.driver_info.pod_name
+        for owner in pod.meta.owner_references
+    )
+
+
+def is_watched(app: Application, driver: Pod) -> bool:
+    """Whether the driver still has the labels by which a watch brings its changes."""
+    return (driver.meta.labels.launched, driver.meta.labels.app_name) == ("true", app.meta.name)

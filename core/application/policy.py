@@ -146,6 +146,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     executors_counted_in_map: bool = False
     state_after_refusal: State = State.SUBMISSION_FAILED
 
+    flags: "Policy | None" = None
+    """The policy before an application's annotations and queue changed it."""
     problems: tuple[Problem, ...] = ()
     """Annotations that could not be read, and were left at the flag's value."""
 
@@ -172,13 +174,17 @@ def policy_for(app: Application, flags: Policy) -> Policy:
             problems.append(Problem(f"metadata.annotations[{key}]", value.failure()))
     if kueue.queue_of(app):
         changes |= kueue.POLICY
-    return structs.replace(flags, problems=tuple(problems), **changes)
+    return structs.replace(
+        flags, flags=flags if changes else None, problems=tuple(problems), **changes
+    )
 
 
 def flags_to_record(policy: Policy) -> dict[str, float]:
-    """The numbers in which the policy differs from the default."""
+    """The numbers in which the operator's flags differ from their defaults."""
     usual = structs.asdict(Policy())
-    numbers = {k: v for k, v in structs.asdict(policy).items() if type(v) in (int, float)}
+    numbers = {
+        k: v for k, v in structs.asdict(policy.flags or policy).items() if type(v) in (int, float)
+    }
     return {name: value for name, value in numbers.items() if value != usual[name]}
 
 

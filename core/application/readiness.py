@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from stoker.core.application.executor_tracking import executor_phase
 from stoker.core.kube import labels
 from stoker.core.kube.conditions import Finding
-from stoker.core.kube.objects import is_terminating
-from stoker.core.kube.pods import Cause, Phase, Pod, phase_of
+from stoker.core.kube.pods import Cause, Phase, Pod, phase_of, stays
 
 DRIVER_BLOCKED = "DriverBlocked"
 EXECUTORS_BLOCKED = "ExecutorsBlocked"
+NODE_NOT_READY = "NodeNotReady"
 NO_DRIVER = Finding(False, "NoDriver", "no driver is running")
 _UP = (Phase.RUNNING, Phase.COMPLETED)
 
@@ -23,11 +23,13 @@ def pods_ready(
     executor_container: str = labels.EXECUTOR_CONTAINER,
 ) -> Finding:
     """Whether the driver runs and `requested` of its executors run or have completed."""
-    if driver is None or not _stays(driver):
+    if driver is None or not stays(driver):
         return NO_DRIVER
     match phase_of(driver, driver_container):
+        case Phase.RUNNING if driver.unreachable:
+            return Finding(False, NODE_NOT_READY, "the driver's node has stopped reporting")
         case Phase.RUNNING:
-            return _gang(filter(_stays, executors), requested, executor_container)
+            return _gang(filter(stays, executors), requested, executor_container)
         case Phase.PENDING if driver.obstacle:
             return Finding(False, DRIVER_BLOCKED, f"the driver cannot start: {driver.obstacle}")
         case Phase.PENDING:
@@ -36,13 +38,10 @@ def pods_ready(
             return NO_DRIVER
 
 
-def _stays(pod: Pod) -> bool:
-    return not pod.gone and not is_terminating(pod.meta)
-
-
 def _gang(executors: Iterable[Pod], requested: int, container: str) -> Finding:
     phases = [(pod, executor_phase(pod, container)) for pod in executors]
-    up = sum(phase in _UP for _, phase in phases)
+    lost = sum(phase is Phase.RUNNING and pod.unreachable for pod, phase in phases)
+    up = sum(phase in _UP for _, phase in phases) - lost
     summary = f"{up}/{requested} executors running"
     if up >= requested:
         return Finding(True, "Ready", summary)
@@ -50,10 +49,11 @@ def _gang(executors: Iterable[Pod], requested: int, container: str) -> Finding:
     obstacles = [pod.obstacle for pod in pending if pod.obstacle]
     others = (
         (len(pending) - len(obstacles), "starting"),
-        (requested - up - len(pending), "not created"),
+        (lost, "on a node that has stopped reporting"),
+        (requested - up - lost - len(pending), "not created"),
     )
     details = _by_reason(obstacles) + [f"{count} {what}" for count, what in others if count > 0]
-    reason = EXECUTORS_BLOCKED if obstacles else "ExecutorsPending"
+    reason = EXECUTORS_BLOCKED if obstacles else NODE_NOT_READY if lost else "ExecutorsPending"
     return Finding(False, reason, f"{summary}: {'; '.join(details)}")
 
 

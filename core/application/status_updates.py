@@ -27,18 +27,19 @@ from stoker.core.application.readiness import NO_DRIVER, pods_ready
 from stoker.core.application.retry import charge
 from stoker.core.application.verdict import RunEnd, disruption_of
 from stoker.core.kube.conditions import LONGEST_MESSAGE, Finding, find_condition, with_condition
-from stoker.core.kube.pods import Phase, Pod, container_of, phase_of
+from stoker.core.kube.pods import Phase, Pod, container_of, phase_of, possible_time
 from stoker.core.kube.times import seconds_between, stamp
 from stoker.core.submission.run_ids import Run
 
 KEPT_RUNS = 10
 
 PODS_READY = "PodsReady"
-WAITING = "Waiting"
 SPEC_VALID = "SpecValid"
 ANNOTATIONS_VALID = "AnnotationsValid"
 EXECUTORS_TRACKED = "ExecutorsTracked"
 MEMORY_LIMIT_APPLIED = "MemoryLimitApplied"
+OBJECTS_CREATED = "ObjectsCreated"
+EXECUTOR_STATE_FITS = "ExecutorStateFits"
 
 
 def status_with_condition(
@@ -53,7 +54,13 @@ def attempted(
 ) -> Status:
     """A clean slate for a submission: only the budgets and the history carry over."""
     old = app.status
-    per_run = (EXECUTORS_TRACKED, MEMORY_LIMIT_APPLIED, SPEC_VALID)
+    per_run = (
+        EXECUTORS_TRACKED,
+        EXECUTOR_STATE_FITS,
+        OBJECTS_CREATED,
+        MEMORY_LIMIT_APPLIED,
+        SPEC_VALID,
+    )
     return Status(
         application_state=ApplicationState(old.application_state.state),
         last_submission_attempt_time=stamp(now),
@@ -68,16 +75,19 @@ def attempted(
             rerun_token=app.annotations.get(RERUN, old.ledger.rerun_token),
             flags=flags_to_record(policy),
             spent=old.ledger.spent,
+            salt=old.ledger.salt,
             made=made,
         ),
     )
 
 
-def submitted(status: Status, run: Run, demand: Demand, driver: Pod, info: DriverInfo) -> Status:
-    """An attempt whose driver exists."""
+def submitted(status: Status, run: Run, demand: Demand, driver: Pod) -> Status:
+    """An attempt whose driver exists. It dates from the driver, however late it is recorded."""
+    times = (driver.meta.creation_timestamp, status.last_submission_attempt_time)
     return replace(
         status,
-        driver_info=info,
+        last_submission_attempt_time=min(filter(None, times)),
+        driver_info=DriverInfo(pod_name=driver.meta.name),
         spark_application_id=run.application_id,
         submission_id=run.submission_id,
         execution_attempts=status.execution_attempts + 1,
@@ -90,6 +100,16 @@ def submitted(status: Status, run: Run, demand: Demand, driver: Pod, info: Drive
     )
 
 
+def with_objects(
+    status: Status, info: DriverInfo, made: tuple[Made, ...], missing: str, now: datetime
+) -> Status:
+    """The run with these objects around its driver. `missing` says why others are not there yet."""
+    finding = Finding(False, "CreationFailing", missing) if missing else None
+    ledger = replace(status.ledger, made=made, incomplete=bool(missing))
+    status = replace(status, driver_info=info, ledger=ledger)
+    return status_with_condition(status, OBJECTS_CREATED, finding, now)
+
+
 def with_pods(
     status: Status, driver: Pod, executors: tuple[Pod, ...], policy: Policy, now: datetime
 ) -> Status:
@@ -99,13 +119,15 @@ def with_pods(
         driver, executors, ledger.demand.executors, container, executor_container(status)
     )
     running = phase_of(driver, container) is Phase.RUNNING
-    started = (container_of(driver, container).started_at or stamp(now)) if running else None
+    reported = possible_time(driver, container_of(driver, container).started_at, now)
+    started = (reported or stamp(now)) if running else None
     ledger = replace(
         ledger,
         driver_uid=driver.meta.uid,
         running_since=ledger.running_since or started,
         was_ready=ledger.was_ready or ready.holds,
         disruption=disruption_of(driver)[:LONGEST_MESSAGE],
+        asked_to_stop=ledger.asked_to_stop or driver.asked_to_stop,
     )
     status = with_executors(replace(status, ledger=ledger), executors, Phase.RUNNING, policy, now)
     return status_with_condition(status, PODS_READY, ready, now)
@@ -149,8 +171,9 @@ def ended(status: Status, run_end: RunEnd, policy: Policy, now: datetime) -> Sta
         ),
         termination_time=None if blameless else stamp(now),
         runs=(*status.runs, run)[-KEPT_RUNS:],
-        ledger=replace(ledger, spent=spent),
+        ledger=replace(ledger, spent=spent, incomplete=False),
     )
+    status = status_with_condition(status, OBJECTS_CREATED, None, now)
     return status_with_condition(status, PODS_READY, NO_DRIVER, now)
 
 

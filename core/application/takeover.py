@@ -88,6 +88,8 @@ def _with_ledger(app: Application, status: Status, policy: Policy, now: datetime
             run=number,
             fingerprint=app.fingerprint,
             rerun_token=app.annotations.get(RERUN, ""),
+            # Stoker may have run it before Kubeflow did, under numbers that would come again.
+            salt=app.meta.resource_version,
             spent=spent,
             demand=demand_of(manifest_of(app), policy.platform),
             # Its history is unknown, and a timeout must not stop a job that has run for days.

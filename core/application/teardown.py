@@ -32,7 +32,6 @@ from stoker.core.effects.steps import (
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD, Kind
 from stoker.core.kube.objects import Meta, Resource, is_terminating
-from stoker.core.kube.pods import Pod
 from stoker.core.kube.times import seconds_between
 
 DRIVER_HEAD_START = 5
@@ -57,9 +56,13 @@ def tear_down(
     if not was_performed(observed, live_list(app.meta, POD)):
         return ask(live_list(app.meta, POD))
     own = owned_by(app, observed)
+    read = Read(POD, app.status.driver_info.pod_name)
+    if read.name and (own.driver is None or own.driver.gone) and not was_performed(observed, read):
+        # The list misses a driver whose label was removed.
+        return ask(read)
     poll = poll_delay(app.status.ledger.stopped_at or app.meta.creation_timestamp, now)
-    if pods := existing_pods(own):
-        return _stop_pods(pods, poll, now, force_after)
+    if existing_pods(own):
+        return _stop_pods(own, poll, now, force_after)
     return _remove_rest(app, observed, own, poll)
 
 
@@ -69,9 +72,12 @@ def poll_delay(since: datetime | None, now: datetime) -> float:
     return min(max(waited / 2, SHORTEST_POLL), LONGEST_POLL)
 
 
-def _stop_pods(pods: tuple[Pod, ...], poll: float, now: datetime, force_after: float) -> Decision:
-    drivers = [pod.meta for pod in pods if pod.meta.labels.role == labels.DRIVER]
-    executors = [pod.meta for pod in pods if pod.meta.labels.role == labels.EXECUTOR]
+def _stop_pods(own: Owned, poll: float, now: datetime, force_after: float) -> Decision:
+    drivers: list[Meta] = []
+    executors: list[Meta] = []
+    for pod in existing_pods(own):
+        is_driver = pod is own.driver or pod.meta.labels.role == labels.DRIVER
+        (drivers if is_driver else executors).append(pod.meta)
     steps = [delete_pod(driver, now, force_after) for driver in drivers]
     head_starts = [left for driver in drivers if (left := _head_start_left(driver, now)) > 0]
     if not head_starts:
@@ -133,7 +139,12 @@ def waiting_for(what: str, objects: list[Meta]) -> str:
 
 def delete_made(made: Made) -> Delete:
     """The step that deletes an object that the status lists."""
-    return Delete(Kind(made.api_version, made.kind, made.plural), made.name, made.uid)
+    return Delete(kind_of_made(made), made.name, made.uid)
+
+
+def kind_of_made(made: Made) -> Kind:
+    """The kind of an object that the status lists."""
+    return Kind(made.api_version, made.kind, made.plural)
 
 
 def delete_resource(resource: Resource) -> Delete:

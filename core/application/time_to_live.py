@@ -6,6 +6,7 @@ from stoker.core.api.application import Application
 from stoker.core.application.policy import Policy
 from stoker.core.effects.steps import NOTHING, Decision, Delete, wait
 from stoker.core.kube.kinds import APPLICATION
+from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.times import after, seconds_between, spell_time
 
 
@@ -14,7 +15,7 @@ def expire(app: Application, policy: Policy, now: datetime) -> Decision:
     lifetime = app.time_to_live
     if lifetime is None and policy.default_time_to_live > 0:
         lifetime = policy.default_time_to_live
-    if lifetime is None or app.status.termination_time is None:
+    if lifetime is None or app.status.termination_time is None or is_terminating(app.meta):
         return NOTHING
     at = after(app.status.termination_time, lifetime)
     if now < at:

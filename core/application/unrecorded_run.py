@@ -6,28 +6,41 @@ A crash, a suspension or an edit can come between creating a run's objects and r
 from stoker.core.api.application import Application, manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Made
-from stoker.core.application.ownership import WATCHED, Owned
+from stoker.core.application.ownership import WATCHED
 from stoker.core.effects.observed import Observed, find_resource, was_tried
 from stoker.core.effects.steps import Decision, Read, ask
 from stoker.core.kube import labels
-from stoker.core.kube.objects import Resource, is_owned_by, is_terminating
-from stoker.core.kube.pods import Pod
+from stoker.core.kube.objects import Resource, is_owned_by
+from stoker.core.kube.pods import Pod, has_started, stays
 from stoker.core.submission.plan import Attachment
 from stoker.core.submission.render import plan_run
-from stoker.core.submission.run_ids import Run
+from stoker.core.submission.run_ids import Run, run_of
 
 
-def unrecorded_driver(own: Owned, run: Run) -> Pod | None:
-    """The driver of this very run, if it was created but is not in the status yet."""
-    for pod in own.strays:
-        marks = pod.meta.labels
-        if (
-            marks.role == labels.DRIVER
-            and marks.submission_id == run.submission_id
-            and not is_terminating(pod.meta)
-        ):
-            return pod
-    return None
+def next_run(app: Application) -> Run:
+    """The run after the one that the status records."""
+    return numbered_run(app, app.status.ledger.run + 1)
+
+
+def numbered_run(app: Application, number: int) -> Run:
+    """The IDs of one of the application's runs."""
+    return run_of(app.meta.uid + app.status.ledger.salt, number, app.fingerprint)
+
+
+def unrecorded_driver(app: Application, observed: Observed, run: Run) -> Pod | None:
+    """The driver of this very run, if it was created but is not in the status yet.
+
+    One that started counts even if it is going or gone, or its work would be done twice.
+    """
+    drivers = (
+        pod
+        for pod in observed.pods
+        if pod.meta.labels.submission_id == run.submission_id
+        and pod.meta.labels.role == labels.DRIVER
+        and is_owned_by(pod.meta, app.meta.uid)
+        and (stays(pod) or has_started(pod))
+    )
+    return min(drivers, key=lambda pod: pod.gone, default=None)
 
 
 def unrecorded_objects(

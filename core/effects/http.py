@@ -31,6 +31,8 @@ class Request(Struct, frozen=True):
     body: Json | None = None
     content_type: str = JSON
     query: Query | None = None
+    timeout: float | None = None
+    """Seconds after which to give up, if that is sooner than the client's own limit."""
 
 
 class _Status(Struct, frozen=True):
@@ -72,7 +74,7 @@ def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:
             guarded = patch | {"metadata": patch.get("metadata", {}) | guard}
             return Request("PATCH", path_of(kind, namespace, subject.name), guarded, MERGE_PATCH)
         case Create():
-            return Request("POST", path_of(step.kind, namespace), step.body)
+            return Request("POST", path_of(step.kind, namespace), step.body, timeout=step.timeout)
         case Patch():
             path = path_of(step.kind, namespace, step.name, step.subresource)
             return Request("PATCH", path, step.patch, STRATEGIC_PATCH)

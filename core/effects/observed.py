@@ -72,6 +72,11 @@ def refusal_of(observed: Observed, step: Step) -> Refusal | None:
     return observed.performed.get(step_key(step))
 
 
+def failure_of(observed: Observed, step: Step) -> Refusal | Interruption | None:
+    """Why the step failed in this pass, if it did."""
+    return observed.interrupted.get(step_key(step)) or refusal_of(observed, step)
+
+
 def find_pod(observed: Observed, name: str) -> Pod | None:
     """The pod that has this name, whoever owns it."""
     return next((pod for pod in observed.pods if pod.meta.name == name and not pod.gone), None)

@@ -19,7 +19,7 @@ from returns.result import Result
 
 from stoker.core.api.application import decode_application
 from stoker.core.effects.http import Call, Request, request_for
-from stoker.core.effects.observed import Interruption, Observed, Refusal
+from stoker.core.effects.observed import Interruption, Observed, Refusal, failure_of
 from stoker.core.effects.replies import Answer, Reply, absorb, next_steps, reply_to
 from stoker.core.effects.steps import (
     UNANSWERED,
@@ -170,9 +170,10 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
         return this
     reply = reply_to(step, code, body)
     this = _with_reply(replace(this, _now=_with_zone(now or this._now)), reply)
-    if isinstance(reply, Interruption):
+    if isinstance(reply, Interruption) and isinstance(step, WriteStatus | PatchSelf):
+        # The subject may have changed, so nothing more can be decided about it.
         return _failed(this, reply)
-    if isinstance(reply, Refusal):
+    if not isinstance(reply, Answer):
         # Later steps may rest on this one. The next decision says what can go on without it.
         return _decided(_absorbed(this))
     if isinstance(step, WriteStatus | PatchSelf):
@@ -204,17 +205,20 @@ def _advanced(this: Pass[S]) -> Pass[S]:
 def _decided(this: Pass[S]) -> Pass[S]:
     if this._decisions == MOST_DECISIONS:
         return _failed(this, ENDLESS)
-    if not this._decisions and (
-        refusal := next(filter(None, this.observed.performed.values()), None)
-    ):
+    if not this._decisions and (failure := _first_failure(this.observed, this.decision.steps)):
         # What could not be listed must not pass for absent.
-        return _failed(this, refusal)
+        return _failed(this, failure)
     decision = this._decide(this.subject, this.observed, this._now)
     steps = next_steps(decision, this.observed)
     if isinstance(steps, Refusal):
-        return _failed(this, steps)
+        failure = _first_failure(this.observed, decision.steps)
+        return replace(this, decision=decision, failure=failure)
     this = replace(this, decision=Decision(steps, decision.wake), _decisions=this._decisions + 1)
     return _advanced(this) if steps else this
+
+
+def _first_failure(observed: Observed, steps: tuple[Step, ...]) -> Refusal | Interruption | None:
+    return next(filter(None, (failure_of(observed, step) for step in steps)), None)
 
 
 def _absorbed(this: Pass[S]) -> Pass[S]:

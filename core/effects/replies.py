@@ -1,5 +1,6 @@
 """What the response to a step means, and what is known after it."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,13 +23,19 @@ from stoker.core.effects.steps import (
     step_key,
 )
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import APPLICATION, POD, Json, Kind
+from stoker.core.kube.kinds import APPLICATION, POD, Json
+from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import UNREADABLE, Pod, as_gone, follow
 from stoker.core.kube.problems import Invalid
 
 INTERRUPTED = "Interrupted"
 PRUNED = "StatusPruned"
+TOO_LARGE = "RequestEntityTooLarge"
 UPDATE_CRDS = "stoker crds | kubectl apply --server-side --force-conflicts -f -"
+# The API server's limit gives a 413, but etcd's and gRPC's give a 500.
+_TOO_LARGE = re.compile("request is too large|message larger than max")
+# These 403s pass by themselves: a quota has no usage yet, or an admission plugin is starting.
+_NOT_YET = re.compile("status unknown for quota|not yet ready to handle request")
 
 
 class Answer(Struct, frozen=True):
@@ -87,6 +94,10 @@ def reply_to(step: Step, code: int, body: bytes) -> Reply:
             return Interruption(code, message)
         case (Delete(), 404 | 409) | (Read() | ReadAll(), 404):
             return Answer()
+        case WriteStatus(), _ if code == 413 or _TOO_LARGE.search(message):
+            return Refusal(code, TOO_LARGE, message)
+        case _, 403 if _NOT_YET.search(message):
+            return Interruption(code, message)
         case Create(), 409 if status.reason == "AlreadyExists":
             return Refusal(code, status.reason, message)
         case (WriteStatus() | PatchSelf(), 404) | (_, 401 | 408 | 409 | 410 | 429):
@@ -138,31 +149,37 @@ def _learn(
         documents = decode(body or b'{"items": []}', _List).map(lambda page: page.items or ())
     else:
         documents = Success((body,) if body else ())
-    name = None if isinstance(step, ReadAll) else step.name
     return documents.bind(
         lambda each: Fold.collect((decode_as(step.kind, one) for one in each), Success(()))
-    ).map(lambda found: _refreshed(observed, step.kind, name, found))
+    ).map(lambda found: _refreshed(observed, step, found))
 
 
 def _refreshed(
-    observed: Observed, kind: Kind, name: str | None, found: tuple[Any, ...]
+    observed: Observed, step: Create | Read | ReadAll, found: tuple[Any, ...]
 ) -> Observed:
-    """`found` is the truth about this name, or about the whole kind if there is no name."""
-    if kind == POD:
-        return structs.replace(observed, pods=_refreshed_pods(observed.pods, name, found))
-    if kind == APPLICATION:
-        others = tuple(app for app in observed.applications if name not in (None, app.meta.name))
+    """`found` is the truth about all that the step asked for."""
+    if step.kind == POD:
+        return structs.replace(observed, pods=_refreshed_pods(observed.pods, step, found))
+    if step.kind == APPLICATION:
+        others = tuple(app for app in observed.applications if not _asked_for(step, app.meta))
         return structs.replace(observed, applications=others + found)
-    rest = tuple(r for r in observed.resources if r.kind != kind or name not in (None, r.meta.name))
-    return structs.replace(observed, resources=rest + found)
+    rest = (r for r in observed.resources if r.kind != step.kind or not _asked_for(step, r.meta))
+    return structs.replace(observed, resources=(*rest, *found))
+
+
+def _asked_for(step: Create | Read | ReadAll, meta: Meta) -> bool:
+    return isinstance(step, ReadAll) or step.name == meta.name
 
 
 def _refreshed_pods(
-    known: tuple[Pod, ...], name: str | None, found: tuple[Pod, ...]
+    known: tuple[Pod, ...], step: Create | Read | ReadAll, found: tuple[Pod, ...]
 ) -> tuple[Pod, ...]:
+    def is_absent(pod: Pod) -> bool:
+        # A list says nothing of a pod that lacks its label.
+        listable = not isinstance(step, ReadAll) or pod.meta.labels.app_name == step.value
+        return listable and _asked_for(step, pod.meta)
+
     old = {pod.meta.uid: pod for pod in known}
-    absent = {
-        uid: as_gone(pod) if name in (None, pod.meta.name) else pod for uid, pod in old.items()
-    }
+    absent = {uid: as_gone(pod) if is_absent(pod) else pod for uid, pod in old.items()}
     present = {pod.meta.uid: follow(old.get(pod.meta.uid), pod) for pod in found}
     return tuple((absent | present).values())

@@ -34,6 +34,8 @@ class Create(Struct, frozen=True):
     name: str
     body: Json
     starts_run: bool = False
+    timeout: float | None = None
+    """Give the call up after this many seconds, since more urgent steps wait behind it."""
 
 
 def create_of(kind: Kind, body: Json, starts_run: bool = False) -> Create:

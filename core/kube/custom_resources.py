@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from msgspec import Raw, Struct
+from returns.pipeline import is_successful
 from returns.result import Result
 
-from stoker.core.kube.decoding import Document, decode
+from stoker.core.kube.decoding import Document, decode, decode_what_fits
+from stoker.core.kube.nesting import DEEPEST_SPEC, cut_below
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
 
-S = TypeVar("S")
+S = TypeVar("S", bound=Struct)
 
 # A copy of the whole manifest, which would double the memory that each object takes.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -28,12 +30,14 @@ class Envelope(Struct, Generic[S], frozen=True):
     annotations: Mapping[str, str]
     spec: bytes
     status: S | None
+    status_problem: Invalid | None
+    """What could not be read of the status, and was left out of it."""
 
 
-class _Resource(Struct, Generic[S]):
+class _Resource(Struct):
     metadata: Meta
     spec: Raw = Raw(b"{}")
-    status: S | None = None
+    status: Raw = Raw(b"null")
 
 
 class _AllMetadata(Struct):
@@ -48,15 +52,20 @@ class _WithAllMetadata(Struct):
 
 
 def decode_envelope(document: Document, status: type[S]) -> Result[Envelope[S], Invalid]:
-    """A custom resource with a status of this type. Only its metadata and status can fail this."""
-    shape: Any = _Resource[status]  # type: ignore[valid-type]
-    return decode(document, shape).bind(
+    """A custom resource with a status of this type. Only its metadata can fail this."""
+    return decode(document, _Resource).bind(
         lambda wire: decode(document, _WithAllMetadata).map(
-            lambda whole: _envelope(wire, whole.metadata)
+            lambda whole: _envelope(wire, whole.metadata, status)
         )
     )
 
 
-def _envelope(wire: _Resource[S], metadata: _AllMetadata) -> Envelope[S]:
+def _envelope(wire: _Resource, metadata: _AllMetadata, shape: type[S]) -> Envelope[S]:
     notes = {k: v for k, v in (metadata.annotations or {}).items() if k != _LAST_APPLIED}
-    return Envelope(wire.metadata, metadata.labels or {}, notes, bytes(wire.spec), wire.status)
+    # One level more than is allowed, so that the spec still fails validation.
+    spec = cut_below(bytes(wire.spec), DEEPEST_SPEC + 1)
+    optional: Any = shape | None
+    status = decode(wire.status, optional)
+    problem = None if is_successful(status) else status.failure()
+    readable = (decode_what_fits(wire.status, shape) if problem else status).value_or(None)
+    return Envelope(wire.metadata, metadata.labels or {}, notes, spec, readable, problem)

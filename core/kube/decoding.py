@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, Any, Protocol, TypeVar
+from types import UnionType
+from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin
 
 import msgspec
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
+from stoker.core.kube.nesting import DEEPEST_DOCUMENT, cut_below
 from stoker.core.kube.problems import Invalid, invalid
 
 T = TypeVar("T")
@@ -39,22 +41,48 @@ def decode(document: Document, shape: type[T]) -> Result[T, Invalid]:
         return Failure(FROM_TO_DICT)
     try:
         text = document if isinstance(document, _TEXT) else _encode(document)
-        return Success(msgspec.json.decode(text, type=shape))
+        return Success(parse(text, shape))
     except (ValueError, TypeError, RecursionError) as error:
         message, _, path = str(error).partition(" - at `$")
         return Failure(invalid(path.removeprefix(".").removesuffix("`"), message))
 
 
+def parse(text: bytes | bytearray | memoryview | str | msgspec.Raw, shape: type[T]) -> T:
+    """JSON of any depth as a `shape`. Raises msgspec.DecodeError."""
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except RecursionError:
+        whole = text.encode() if isinstance(text, str) else bytes(text)
+        return msgspec.json.decode(cut_below(whole, DEEPEST_DOCUMENT), type=shape)
+
+
 def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:
-    """The document as a `shape`, with the default in place of each field that does not fit."""
-    types = {each.encode_name: each.type for each in msgspec.structs.fields(shape)}
-    fields = decode(document, dict[str, msgspec.Raw]).value_or({})
-    fitting = {
-        name: value
-        for name, value in fields.items()
-        if name in types and is_successful(decode(value, types[name]))
-    }
-    return decode(_encode(fitting), shape)
+    """The document as a `shape`, less each field, entry and item that does not fit."""
+    return decode(document, msgspec.Raw).bind(lambda raw: decode(_fitting(raw, shape), shape))
+
+
+def _fitting(raw: msgspec.Raw, shape: Any) -> bytes:
+    """The JSON less the parts that do not fit. What is left may not fit either."""
+    arguments = get_args(shape)
+    if get_origin(shape) is UnionType:
+        return _fitting(raw, arguments[0])
+    if get_origin(shape) is tuple and is_successful(items := decode(raw, list[msgspec.Raw])):
+        return _encode([part for each in items.unwrap() for part in _kept(each, arguments[0])])
+    if not is_successful(entries := decode(raw, dict[str, msgspec.Raw])):
+        return bytes(raw)
+    if get_origin(shape) is Mapping:
+        shapes = dict.fromkeys(entries.unwrap(), arguments[1])
+    elif isinstance(shape, type) and issubclass(shape, msgspec.Struct):
+        shapes = {each.encode_name: each.type for each in msgspec.structs.fields(shape)}
+    else:
+        return bytes(raw)
+    known = ((name, each) for name, each in entries.unwrap().items() if name in shapes)
+    return _encode({name: part for name, each in known for part in _kept(each, shapes[name])})
+
+
+def _kept(raw: msgspec.Raw, shape: Any) -> list[msgspec.Raw]:
+    part = msgspec.Raw(_fitting(raw, shape))
+    return [part] if is_successful(decode(part, shape)) else []
 
 
 def _is_from_to_dict(metadata: object) -> bool:

@@ -1,10 +1,14 @@
 """The Lease by which replicas elect a leader."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from msgspec import Struct, field
 
 from stoker.core.kube.kinds import Json
+
+OPERATOR = "stoker.dev/operator"
+NAMESPACES = "stoker.dev/namespaces"
 
 
 class Claim(Struct, frozen=True, kw_only=True):
@@ -27,3 +31,8 @@ class Lease(Struct, frozen=True):
 def spell_microseconds(moment: datetime) -> str:
     """The moment as a Lease stores it."""
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def lease_marks(namespaces: Collection[str]) -> Json:
+    """The metadata by which a client finds the Lease. No namespaces stands for any."""
+    return {"labels": {OPERATOR: "true"}, "annotations": {NAMESPACES: ",".join(namespaces)}}

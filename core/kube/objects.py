@@ -26,6 +26,7 @@ class Labels(Struct, frozen=True, gc=False, kw_only=True):
     submission_id: str = field(default="", name=labels.SUBMISSION_ID)
     application_id: str = field(default="", name=labels.APP_SELECTOR)
     fingerprint: str = field(default="", name=labels.FINGERPRINT)
+    launched: str = field(default="", name=labels.LAUNCHED)
     role: str = field(default="", name=labels.ROLE)
     executor_id: str = field(default="", name=labels.EXECUTOR_ID)
 

@@ -1,5 +1,6 @@
 """A pod, narrowed to what decisions read, and what its Spark container is doing."""
 
+from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct, structs
@@ -8,11 +9,13 @@ from returns.result import Result
 from stoker.core.kube.decoding import Document, Time, decode
 from stoker.core.kube.objects import Meta, is_terminating
 from stoker.core.kube.problems import Invalid
+from stoker.core.kube.times import before
 
 UNREADABLE = "Unreadable"
 
 # A container that waits for one of these is on its way up.
 _STARTING = ("", "ContainerCreating", "PodInitializing")
+_UNREADY = ("ContainersNotReady", "ReadinessGatesNotReady")
 
 
 class Phase(StrEnum):
@@ -72,6 +75,12 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     """Why it is not starting: it cannot be scheduled, or a container cannot be created."""
     disruption: Cause | None = None
     """Its `DisruptionTarget` condition, if that is true."""
+    asked_to_stop: Time | None = None
+    """When its graceful deletion was asked for. Its metadata forgets that as the deletion ends."""
+    grace_seconds: int = 30
+    unreachable: bool = False
+    """Its node has stopped reporting, so its containers may not be as they were last said to be."""
+    resize_pending: Cause | None = None
     unreadable: Invalid | None = None
     """Why nothing but its metadata could be read. Such a pod counts as one that is pending."""
     gone: bool = False
@@ -93,8 +102,9 @@ class _ContainerSpec(Struct):
     resources: _Resources | None = None
 
 
-class _Spec(Struct):
+class _Spec(Struct, frozen=True, rename="camel"):
     containers: tuple[_ContainerSpec, ...] = ()
+    termination_grace_period_seconds: int = 30
 
 
 class _Running(Struct, rename="camel"):
@@ -112,11 +122,12 @@ class _ContainerStatus(Struct):
     state: _State = _State()
 
 
-class _Condition(Struct):
+class _Condition(Struct, rename="camel"):
     type: str
     status: str
     reason: str = ""
     message: str = ""
+    last_transition_time: Time | None = None
 
 
 class _Status(Struct, frozen=True, rename="camel"):
@@ -141,10 +152,10 @@ def decode_pod(document: Document) -> Result[Pod, Invalid]:
 
 
 def _narrow(wire: _Pod) -> Pod:
-    status = wire.status
+    status, spec = wire.status, wire.spec or _Spec()
     limits = {
         container.name: str(container.resources.limits.memory)
-        for container in (wire.spec.containers if wire.spec else ())
+        for container in spec.containers
         if container.resources and container.resources.limits
     }
     states = {container.name: container.state for container in status.container_statuses}
@@ -161,7 +172,24 @@ def _narrow(wire: _Pod) -> Pod:
         cause=Cause(status.reason, status.message) if status.reason or status.message else None,
         obstacle=conditions.get(("PodScheduled", "False")) or _stuck_container(status),
         disruption=conditions.get(("DisruptionTarget", "True")),
+        asked_to_stop=_asked_to_stop(wire.metadata, status),
+        grace_seconds=spec.termination_grace_period_seconds,
+        # The node controller turns `Ready` alone. A kubelet gives a reason, and turns both.
+        unreachable=("Ready", "False") in conditions
+        and conditions["Ready", "False"].reason not in _UNREADY
+        and ("ContainersReady", "False") not in conditions,
+        resize_pending=conditions.get(("PodResizePending", "True")),
     )
+
+
+def _asked_to_stop(meta: Meta, status: _Status) -> datetime | None:
+    """A pod that has ended is deleted with no grace. An eviction sets its condition first."""
+    if meta.deletion_timestamp is None:
+        return None
+    if grace := meta.deletion_grace_period_seconds:
+        return before(meta.deletion_timestamp, grace)
+    evictions = (c for c in status.conditions if (c.type, c.status) == ("DisruptionTarget", "True"))
+    return next((each.last_transition_time for each in evictions), None)
 
 
 def _container(name: str, memory_limit: str, state: _State) -> Container:
@@ -191,8 +219,9 @@ def follow(old: Pod | None, new: Pod) -> Pod:
     """
     if old is None or old.meta.uid != new.meta.uid or not is_terminating(new.meta):
         return new
-    before = old.before_deletion if is_terminating(old.meta) else old
-    return structs.replace(new, before_deletion=before)
+    earlier = old.before_deletion if is_terminating(old.meta) else old
+    asked = old.asked_to_stop or new.asked_to_stop
+    return structs.replace(new, before_deletion=earlier, asked_to_stop=asked)
 
 
 def as_gone(pod: Pod) -> Pod:
@@ -224,6 +253,27 @@ def phase_of(pod: Pod, container: str) -> Phase:
             return Phase.PENDING
         case _:
             return Phase.UNKNOWN
+
+
+def has_ended(pod: Pod) -> bool:
+    """Whether the pod as a whole is over, sidecars and all."""
+    return pod.phase in ("Succeeded", "Failed")
+
+
+def has_started(pod: Pod) -> bool:
+    """Whether any of the pod's work may have been done."""
+    return pod.phase not in ("", "Pending")
+
+
+def stays(pod: Pod) -> bool:
+    """Whether the pod exists, and nobody has asked to delete it."""
+    return not pod.gone and not is_terminating(pod.meta)
+
+
+def possible_time(pod: Pod, reported: datetime | None, now: datetime) -> datetime | None:
+    """A time that the pod's node reported, unless it lies outside the pod's life."""
+    created = pod.meta.creation_timestamp or reported
+    return reported if reported and created and created <= reported <= now else None
 
 
 def is_live(phase: Phase) -> bool:

@@ -47,6 +47,12 @@ def after(moment: datetime, seconds: float) -> datetime:
     return start + timedelta(seconds=min(max(seconds, 0), seconds_between(start, _LAST)))
 
 
+def before(moment: datetime, seconds: float) -> datetime:
+    """The moment that many seconds earlier, in UTC."""
+    end = after(moment, 0)
+    return end - timedelta(seconds=min(max(seconds, 0), seconds_between(_FIRST, end)))
+
+
 def seconds_between(start: datetime, end: datetime) -> float:
     """Negative if `end` comes first."""
     return (end - start).total_seconds()

@@ -10,7 +10,7 @@ from stoker.core.api.status import State
 from stoker.core.application import kueue
 from stoker.core.application.ownership import Owned, existing_pods
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.pods import Pod
+from stoker.core.kube.pods import Pod, has_ended
 from stoker.core.reports.sayings import sayings_in
 
 _UNPULLABLE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
@@ -25,12 +25,12 @@ class Diagnosis(Struct, frozen=True):
 
 
 def diagnose(
-    app: Application, own: Owned, texts: Sequence[str], unattended: bool, now: datetime
+    app: Application, own: Owned, texts: Sequence[str], now: datetime
 ) -> tuple[Diagnosis, ...]:
     """Each cause once. `texts` are the end of the driver's log and the operator's refusals."""
     pods = existing_pods(own)
     found = [
-        *_of_queue(app, unattended),
+        *_of_queue(app),
         *(each for pod in pods for each in _of_pod(pod)),
         *_of_deletions([app.meta, *(p.meta for p in pods), *(r.meta for r in own.resources)], now),
     ]
@@ -39,14 +39,7 @@ def diagnose(
     return tuple({each.cause: each for each in reversed(found)}.values())[::-1]
 
 
-def _of_queue(app: Application, unattended: bool) -> Iterator[Diagnosis]:
-    if unattended:
-        yield Diagnosis(
-            "NoOperator",
-            f"a step is due, and no operator has taken it in namespace {app.meta.namespace}",
-            "Check that Stoker is running and holds its Lease, and that --namespaces or "
-            "--namespace-selector includes this namespace.",
-        )
+def _of_queue(app: Application) -> Iterator[Diagnosis]:
     if kueue.awaits_admission(app):
         yield Diagnosis(
             "WaitingForKueue",
@@ -69,6 +62,11 @@ def _of_pod(pod: Pod) -> Iterator[Diagnosis]:
         yield Diagnosis("Unschedulable", evidence, cure)
     elif obstacle:
         yield Diagnosis("PodCannotStart", evidence, f"See `kubectl describe pod {pod.meta.name}`.")
+    if pod.unreachable and not has_ended(pod):
+        cure = "See `kubectl get nodes`. Kubernetes evicts its pods after five minutes."
+        yield Diagnosis(
+            "NodeNotReady", f"the node of {role} {pod.meta.name} has stopped reporting", cure
+        )
     for container in pod.containers:
         if container.exit:
             yield from _of_texts([f"{role} {pod.meta.name}: {container.exit.reason}"])

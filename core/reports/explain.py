@@ -7,10 +7,10 @@ from typing import assert_never
 from msgspec import Struct
 
 from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import ACTIVE, PastRun, State
+from stoker.core.api.status import ACTIVE, WAITING, Outcome, PastRun, State, Status
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.retry import retries_left
-from stoker.core.application.status_updates import PODS_READY, WAITING
+from stoker.core.application.status_updates import PODS_READY, ended_run
 from stoker.core.effects.observed import Observed, was_performed
 from stoker.core.effects.steps import (
     AtRest,
@@ -27,15 +27,27 @@ from stoker.core.effects.steps import (
     ask,
 )
 from stoker.core.kube.conditions import Condition, find_condition
-from stoker.core.kube.decoding import Time
+from stoker.core.kube.decoding import Time, decode
+from stoker.core.kube.kinds import Json
+from stoker.core.kube.leases import Lease
 from stoker.core.kube.pods import Phase
 from stoker.core.kube.times import after, seconds_between, stamp
+from stoker.core.reports.attendance import why_not_taken
 from stoker.core.reports.diagnosis import Diagnosis, diagnose
+from stoker.core.reports.failing import STEP_FAILING
+from stoker.core.submission.defaults import INVALID_DEFAULTS
 
 _SHOWN_EVENTS = 10
 _RECENT = 360
 """The operator repeats an event about a lasting obstacle more often than this."""
-_OBSTACLES = ("StepRefused", "StatusPruned", "SubmissionHeld", "Waiting")
+_OBSTACLES = (
+    "StepRefused",
+    "StatusPruned",
+    "SubmissionHeld",
+    WAITING,
+    STEP_FAILING,
+    INVALID_DEFAULTS,
+)
 
 
 class Event(Struct, frozen=True, rename="camel"):
@@ -104,12 +116,14 @@ def explain(
     events: Sequence[Event],
     driver_log: str,
     now: datetime,
+    leases: Sequence[Lease] = (),
 ) -> Explanation:
     """`decision` holds the steps that are left once reads are answered, and has lasted a while."""
     status, wake = app.status, decision.wake
     recent = [e for e in events if seconds_between(e.last_timestamp or now, now) < _RECENT]
     obstacles = [e.message for e in recent if e.reason in _OBSTACLES and is_due(app, decision)]
-    unattended = is_due(app, decision) and not obstacles
+    unexplained = is_due(app, decision) and not (obstacles or status.ledger.incomplete)
+    late = (why_not_taken(app.meta.namespace, leases, now),) if unexplained else ()
     own = owned_by(app, observed)
     counts = status.executors
     return Explanation(
@@ -123,7 +137,7 @@ def explain(
         executors=ExecutorSummary(
             status.ledger.demand.executors, counts.running, counts.pending, status.executor_state
         ),
-        causes=diagnose(app, own, [*obstacles, driver_log], unattended, now),
+        causes=late + diagnose(app, own, [*obstacles, driver_log], now),
         warnings=tuple(
             c for c in status.conditions if c.status == "False" and c.type != PODS_READY
         ),
@@ -161,12 +175,19 @@ def _state_in(write: WriteStatus) -> str:
     return str(write.status["applicationState"].get("state", ""))
 
 
+def _is_rejection(app: Application, status: Json) -> bool:
+    run = ended_run(app.status, decode(status, Status).value_or(app.status))
+    return run is not None and run.outcome is Outcome.INVALID
+
+
 def _action(app: Application, step: Step) -> str:
     match step:
+        case WriteStatus(status) if _is_rejection(app, status):
+            return "record it as invalid, unless the operator's own defaults supply what it lacks"
         case WriteStatus():
             return f"record {_state_in(step)}" if _state_in(step) != state_of(app) else ""
-        case PatchSelf():
-            return "store the default sizes in the spec"
+        case PatchSelf(patch):
+            return "store the default sizes in the spec" if "spec" in patch else ""
         case Create(kind, name) | Delete(kind, name) | Patch(kind, name):
             return f"{type(step).__name__.lower()} {kind.kind} {name}"
         case Read() | ReadAll() | RecordEvent():

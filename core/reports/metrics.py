@@ -8,8 +8,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import FINISHED, Outcome, State, Status
-from stoker.core.application.status_updates import WAITING, ended_run
+from stoker.core.api.status import FINISHED, WAITING, Outcome, State, Status
+from stoker.core.application.status_updates import ended_run
 from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.pods import Phase
 from stoker.core.kube.times import seconds_between

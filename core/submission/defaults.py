@@ -20,6 +20,8 @@ from stoker.core.submission.spark.settings import K8S
 from stoker.core.submission.spark.submit_arguments import Role
 from stoker.core.submission.templates import named_template
 
+INVALID_DEFAULTS = "InvalidDefaults"
+
 _ROLES: tuple[Role, ...] = ("driver", "executor")
 _OWN_TEMPLATE: Json = {"template": {"spec": {}}}
 _LANGUAGES = (

@@ -80,7 +80,7 @@ def _pod(name, role, run, owner, status, marks):
         "name": name,
         "uid": f"{name}-uid",
         "creationTimestamp": when(0),
-        "labels": identity | marks,
+        "labels": identity | {labels.LAUNCHED: "true"} | marks,
         "ownerReferences": [{"kind": "SparkApplication", "name": "job", "uid": owner}],
     }
     return {"kind": "Pod", "metadata": metadata, "status": status}

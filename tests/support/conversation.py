@@ -6,6 +6,7 @@ Replies are the plainest possible. A deletion changes nothing until the test say
 from collections import Counter
 
 from msgspec import json
+from msgspec.structs import replace
 
 from stoker.core.api.application import decode_application
 from stoker.core.application import lifecycle
@@ -117,9 +118,10 @@ class Conversation:
         self.document = merged(self.document, changes)
         return self
 
-    def talk(self, now, cached=None, gone=()):
+    def talk(self, now, cached=None, gone=(), keeps_failing=False):
         """One pass, as lines. `cached` is what the cache holds, if not all that exists."""
         observed = observed_of(self.objects.values() if cached is None else cached, gone)
+        observed = replace(observed, keeps_failing=keeps_failing)
         this = Pass.begin(self._decide, self.subject, at(now), observed, decode=self._decode)
         self.steps, told = [], 0
         while True:
@@ -145,7 +147,7 @@ class Conversation:
                 self.document = self.document | {"status": json.decode(json.encode(status))}
                 return 200, json.encode(self.document)
             case PatchSelf(patch):
-                self.edit(patch.get("metadata"), **patch["spec"])
+                self.edit(patch.get("metadata"), **patch.get("spec", {}))
                 return 200, json.encode(self.document)
             case Create(kind, name) if (kind.kind, name) in self.objects:
                 return 409, b'{"reason": "AlreadyExists"}'

@@ -89,5 +89,5 @@ class Operator:
         return [
             (verb, resource)
             for verb, resource in self.requests(namespace)
-            if verb in _WRITES and resource not in ("selfsubjectaccessreviews", "leases")
+            if verb in _WRITES and not resource.startswith(("selfsubject", "leases"))
         ]

@@ -9,6 +9,7 @@ from msgspec import json
 from stoker.app.runtime.cache import Cache
 from stoker.app.runtime.controller import Controller
 from stoker.app.runtime.events import Events
+from stoker.app.runtime.hung_calls import HungCalls
 from stoker.app.runtime.loop import Loop
 from stoker.app.runtime.reconciler import Surroundings
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
@@ -30,12 +31,14 @@ class Rig:
         self.calls, self.events, self.decided = [], [], defaultdict(list)
         self.latency = lambda subject: 0
         self.respond = lambda subject, step: Response(404)
+        self.includes, self.is_synced = serves, lambda key: True
         self.meter = Mock()
         clock = VirtualClock()
 
         def deciding(subject, observed, flags, now):
             if not (observed.performed or observed.interrupted):
                 self.decided[subject.meta.name].append(anyio.current_time())
+            self.observed = observed
             return decide(subject)
 
         controller = Controller(
@@ -54,9 +57,10 @@ class Rig:
             meter=self.meter,
             events=Events(self, clock, self.meter),
             limiter=SubmissionLimiter(clock, per_minute),
+            hung=HungCalls(),
             flags=Policy,
         )
-        self.loop = Loop(world, WorkQueue(clock, workers, longest_backoff=8), serves)
+        self.loop = Loop(world, WorkQueue(clock, workers, longest_backoff=8), self)
         self.cache.on_change = self.loop.changed
 
     def running(self):
@@ -73,6 +77,9 @@ class Rig:
         metadata = {"namespace": "team", "resourceVersion": str(version)}
         store = next(store for feed, store in self.cache.stores.items() if feed.kind == POD)
         store.put(pod(merged(document, {"metadata": metadata})))
+
+    async def turn(self):
+        pass
 
     async def perform(self, kind, subject, step):
         self.calls.append((anyio.current_time(), subject.name, line(step)))

@@ -62,3 +62,24 @@ groups:
         annotations:
           summary: Stoker's watch on {{ $labels.kind }} keeps breaking.
           description: Statuses may lag. Look at proxies and load balancers in front of the API server.
+      - alert: StokerDoesNotServe
+        expr: max by (job, kind, namespace, reason) (stoker_unserved) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Stoker does not serve {{ $labels.kind }} in namespace "{{ $labels.namespace }}" ({{ $labels.reason }}).
+          description: Its log says why. Usually the namespace, its Role or a CRD is gone. It resumes by itself once that is back.
+      - alert: StokerStepKeepsFailing
+        expr: sum by (job, namespace, step, message) (stoker_failing_objects) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.step }} keeps failing in namespace {{ $labels.namespace }}: {{ $labels.message }}"
+          description: "`stoker explain -n NAMESPACE` has the API server's whole message."
+      - alert: StokerDefaultsAreInvalid
+        expr: min by (job) (stoker_platform_defaults_valid) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The Spark defaults in --spark-conf-dir have a fault.
+          description: The log names the file and the key. The last good defaults stay in use until the operator restarts.

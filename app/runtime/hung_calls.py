@@ -1,0 +1,51 @@
+"""Backs off a namespace in which one sort of call hangs, as behind an admission webhook."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import json
+
+from stoker.core.effects.http import Response
+
+HUNG = 3.0
+"""Seconds after which a call counts as hung."""
+PROBES = 2
+"""The calls of a sort that may be under way while that sort hangs."""
+
+
+class Sort(NamedTuple):
+    """Calls that hang together: those of one step, such as "Create Pod", in one namespace."""
+
+    namespace: str
+    step: str
+
+
+class HungCalls:
+    """A circuit breaker for each sort. It opens when a call hangs, and closes on a good answer."""
+
+    def __init__(self) -> None:
+        self._under_way: Counter[Sort] = Counter()
+        self._open: dict[Sort, str] = {}
+        """Each with what the API server last said of it."""
+
+    def begin(self, sort: Sort) -> Response | None:
+        """None if the call may be made, and then `end` must follow. Otherwise its response."""
+        if sort in self._open and self._under_way[sort] >= PROBES:
+            message = f"not sent, as such calls hang in this namespace{self._open[sort]}"
+            return Response(0, json.encode({"message": message}))
+        self._under_way[sort] += 1
+        return None
+
+    def hangs(self, sort: Sort) -> None:
+        """A call that is under way has had no answer for too long."""
+        self._open.setdefault(sort, "")
+
+    def end(self, sort: Sort, response: Response, seconds: float) -> None:
+        """The call is over."""
+        self._under_way[sort] -= 1
+        if not self._under_way[sort]:
+            del self._under_way[sort]
+        if response.ok or seconds < HUNG:
+            self._open.pop(sort, None)
+        else:
+            self._open[sort] = f": {response.message}"
