@@ -213,9 +213,11 @@ class KubernetesWatch(Generic[T]):
             for line in filter(None, lines):
                 if self._attempt.cancel_called:
                     return
-                self._apply(parse(line, _Event))
+                self.apply(line)
 
-    def _apply(self, event: _Event) -> None:
+    def apply(self, line: bytes) -> None:
+        """Take in one event of the watch."""
+        event = parse(line, _Event)
         match event.type:
             case "ADDED" | "MODIFIED":
                 self._store.put(self._store.read(event.object, False))

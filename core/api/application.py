@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct, json
-from returns.result import Failure, Result, Success
+from returns.result import Result
 
 from stoker.core.api.fingerprint import fingerprint, is_v1, is_v1_of_application
 from stoker.core.api.status import State, Status
@@ -12,7 +12,7 @@ from stoker.core.kube.custom_resources import Envelope, decode_envelope
 from stoker.core.kube.decoding import Document, decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.problems import Invalid, invalid
+from stoker.core.kube.problems import Invalid
 
 
 class RestartPolicy(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -63,29 +63,23 @@ def decode_application(document: Document) -> Result[Application, Invalid]:
     Only its metadata can fail this. A faulty spec is the application's own
     failure, which submitting it reports.
     """
-    return decode_envelope(document, Status).bind(_application)
+    return decode_envelope(document, Status).map(_application)
 
 
-def _application(envelope: Envelope[Status]) -> Result[Application, Invalid]:
+def _application(envelope: Envelope[Status]) -> Application:
     spec = envelope.spec
     lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
-    try:
-        digest = fingerprint(decode(spec, Json).value_or({}))
-    except RecursionError:
-        return Failure(invalid("spec", "nested too deeply"))
-    return Success(
-        Application(
-            meta=envelope.meta,
-            labels=envelope.labels,
-            annotations=envelope.annotations,
-            spec=spec,
-            fingerprint=digest,
-            suspend=bool(lifetime.suspend),
-            time_to_live=lifetime.time_to_live_seconds,
-            restart=lifetime.restart_policy or RestartPolicy(),
-            status=envelope.status or Status(),
-            status_problem=envelope.status_problem,
-        )
+    return Application(
+        meta=envelope.meta,
+        labels=envelope.labels,
+        annotations=envelope.annotations,
+        spec=spec,
+        fingerprint=fingerprint(decode(spec, Json).value_or({})),
+        suspend=bool(lifetime.suspend),
+        time_to_live=lifetime.time_to_live_seconds,
+        restart=lifetime.restart_policy or RestartPolicy(),
+        status=envelope.status or Status(),
+        status_problem=envelope.status_problem,
     )
 
 

@@ -62,7 +62,7 @@ class Connect(Struct, frozen=True, kw_only=True):
 
 
 def decode_connect(document: Document) -> Result[Connect, Invalid]:
-    """A SparkConnect from its JSON. Only its metadata and status can fail this."""
+    """A SparkConnect from its JSON. Only its metadata can fail this."""
     return decode_envelope(document, ConnectStatus).map(
         lambda it: Connect(
             meta=it.meta, labels=it.labels, spec=it.spec, status=it.status or ConnectStatus()

@@ -96,7 +96,7 @@ class _Timing(Struct, rename="camel"):
 
 
 def decode_schedule(document: Document) -> Result[Schedule, Invalid]:
-    """A schedule from its JSON. Only its metadata and status can fail this."""
+    """A schedule from its JSON. Only its metadata can fail this."""
     return decode_envelope(document, ScheduleStatus).map(
         lambda it: Schedule(
             meta=it.meta,

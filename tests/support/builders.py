@@ -118,3 +118,9 @@ def unschedulable(message="0/3 nodes are available"):
 
 def disrupted(reason="EvictionByEvictionAPI"):
     return {"conditions": [{"type": "DisruptionTarget", "status": "True", "reason": reason}]}
+
+
+def node_lost():
+    """What the node controller adds to a pod's status when its node stops reporting."""
+    ready = [{"type": "Ready", "status": "False"}, {"type": "ContainersReady", "status": "True"}]
+    return {"conditions": ready}

@@ -32,6 +32,7 @@ from stoker.core.kube.pods import as_gone
 from tests.support.builders import application, at, driver, merged, pod, when
 
 LIST_PODS = "list pods"
+READ_DRIVER = "read Pod job-driver"
 LIST_REST = ["list services", "list ingresses"]
 REST = "rest"
 
@@ -87,6 +88,8 @@ class Conversation:
         self._made = Counter()
         self.refusals = {}
         """For the start of a step's line, the code and message with which it is refused."""
+        self.refuses = lambda step: None
+        """The same, for what a line does not show."""
 
     @property
     def subject(self):
@@ -132,16 +135,16 @@ class Conversation:
             self.steps.append(this.step)
             this = this.receive(*self._respond(this.step, now))
         assert this.failure != ENDLESS, [line(step) for step in self.steps]
+        self.wake = this.decision.wake
         ended = type_of(this.failure).replace("refusal", "refused")
         last = f"{ended}: {this.failure.message}" if this.failure else line(this.wake)
         return [*map(line, self.steps), last]
 
     def _respond(self, step, now):
-        for start, (code, message) in self.refusals.items():
-            if line(step).startswith(start):
-                return code, json.encode(
-                    {"message": message, "reason": "NotFound" if code == 404 else ""}
-                )
+        by_line = (how for start, how in self.refusals.items() if line(step).startswith(start))
+        if refusal := next(by_line, None) or self.refuses(step):
+            code, message = refusal
+            return code, json.encode({"message": message, "reason": "NotFound" * (code == 404)})
         match step:
             case WriteStatus(status):
                 self.document = self.document | {"status": json.decode(json.encode(status))}

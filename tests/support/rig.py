@@ -29,7 +29,7 @@ class Rig:
 
     def __init__(self, decide, *, workers=4, per_minute=0, serves=lambda namespace: True):
         self.calls, self.events, self.decided = [], [], defaultdict(list)
-        self.latency = lambda subject: 0
+        self.latency = self.event_latency = lambda subject: 0
         self.respond = lambda subject, step: Response(404)
         self.includes, self.is_synced = serves, lambda key: True
         self.meter = Mock()
@@ -87,6 +87,7 @@ class Rig:
         return self.respond(subject, step)
 
     async def record(self, kind, subject, event, at):
+        await anyio.sleep(self.event_latency(subject))
         self.events.append((subject.name, event.reason, event.message))
         return Response(201)
 

@@ -20,7 +20,7 @@ from stoker.core.application import (
 from stoker.core.application.executor_tracking import track_executors
 from stoker.core.application.readiness import pods_ready
 from stoker.core.effects import cache
-from stoker.core.effects.steps import NOTHING, UNANSWERED, AtRest, Decision, Delete, live_list
+from stoker.core.effects.steps import NOTHING, UNANSWERED, AtRest, Decision, Delete, Wait, live_list
 from stoker.core.kube.kinds import POD, SERVICE
 from tools.search import scenarios
 from tools.search.search import search
@@ -190,7 +190,7 @@ def test_a_takeover_that_starts_afresh_is_caught(monkeypatch):
     def afresh(app, *_):
         return app.status if app.status.ledger.format else Status(ledger=Ledger(format=FORMAT))
 
-    monkeypatch.setattr(lifecycle, "adopt", afresh)
+    monkeypatch.setattr(lifecycle, "take_over", afresh)
     assert search(scenarios.TAKEOVER).violation.startswith("the takeover deletes kubeflows-driver")
 
 
@@ -201,3 +201,30 @@ def test_a_loop_with_no_way_to_rest_is_caught(monkeypatch):
     )
     violation = search(scenarios.UNSCHEDULABLE).violation
     assert violation == "what is bound to happen cannot bring it to rest"
+
+
+@pytest.mark.parametrize("scenario", [scenarios.NO_UI, scenarios.NO_SERVICE], ids=lambda s: s.name)
+def test_a_record_that_waits_for_a_failing_object_is_caught_as_a_second_driver(
+    monkeypatch, scenario
+):
+    launch, unrecorded = lifecycle.launch, lifecycle.unrecorded_driver
+
+    def waiting(*arguments):
+        result = launch(*arguments)
+        return Decision((), Wait(1, "failing")) if getattr(result, "missing", "") else result
+
+    def only_if_it_exists(*arguments):
+        driver = unrecorded(*arguments)
+        return driver if driver and not driver.gone else None
+
+    monkeypatch.setattr(lifecycle, "launch", waiting)
+    monkeypatch.setattr(lifecycle, "unrecorded_driver", only_if_it_exists)
+    monkeypatch.setattr(lifecycle, "has_ended", lambda driver: False)
+    finding = search(scenario)
+    assert finding.violation.startswith("two drivers share a submission ID")
+    assert "driver-0 is collected" in finding.trace
+
+
+def test_an_exit_on_sigterm_that_counts_as_a_success_is_caught(monkeypatch):
+    monkeypatch.setattr(verdict, "_was_deleted_first", lambda *_: False)
+    assert search(scenarios.TRAP).violation.startswith("COMPLETED is written though no driver")

@@ -14,7 +14,7 @@ def actions(operator, world):
     yield from _operator(operator, world)
     yield from _slow_watch(world)
     for pod in own_pods(world):
-        yield from _deletion(world, pod) if pod.deleted else _life(scenario, world, pod)
+        yield from _deletion(scenario, world, pod) if pod.deleted else _life(scenario, world, pod)
         yield from _executor_creation(scenario, world, pod)
     for thing in world.things:
         if thing.deleted:
@@ -76,6 +76,8 @@ def _life(scenario, world, pod):
         # With a deadline, the application must come to rest even if its driver never starts.
         bound = not scenario.policy.driver_start_deadline
         yield f"{pod.name} starts", change_pod(world, pod, started), bound
+    if not pod.is_live() and world.budget.collections:
+        yield f"{pod.name} is collected", change_pod(_spend(world, "collections"), pod, None), False
     if pod.phase != "Running":
         return
     if pod.executor_id and world.budget.churn:
@@ -98,7 +100,8 @@ def _endings(scenario, world, driver):
             driver._replace(phase=phase, exit_code=code, ended=JUST_NOW)
             for phase, code in (("Succeeded", 0), ("Failed", 1))
         )
-        yield f"{driver.name} succeeds", change_pod(won, driver, succeeded), False
+        # While an object cannot be created, the operator rests only once the run is over.
+        yield f"{driver.name} succeeds", change_pod(won, driver, succeeded), bool(scenario.broken)
         yield f"{driver.name} fails", change_pod(lost, driver, failed), False
     if world.budget.disruptions:
         used = scenario.budget.disruptions - world.budget.disruptions
@@ -110,9 +113,11 @@ def _endings(scenario, world, driver):
         yield f"{driver.name} is evicted", change_pod(spent, driver, evicted), False
 
 
-def _deletion(world, pod):
+def _deletion(scenario, world, pod):
     if pod.phase == "Running" and not pod.executor_id:
-        stopped = pod._replace(phase="Failed", exit_code=143)
+        code = scenario.sigterm_code
+        stopped = pod._replace(phase="Failed", exit_code=code)
+        stopped = stopped if code else stopped._replace(phase="Succeeded", ended=JUST_NOW)
         yield f"{pod.name} exits on SIGTERM", change_pod(world, pod, stopped), True
         return
     yield f"{pod.name} goes", change_pod(world, pod, None), True
@@ -166,7 +171,7 @@ def describe(action):
         case WriteStatus(status):
             return f"operator writes {status['applicationState'].get('state')}"
         case PatchSelf():
-            return "operator patches the spec"
+            return "operator patches the application"
         case ReadAll(kind):
             return f"operator lists {kind.plural}"
     return f"operator: {type(action).__name__} {action.kind.kind} {action.name}"

@@ -75,7 +75,8 @@ def tick(world):
     """Everything that happened just now is long ago, and the timer rings."""
 
     def app(old):
-        return old._replace(status=old.status.replace(JUST_NOW.encode(), LONG_AGO.encode()))
+        times = JUST_NOW.encode(), LONG_AGO.encode()
+        return old._replace(status=old.status.replace(*times), note=old.note.replace(*times))
 
     def pod(old):
         return old and old._replace(
@@ -107,11 +108,16 @@ def call(scenario, world, subject, step):
             app = world.app._replace(status=json.encode(status))
             safety.check_status(scenario, world, app)
             return _written(scenario, world, app_cache.store(world, app))
+        case PatchSelf(patch) if "spec" not in patch:
+            app = world.app._replace(note=json.encode(patch))
+            return _written(scenario, world, app_cache.store(world, app))
         case PatchSelf(patch):
             return _written(scenario, world, change_app(world, patch=json.encode(patch)))
         case Delete(kind) if kind == APPLICATION:
             safety.check_expiry(scenario, world)
             return world._replace(deleted=True, running=None), 200, b""
+        case Create(_, name) if scenario.broken and name.endswith(scenario.broken):
+            return world, 500, b""
         case Create(kind, name, body):
             if _named(world, kind, name):
                 return world, 409, _EXISTS

@@ -89,7 +89,8 @@ class Operator:
 def _inputs(app, observed):
     """All that a decision depends on. Events change nothing that it sees."""
     calls = (each for each in observed.performed.items() if not isinstance(each[0], RecordEvent))
-    return id(app), frozenset(observed.pods), frozenset(observed.resources), frozenset(calls)
+    known = observed.pods, observed.resources, calls, observed.interrupted.items()
+    return id(app), *map(frozenset, known)
 
 
 def _at(world, point):
@@ -100,5 +101,5 @@ def _at(world, point):
     if point.this.failure:
         # The backoff is far shorter than any policy's wait.
         return world._replace(running=None, dirty=True)
-    waits = isinstance(point.this.wake, Wait)
+    waits = isinstance(point.this.wake, Wait) or bool(point.this.observed.interrupted)
     return world._replace(running=None, timer=waits, seen_pods=world.seen_pods - point.gone)

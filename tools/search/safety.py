@@ -12,7 +12,9 @@ class Violation(Exception):
 
 def check_view(world, subject):
     """A pass begins on `subject`. Only the operator writes the status and the sizes."""
-    if (subject.status, subject.patch) != (world.app.status, world.app.patch):
+    if any(
+        getattr(subject, each) != getattr(world.app, each) for each in ("status", "patch", "note")
+    ):
         raise Violation("a pass sees the application older than the operator's last write")
 
 

@@ -37,6 +37,9 @@ START_DEADLINE = Scenario("start deadline", Budget(faults=1), Policy(driver_star
 TAKEOVER = Scenario(
     "takeover", Budget(exits=1, faults=1), executors=1, taken_over=True, **_ONE_RETRY
 )
+NO_UI = Scenario("optional object fails", Budget(exits=1, collections=1), broken="ui-svc")
+NO_SERVICE = replace(NO_UI, name="required object fails", broken="driver-svc")
+TRAP = replace(EVICTION, name="trapped SIGTERM", executors=0, sigterm_code=0)
 
 QUICK = (
     RETRY,
@@ -52,6 +55,9 @@ QUICK = (
     TIME_TO_LIVE,
     START_DEADLINE,
     TAKEOVER,
+    NO_UI,
+    NO_SERVICE,
+    TRAP,
     Scenario("one request", Budget(requests=1, exits=1, faults=1)),
     Scenario("resume", Budget(requests=2, exits=1), edits=False),
     Scenario("always", Budget(exits=2), restart="Always", executors=1),
@@ -64,6 +70,8 @@ QUICK = (
 DEEP = (
     *QUICK,
     FAULTY_STOP,
+    replace(NO_SERVICE, name="required object and a fault", budget=Budget(exits=1, faults=1)),
+    replace(NO_UI, name="optional object and a request", budget=Budget(exits=2, requests=1)),
     replace(EVICTION, name="faulty eviction", budget=Budget(disruptions=1, faults=1)),
     replace(START_DEADLINE, name="start deadline with executors", executors=1),
     replace(TAKEOVER, name="suspended takeover", budget=Budget(requests=1, faults=1), edits=False),

@@ -36,6 +36,8 @@ class Budget(NamedTuple):
     churn: int = 0
     faults: int = 0
     """Crashes, lost responses, lagging caches and lost events."""
+    collections: int = 0
+    """Deletions of a finished driver, by a person or a garbage collector."""
     delays: int = 0
     """Spells in which the application's watch is slow."""
 
@@ -55,6 +57,10 @@ class Scenario:
     """It names a Kueue queue. A resume is then an admission, and a suspend an eviction."""
     taken_over: bool = False
     """It begins as Kubeflow left it running."""
+    broken: str = ""
+    """The end of the name of an object whose creation fails for good."""
+    sigterm_code: int = 143
+    """What a driver exits with when it is deleted."""
 
     @property
     def runs_per_budget(self):
@@ -80,6 +86,8 @@ class App(NamedTuple):
     status: bytes = b"null"
     patch: bytes = b""
     """The operator's own patch of the spec and the annotations."""
+    note: bytes = b""
+    """Its patch of the annotations alone."""
 
 
 class Version(NamedTuple):
@@ -204,6 +212,8 @@ def app_json(scenario, app):
     }
     if scenario.queued:
         metadata["labels"] = {kueue.QUEUE: "team"}
+    if app.note:
+        metadata |= json.decode(app.note)["metadata"]
     if app.patch:
         patch = json.decode(app.patch)
         metadata |= patch["metadata"]
@@ -226,6 +236,7 @@ def pod_json(pod):
         "labels": {
             labels.APP_NAME: NAME,
             labels.ROLE: role,
+            labels.LAUNCHED: "true",
             labels.SUBMISSION_ID: pod.submission,
             labels.FINGERPRINT: pod.fingerprint,
             labels.EXECUTOR_ID: str(pod.executor_id),

@@ -1107,6 +1107,20 @@ spec:
                     type: boolean
                   disruption:
                     type: string
+                  askedToStop:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  firstTried:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  incomplete:
+                    type: boolean
+                  salt:
+                    type: string
+                  adoptedBy:
+                    type: string
                   stoppedAt:
                     type: string
                     format: date-time

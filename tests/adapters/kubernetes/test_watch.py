@@ -47,9 +47,14 @@ def listed(*responses):
         watch = KubernetesWatch(server, 60, lambda _, why: restarts.append(why), POD, "", "", store)
         with anyio.fail_after(30):
             async with anyio.create_task_group() as tasks:
+
+                def changed():
+                    server.log += [f"trouble {watch.trouble.code}"] if watch.trouble else []
+                    if watch.listed:
+                        tasks.cancel_scope.cancel()
+
+                watch.on_change = changed
                 tasks.start_soon(watch.run)
-                await watch.synced()
-                tasks.cancel_scope.cancel()
 
     anyio.run(run)
     return [pod.meta.name for pod in store.objects()], server.log, restarts
@@ -78,3 +83,13 @@ def test_a_lost_page_is_asked_for_again_alone():
 def test_a_list_that_breaks_starts_over_and_keeps_nothing(responses, why):
     names, _, restarts = listed(page("a", "2"), *responses, page("z"))
     assert (names, restarts) == (["z"], [why])
+
+
+def test_a_refusal_is_trouble_at_once_and_any_failure_is_once_it_lasts(monkeypatch):
+    responses = Response(500), Response(403), Response(404), page("a")
+    assert [each for each in listed(*responses)[1] if "trouble" in each] == [
+        "trouble 403",
+        "trouble 404",
+    ]
+    monkeypatch.setattr("stoker.adapters.kubernetes.watch.TROUBLE_AFTER", 0)
+    assert "trouble 500" in listed(Response(500), page("a"))[1]

@@ -3,12 +3,22 @@
 from itertools import pairwise
 
 import anyio
+import pytest
 from structlog.testing import capture_logs
 
 from stoker.core.effects.http import Response
-from stoker.core.effects.steps import NOTHING, AtRest, Create, Decision, Read, Wait, WriteStatus
+from stoker.core.effects.steps import (
+    NOTHING,
+    AtRest,
+    Create,
+    Decision,
+    Read,
+    RecordEvent,
+    Wait,
+    WriteStatus,
+)
 from stoker.core.kube.kinds import APPLICATION, POD
-from tests.support.builders import driver, executor
+from tests.support.builders import driver, executor, merged
 from tests.support.rig import Rig, stored
 from tests.support.virtual_time import in_virtual_time
 
@@ -165,3 +175,87 @@ async def test_a_loop_that_is_told_to_finish_ends_its_passes_and_starts_no_more(
         await anyio.sleep(1)
         rig.loop.finish()
     assert (anyio.current_time(), rig.decided) == (5, {"job": [0]})
+
+
+@in_virtual_time
+async def test_a_failure_is_shown_once_it_has_lasted_and_forgotten_when_it_passes():
+    rig = Rig(lambda subject: READ)
+    rig.respond = lambda subject, step: Response(500, b'{"message": "webhook down"}')
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(4.9)
+        assert (rig.events, rig.loop.failing, rig.observed.keeps_failing) == ([], {}, False)
+        await anyio.sleep(30)
+        assert rig.events == [("job", "StepFailing", "Read Pod keeps failing: webhook down")]
+        assert (len(rig.loop.failing), rig.observed.keeps_failing) == (1, True)
+        rig.respond = lambda subject, step: Response(404)
+        await anyio.sleep(10)
+        assert rig.loop.failing == {}
+
+
+@in_virtual_time
+async def test_a_decisions_own_wait_cuts_a_backoff_short():
+    rig = Rig(lambda subject: Decision(READ.steps, Wait(2, "a deadline")))
+    rig.respond = lambda subject, step: Response(500)
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(100)
+    assert max(later - earlier for earlier, later in pairwise(rig.decided["job"])) < 2.01
+
+
+@pytest.mark.parametrize("prefix", ["rerun", "new"])
+@in_virtual_time
+async def test_calls_that_hang_in_one_namespace_delay_no_other_and_all_say_why(prefix):
+    rig = Rig(lambda subject: READ, workers=32)
+    rig.latency = lambda subject: 30 if subject.namespace == "hung" else 0
+    rig.respond = lambda subject, step: Response(0 if subject.namespace == "hung" else 404)
+    async with rig.running():
+        await anyio.sleep(1)
+        for number in range(250):
+            rig.put(f"{prefix}-{number}", namespace="hung")
+        for second in range(2, 60):
+            await anyio.sleep_until(second)
+            rig.put(f"new-other-{second}")
+            rig.put(f"other-{second}")
+            if second == 30:
+                assert (
+                    len({name for name, reason, _ in rig.events if reason == "StepFailing"}) == 250
+                )
+        await anyio.sleep(0.5)
+        waits = {
+            times[0] - int(name.split("-")[-1])
+            for name, times in rig.decided.items()
+            if "other" in name
+        }
+        assert waits == {0}
+        assert len([name for at, name, _ in rig.calls if at > 5 and "other" not in name]) <= 4
+        rig.latency, rig.respond = lambda subject: 0, lambda subject, step: Response(404)
+        await anyio.sleep(50)
+        assert rig.loop.failing == {}
+
+
+@in_virtual_time
+async def test_events_that_hang_in_one_namespace_delay_no_others():
+    rig = Rig(lambda subject: Decision((RecordEvent("Normal", "Said", ""),), AtRest()))
+    rig.event_latency = lambda subject: 30 if subject.namespace == "hung" else 0
+    for number in range(20):
+        rig.put(f"job-{number}", namespace="hung")
+    async with rig.running():
+        await anyio.sleep(1)
+        rig.put("other")
+        await anyio.sleep(1)
+    assert rig.events == [("other", "Said", "")]
+
+
+@in_virtual_time
+async def test_a_pod_that_went_while_its_namespace_was_not_synced_is_still_decided_on():
+    rig = Rig(lambda subject: NOTHING)
+    rig.is_synced = lambda key: anyio.current_time() > 5
+    rig.put()
+    async with rig.running():
+        rig.put_pod(driver())
+        rig.put_pod(merged(driver(), {"metadata": {"uid": "another"}}))
+        await anyio.sleep(10)
+        rig.loop.survey_all()
+        await anyio.sleep(1)
+    assert (rig.decided, [pod.gone for pod in rig.observed.pods]) == ({"job": [10]}, [True, False])

@@ -81,7 +81,7 @@ def test_a_faulty_spec_is_the_applications_own_failure():
     bulky = {"kubectl.kubernetes.io/last-applied-configuration": "{}", "a": "b"}
     assert app({"annotations": bulky}).annotations == {"a": "b"}
     deep = b'{"metadata": {"name": "a"}, "spec": ' + b'{"a":' * 400 + b"1" + b"}" * 401
-    assert str(decode_application(deep).failure()) == "spec: nested too deeply"
+    assert decode_application(deep).unwrap().spec == b'{"a":' * 101 + b"null" + b"}" * 101
 
 
 def test_a_pod_is_narrowed_to_what_decisions_read():
@@ -139,6 +139,7 @@ def test_annotations_override_the_flags_and_kueue_overrides_both():
         driver_start_deadline=3,
         reset_retries_after=3600,
         disruption_retries=4,
+        flags=Policy(requeue_backoff_limit=1),
     )
     queued = app({"annotations": texts, "labels": {"kueue.x-k8s.io/queue-name": "q"}})
     assert policy_for(queued, Policy()).pods_ready_timeout == 0

@@ -1,11 +1,14 @@
 from pathlib import Path
 
+import pytest
 import yaml
 
 from stoker.core.api.crds import crds
 from stoker.core.api.installation import meddling_webhooks, prunes_status
-from stoker.core.api.rights import rights_for
-from stoker.core.kube.kinds import APPLICATION, POD, SCHEDULE
+from stoker.core.api.platform import Platform
+from stoker.core.api.rights import Right, Rule, is_granted, rights_of_features, rights_to_run
+from stoker.core.kube.kinds import APPLICATION, CONNECT, POD, SCHEDULE
+from tests.support.goldens import assert_golden
 
 
 def test_the_charts_crds_are_the_generated_ones():
@@ -17,13 +20,13 @@ def test_the_rights_that_a_kind_needs():
     def reading(*plurals):
         return [f"{verb} {plural}" for plural in plurals for verb in ("get", "list", "watch")]
 
-    assert list(map(str, rights_for(SCHEDULE, (APPLICATION,)))) == [
+    assert list(map(str, rights_to_run(SCHEDULE, (APPLICATION,)))) == [
         *reading("scheduledsparkapplications", "sparkapplications"),
         "update scheduledsparkapplications/status",
         "create sparkapplications",
         "delete sparkapplications",
     ]
-    assert list(map(str, rights_for(APPLICATION, (POD,))))[-2:] == [
+    assert list(map(str, rights_to_run(APPLICATION, (POD,))))[-2:] == [
         "create configmaps",
         "delete configmaps",
     ]
@@ -46,3 +49,31 @@ def test_kubeflows_webhook_is_noticed_until_it_excludes_stokers_pods():
     items = [{"metadata": {"name": name}, "webhooks": [each]} for name, each in hooks.items()]
     assert list(meddling_webhooks({"items": items})) == ["a"]
     assert list(meddling_webhooks(b"Forbidden")) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "granted"),
+    [
+        (Rule(("patch",), ("",), ("pods/resize",)), True),
+        (Rule(("*",), ("*",), ("*",)), True),
+        (Rule(("patch",), ("",), ("*/resize",)), True),
+        (Rule(("patch",), ("",), ("pods",)), False),
+        (Rule(("get",), ("",), ("*",)), False),
+        (Rule(("*",), ("apps",), ("*",)), False),
+        (Rule(("*",), ("*",), ("*",), ("one",)), False),
+    ],
+)
+def test_what_a_rule_grants(rule, granted):
+    assert is_granted(Right("patch", POD, "resize"), [Rule(), rule]) is granted
+
+
+def test_the_rights_of_features():
+    everything = Platform(driver_pdb=True, batch_scheduler=True)
+    rights = {
+        f"{kind.kind} {name}": [
+            f"{each} in {each.group}" for each in rights_of_features(kind, flags)
+        ]
+        for kind in (APPLICATION, SCHEDULE, CONNECT)
+        for name, flags in (("by default", Platform()), ("with every flag", everything))
+    }
+    assert_golden("requests", "rights", rights)

@@ -4,7 +4,7 @@ import pytest
 
 from stoker.core.kube import labels
 from tests.support.builders import deleted, disrupted, driver, executor, merged, unschedulable, when
-from tests.support.conversation import LIST_PODS, LIST_REST, REST, Job
+from tests.support.conversation import LIST_PODS, LIST_REST, READ_DRIVER, REST, Job
 
 EXIT_1 = "driver container failed with ExitCode: 1, Reason: Error"
 TWICE = {"type": "OnFailure", "onFailureRetries": 2, "onFailureRetryInterval": 10}
@@ -395,7 +395,7 @@ def test_the_memory_limit_of_each_live_executor_is_raised():
     job = Job(executor={"memoryLimit": "2g"}).running()
     job.put(sized(1, "1433Mi", "Failed"), deleted(sized(2, "1433Mi"), 1), sized(3, "2Gi"))
     job.put(sized(4, "2147483647"), sized(5, "2147M"), sized(6, "2148M"), sized(7, "odd"))
-    assert [each for each in job.talk(2) if each.startswith("patch")] == [
+    assert sorted(each for each in job.talk(2) if each.startswith("patch")) == [
         f"patch Pod exec-{number}" for number in (4, 5, 7)
     ]
     resources = {"limits": {"memory": "2048Mi"}}
@@ -410,19 +410,50 @@ def test_an_executor_that_only_a_sidecar_keeps_running_is_not_resized():
     assert "patch Pod exec-1" not in job.talk(2)
 
 
-def test_a_refused_resize_sets_a_condition_and_is_not_tried_again_in_that_run():
+def resized(lines):
+    return [each.split()[-1] for each in lines if each.startswith("patch")]
+
+
+def test_a_refused_resize_warns_once_spares_no_other_executor_and_is_tried_again():
     job = Job(executor={"memoryLimit": "2g"}).running().put(sized(1, "1433Mi"))
-    job.refusals = {"patch": (404, "no such subresource")}
+    job.refusals = {"patch Pod exec-1": (404, "no such subresource")}
     why = (
-        "executor.memoryLimit is not applied. It needs Kubernetes 1.33 or later, permission to "
-        "patch pods/resize, and executors that are not Guaranteed (leave coreLimit out, or set "
-        "it above the request). The cluster said: no such subresource"
+        "executor.memoryLimit is not applied to every executor. It needs Kubernetes 1.33 or later, "
+        "permission to patch pods/resize, and executors that are not Guaranteed (leave coreLimit "
+        "out, or set it above the request). The cluster said: no such subresource"
     )
-    assert f"Warning ResizeRefused: {why}" in job.talk(2)
-    assert (job.condition("MemoryLimitApplied"), job.talk(3)) == (
-        ("False", "ResizeRefused", why),
-        [REST],
-    )
+    assert job.talk(2)[-2:] == [f"Warning ResizeRefused: {why}", "wait 30: a resize was refused"]
+    job.refusals = {"patch Pod exec-1": (422, "other words")}
+    lines = job.put(sized(2, "1433Mi")).talk(3)
+    assert (sorted(resized(lines)), lines.count("write RUNNING")) == (["exec-1", "exec-2"], 1)
+    assert job.condition("MemoryLimitApplied") == ("False", "ResizeRefused", why)
+    job.refusals = {}
+    assert job.remove("exec-2").talk(4)[-2:] == ["write RUNNING", REST]
+    assert job.condition("MemoryLimitApplied") is None
+
+
+def test_a_cluster_that_resizes_nothing_is_asked_thrice_a_pass_about_executors_in_turn():
+    job = Job(executor={"memoryLimit": "2g"}).running()
+    job.put(*(sized(n, "1433Mi") for n in range(6))).refusals = {"patch": (404, "no")}
+    passes = [resized(job.talk(now)) for now in range(2, 12)]
+    assert {len(each) for each in passes} == {3}
+    assert len({name for each in passes for name in each}) == 6
+
+
+def test_a_resize_that_the_node_puts_off_is_shown_while_it_lasts():
+    def pending(number, why):
+        condition = {"type": "PodResizePending", "status": "True", "reason": why, "message": "full"}
+        return merged(sized(number, "2Gi"), {"status": {"conditions": [condition]}})
+
+    job = Job(executor={"memoryLimit": "2g"}).running()
+    job.put(pending(1, "Infeasible"), pending(2, "Deferred"), sized(3, "1433Mi")).talk(2)
+    why = "executor.memoryLimit is not in effect, as a node has not resized: Deferred: full"
+    assert job.condition("MemoryLimitApplied") == ("False", "ResizePending", why)
+    job.refusals = {"patch": (403, "no")}
+    job.talk(3)
+    assert job.condition("MemoryLimitApplied")[2].endswith("The cluster said: no")
+    job.remove("exec-1", "exec-2", "exec-3").talk(4)
+    assert job.condition("MemoryLimitApplied") is None
 
 
 def test_an_executor_that_goes_before_its_resize_is_no_refusal():
@@ -442,14 +473,15 @@ def test_a_spark_container_with_another_name_is_followed():
     job.drive().put(executor(1) | {"status": exited}).talk(1)
     assert job.status["executorState"] == {"exec-1": "COMPLETED"}
     assert "delete Pod exec-1" not in job.put(job.get("job-driver") | {"status": exited}).talk(2)
+    job.talk(5)
     assert job.state == "COMPLETED"
 
 
 def test_a_rerun_lists_everything_live_before_it_submits():
     job = Job(restartPolicy=TWICE).running().failed(2).remove()
     lines = job.talk(10)
-    assert lines[:3] == [LIST_PODS, "write PENDING_RERUN", PENDING_RERUN]
-    assert lines[5:7] == LIST_REST
+    assert lines[:4] == [LIST_PODS, READ_DRIVER, "write PENDING_RERUN", PENDING_RERUN]
+    assert lines[6:8] == LIST_REST
 
 
 @pytest.mark.parametrize("cause", [{}, disrupted()])

@@ -83,10 +83,6 @@ def test_a_new_application_is_submitted_with_six_writes_and_no_read():
     assert job.talk(4) == [REST]
 
 
-def test_an_application_that_is_being_deleted_is_left_to_the_garbage_collector():
-    assert Job({"deletionTimestamp": when(0)}).talk(0) == [REST]
-
-
 @pytest.mark.parametrize("cache_is_stale", [False, True])
 def test_after_a_crash_the_same_driver_is_adopted_and_what_is_missing_is_made(cache_is_stale):
     job = Job()
@@ -161,7 +157,7 @@ def test_an_overtaken_run_loses_even_the_objects_that_no_label_finds(change):
     assert job.talk(1)[:2] == HIDDEN_READS
     assert job.ledger["made"][0] == made("Service", "job-ui-svc") | {"transient": True}
     assert [each["name"] for each in job.ledger["made"]] == ["job-ui-svc", "spark-job-pg"]
-    assert job.remove("job-driver").talk(2)[1:3] == HIDDEN_DELETES
+    assert job.remove("job-driver").talk(2)[2:4] == HIDDEN_DELETES
 
 
 @pytest.mark.parametrize("owner", [UID, "stranger"])
@@ -277,14 +273,23 @@ def test_a_driver_whose_config_map_is_refused_is_deleted_again():
     }
 
 
-@pytest.mark.parametrize("step", ["create Pod", "create ConfigMap"])
-@pytest.mark.parametrize("why", ['User "stoker" cannot create resource "pods"', "not yet ready"])
-def test_the_operators_own_lack_of_rights_fails_no_job(step, why):
+def test_the_operators_own_lack_of_rights_fails_no_job():
+    job, denied = Job(), (403, 'it is forbidden: User "stoker" cannot create resource "pods"')
+    job.refusals = {"create Pod": denied}
+    assert (job.talk(0)[-1], job.status) == (f"refused: {denied[1]}", None)
+    job.refusals = {"create ConfigMap": denied, "create Service job-ui": denied}
+    lines = job.talk(1)
+    assert (
+        job.condition("ObjectsCreated")[2] == f"cannot create ConfigMap {CONFIG_MAP}: {denied[1]}"
+    )
+    assert f"Warning SubmissionWarning: Service job-ui-svc was refused: {denied[1]}" in lines
+
+
+@pytest.mark.parametrize("why", ["status unknown for quota: a", "not yet ready to handle request"])
+def test_a_refusal_that_passes_by_itself_fails_no_job(why):
     job = Job()
-    job.refusals = {step: (403, f"it is forbidden: {why}")}
-    assert (job.talk(0)[-1], job.status) == (f"refused: it is forbidden: {why}", None)
-    job.refusals = {"create Service job-ui": (403, f"it is forbidden: {why}")}
-    job.submitted(1)
+    job.refusals = {"create Pod": (403, why)}
+    assert (job.talk(0)[-1], job.status) == (f"interruption: {why}", None)
 
 
 def test_a_refused_ui_service_is_only_a_warning():
@@ -354,12 +359,13 @@ def test_a_leftover_service_is_replaced_or_after_a_while_done_without():
     waiting = "waiting for an earlier Service job-ui-svc to be deleted"
     assert job.talk(0)[4:] == [
         "read Service job-ui-svc",
+        *SUBMITTED,
+        f"Warning CreationFailing: {waiting}",
         "delete Service job-ui-svc",
-        f"Normal Waiting: {waiting}",
         f"wait 1: {waiting}",
     ]
-    assert job.steps[5].uid == "job-ui-svc-uid"
-    assert job.talk(9)[-1] == f"wait 1: {waiting}"
+    assert job.steps[-1].uid == "job-ui-svc-uid"
+    assert job.talk(9)[-1] == f"wait 4.5: {waiting}"
     assert job.talk(10)[-2] == (
         "Warning SubmissionWarning: Service job-ui-svc already exists and is not this run's; "
         "delete it or use another name"

@@ -2,8 +2,7 @@ import pytest
 
 from stoker.core import Policy, requeue_delay
 from stoker.core.api.application import RestartPolicy
-from stoker.core.api.status import Ledger, Outcome, PastRun, Spent, Status
-from stoker.core.application.requeue import ready_deadline
+from stoker.core.api.status import Outcome, PastRun, Spent
 from stoker.core.application.retry import NoRetry, charge, next_attempt, retries_left, retry_wait
 from tests.support.builders import at
 
@@ -129,19 +128,3 @@ def test_retries_left(restart, left):
 )
 def test_the_requeue_delay_doubles_up_to_an_hour(timeouts, limit, delay):
     assert requeue_delay(timeouts, 60, limit) == delay
-
-
-@pytest.mark.parametrize(
-    ("submitted", "was_ready", "timeout", "expected"),
-    [
-        (at(5), False, 30, at(35)),
-        (at(5), True, 30, None),
-        (at(5), False, 0, None),
-        (None, False, 30, None),
-    ],
-)
-def test_the_ready_deadline(submitted, was_ready, timeout, expected):
-    status = Status(
-        last_submission_attempt_time=submitted, ledger=Ledger(format=1, was_ready=was_ready)
-    )
-    assert ready_deadline(status, Policy(pods_ready_timeout=timeout)) == expected

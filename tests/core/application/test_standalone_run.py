@@ -1,6 +1,7 @@
 """`render`, for a program that submits by itself."""
 
 from msgspec import json
+from msgspec.structs import replace
 
 from stoker import core
 from tests.support.builders import app
@@ -20,7 +21,7 @@ def test_it_gives_what_the_operator_creates_in_the_same_order():
     job = Job(batchScheduler="volcano", flags={"platform": VOLCANO}).submitted()
     submission = core.render(job.subject, VOLCANO).unwrap()
     steps = [*submission.first, submission.driver, *submission.after_driver("job-driver-uid")]
-    assert steps == [step for step in job.steps if isinstance(step, core.Create)]
+    assert steps == [replace(s, timeout=None) for s in job.steps if isinstance(s, core.Create)]
     assert [step.kind.kind for step in submission.first] == ["PodGroup"]
 
 

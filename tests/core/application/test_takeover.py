@@ -53,6 +53,7 @@ def test_the_present_spec_and_rerun_annotation_count_as_acted_on():
         run=1,
         fingerprint=subject.fingerprint,
         rerun_token="earlier",
+        salt="7",
         demand=Demand(executors=2, most=2),
     )
     assert adopted("SUBMITTED").ledger.rerun_token == ""

@@ -17,7 +17,7 @@ from tests.support.builders import (
     submission,
     when,
 )
-from tests.support.conversation import LIST_PODS, LIST_REST, REST, Conversation
+from tests.support.conversation import LIST_PODS, LIST_REST, READ_DRIVER, REST, Conversation
 
 MADE = {"apiVersion": "v1", "kind": "ConfigMap", "plural": "configmaps", "name": "conf", "uid": "u"}
 DRIVER_WAIT = "waiting for driver pod job-driver to be deleted"
@@ -67,6 +67,7 @@ def test_once_the_driver_has_gone_executors_go_at_once_and_are_asked_only_once()
     held = [deleted(executor(n), 0, finalizers=[name]) for n, name in ((3, "b/y"), (1, "a/x"))]
     assert stopping(*held, executor(2)).talk(9000) == [
         LIST_PODS,
+        READ_DRIVER,
         "delete Pod exec-2",
         "wait 10: waiting for executor exec-1 and 2 more to be deleted, held by finalizer a/x, b/y",
     ]
@@ -95,6 +96,7 @@ def test_after_the_pods_the_other_objects_go_and_are_confirmed_live():
     stop = stopping(service(), conf, *routes, made=[MADE], stoppedAt=when(94))
     assert stop.talk(100, cached=[service()]) == [
         LIST_PODS,
+        READ_DRIVER,
         "delete ConfigMap conf",
         "delete Service job-ui-svc",
         *LIST_REST,
@@ -103,7 +105,7 @@ def test_after_the_pods_the_other_objects_go_and_are_confirmed_live():
         "delete Ingress a",
         "wait 3: waiting for ConfigMap conf to be deleted",
     ]
-    assert stop.steps[1:3] == [
+    assert stop.steps[2:4] == [
         Delete(CONFIG_MAP, "conf", "u"),
         Delete(SERVICE, "job-ui-svc", "job-ui-svc-uid"),
     ]

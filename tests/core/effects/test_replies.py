@@ -136,7 +136,7 @@ def test_a_read_replaces_what_was_known_of_one_name_and_a_list_of_a_whole_kind()
     read = absorb(known, [(step, Answer()) for step in reads])
     assert [pod.gone for pod in read.pods] == [False, True]
     assert (read.resources, read.applications) == (known.resources[1:], known.applications[1:])
-    listed = absorb(known, [(ReadAll(k, "", ""), Answer()) for k in (POD, SERVICE, APPLICATION)])
+    listed = absorb(known, [(ReadAll(k, "", "job"), Answer()) for k in (POD, SERVICE, APPLICATION)])
     assert [pod.gone for pod in listed.pods] == [True, True]
     assert (listed.resources, listed.applications) == (known.resources[2:], ())
     going = absorb(known, [(Read(POD, "exec-1"), Answer(json.encode(deleted(executor(1), 0))))])

@@ -280,8 +280,8 @@ ended unseen:
     pending: 0
     states: {}
   causes:
-  - {cause: NoOperator, evidence: 'a step is due, and no operator has taken it in namespace team', cure: 'Check that Stoker is running and holds its Lease,
-      and that --namespaces or --namespace-selector includes this namespace.'}
+  - {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy. If this lasts:
+      Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
   warnings: []
   runs: []
   events: []
@@ -299,8 +299,8 @@ sizes missing:
     pending: 0
     states: {}
   causes:
-  - {cause: NoOperator, evidence: 'a step is due, and no operator has taken it in namespace team', cure: 'Check that Stoker is running and holds its Lease,
-      and that --namespaces or --namespace-selector includes this namespace.'}
+  - {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy. If this lasts:
+      Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
   warnings: []
   runs: []
   events: []
@@ -309,8 +309,8 @@ being deleted:
   namespace: team
   state: NEW
   why: it is being deleted
-  next: nothing, unless it is edited or rerun
-  nextLook: null
+  next: waiting for the API server to answer
+  nextLook: '2030-01-01T00:00:21Z'
   retriesLeft: 0
   executors:
     requested: 0
@@ -338,3 +338,51 @@ no reason:
   warnings: []
   runs: []
   events: []
+NodeNotReady:
+  name: job
+  namespace: team
+  state: RUNNING
+  why: the driver's node has stopped reporting
+  next: nothing until a pod or the spec changes
+  nextLook: null
+  retriesLeft: 0
+  executors:
+    requested: 1
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: NodeNotReady, evidence: the node of driver job-driver has stopped reporting, cure: See `kubectl get nodes`. Kubernetes evicts its pods after
+      five minutes.}
+  warnings: []
+  runs: []
+  events: []
+NotTakenYet:
+  name: job
+  namespace: team
+  state: NEW
+  why: it has not been submitted yet
+  next: create Pod job-driver
+  nextLook: '2030-01-01T00:00:21Z'
+  retriesLeft: 0
+  executors:
+    requested: 0
+    running: 0
+    pending: 0
+    states: {}
+  causes:
+  - {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy. If this lasts:
+      Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
+  warnings: []
+  runs: []
+  events: []
+no Lease to read: {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy.
+    If this lasts: Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
+held: {cause: NotTakenYet, evidence: 'a step is due, and the operator holds its Lease', cure: 'It may be behind: see stoker_queue_depth and stoker_unserved,
+    or its log.'}
+released: {cause: NoOperator, evidence: nobody is renewing the Lease ops/lock, cure: 'Check that Stoker is running and holds its Lease, and that --namespaces
+    or --namespace-selector includes this namespace.'}
+expired: {cause: NoOperator, evidence: nobody is renewing the Lease ops/lock, cure: 'Check that Stoker is running and holds its Lease, and that --namespaces
+    or --namespace-selector includes this namespace.'}
+for other namespaces: {cause: NoOperator, evidence: no Stoker Lease lists namespace team, cure: 'Check that Stoker is running and holds its Lease, and that
+    --namespaces or --namespace-selector includes this namespace.'}

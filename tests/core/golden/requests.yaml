@@ -10,6 +10,7 @@ steps:
       c: null
   content_type: application/json
   query: null
+  timeout: null
 - method: PATCH
   path: /apis/sparkoperator.k8s.io/v1beta2/namespaces/team/sparkapplications/job
   body:
@@ -17,6 +18,7 @@ steps:
     metadata: {uid: app-uid, resourceVersion: '7'}
   content_type: application/merge-patch+json
   query: null
+  timeout: null
 - method: PATCH
   path: /apis/sparkoperator.k8s.io/v1beta2/namespaces/team/sparkapplications/job
   body:
@@ -26,17 +28,20 @@ steps:
       resourceVersion: '7'
   content_type: application/merge-patch+json
   query: null
+  timeout: null
 - method: POST
   path: /api/v1/namespaces/team/pods
   body:
     metadata: {name: a}
   content_type: application/json
   query: null
+  timeout: null
 - method: PATCH
   path: /api/v1/namespaces/team/pods/a/resize
   body: {b: 1}
   content_type: application/strategic-merge-patch+json
   query: null
+  timeout: null
 - method: DELETE
   path: /apis/networking.k8s.io/v1/namespaces/team/ingresses/a
   body:
@@ -45,9 +50,28 @@ steps:
     preconditions: {uid: u, resourceVersion: '5'}
   content_type: application/json
   query: null
-- {method: GET, path: /api/v1/namespaces/team/pods/a, body: null, content_type: application/json, query: null}
+  timeout: null
+- {method: GET, path: /api/v1/namespaces/team/pods/a, body: null, content_type: application/json, query: null, timeout: null}
 - method: GET
   path: /api/v1/namespaces/team/pods
   body: null
   content_type: application/json
   query: {labelSelector: k=v}
+  timeout: null
+rights:
+  SparkApplication by default: ['create events in ', update sparkapplications/finalizers in sparkoperator.k8s.io, 'get configmaps in ', 'patch pods in ',
+    'patch services in ', 'patch configmaps in ', 'get persistentvolumeclaims in ', 'create persistentvolumeclaims in ', 'delete persistentvolumeclaims
+      in ', patch sparkapplications in sparkoperator.k8s.io, delete sparkapplications in sparkoperator.k8s.io, 'patch pods/resize in ', create ingresses
+      in networking.k8s.io, patch ingresses in networking.k8s.io, delete ingresses in networking.k8s.io]
+  SparkApplication with every flag: ['create events in ', update sparkapplications/finalizers in sparkoperator.k8s.io, 'get configmaps in ', 'patch pods
+      in ', 'patch services in ', 'patch configmaps in ', 'get persistentvolumeclaims in ', 'create persistentvolumeclaims in ', 'delete persistentvolumeclaims
+      in ', patch sparkapplications in sparkoperator.k8s.io, delete sparkapplications in sparkoperator.k8s.io, 'patch pods/resize in ', create ingresses
+      in networking.k8s.io, patch ingresses in networking.k8s.io, delete ingresses in networking.k8s.io, get poddisruptionbudgets in policy, create poddisruptionbudgets
+      in policy, delete poddisruptionbudgets in policy, get podgroups in scheduling.volcano.sh, create podgroups in scheduling.volcano.sh, delete podgroups
+      in scheduling.volcano.sh, get podgroups in scheduling.x-k8s.io, create podgroups in scheduling.x-k8s.io, delete podgroups in scheduling.x-k8s.io]
+  ScheduledSparkApplication by default: ['create events in ', update scheduledsparkapplications/finalizers in sparkoperator.k8s.io]
+  ScheduledSparkApplication with every flag: ['create events in ', update scheduledsparkapplications/finalizers in sparkoperator.k8s.io]
+  SparkConnect by default: ['create events in ', update sparkconnects/finalizers in sparkoperator.k8s.io, 'get configmaps in ', 'patch pods in ', 'patch
+      services in ', 'patch configmaps in ', 'get persistentvolumeclaims in ', 'create persistentvolumeclaims in ', 'delete persistentvolumeclaims in ']
+  SparkConnect with every flag: ['create events in ', update sparkconnects/finalizers in sparkoperator.k8s.io, 'get configmaps in ', 'patch pods in ', 'patch
+      services in ', 'patch configmaps in ', 'get persistentvolumeclaims in ', 'create persistentvolumeclaims in ', 'delete persistentvolumeclaims in ']

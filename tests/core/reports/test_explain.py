@@ -10,14 +10,37 @@ from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for, recorded_flags
 from stoker.core.effects.passes import Pass
-from stoker.core.effects.steps import AtRest, Decision, Delete, Patch, Read, ReadAll, live_list
+from stoker.core.effects.steps import (
+    AtRest,
+    Decision,
+    Delete,
+    Patch,
+    Read,
+    ReadAll,
+    WriteStatus,
+    live_list,
+)
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import POD
+from stoker.core.kube.kinds import APPLICATION, POD
+from stoker.core.kube.leases import Claim, Lease, lease_marks, spell_microseconds
 from stoker.core.reports import user_actions
+from stoker.core.reports.attendance import why_not_taken
 from stoker.core.reports.explain import Event, explain, is_due, reads_first
-from tests.support.builders import app, at, deleted, driver, executor, pod, unschedulable, when
+from stoker.core.reports.failing import FailedCall, failing_event, short_message, step_name
+from tests.support.builders import (
+    app,
+    at,
+    deleted,
+    driver,
+    executor,
+    node_lost,
+    pod,
+    unschedulable,
+    when,
+)
 from tests.support.conversation import Job, line, observed_of
 from tests.support.goldens import assert_golden
+from tests.support.tables import cases
 
 KUEUE = {"labels": {QUEUE: "batch"}}
 SIZED = {
@@ -74,7 +97,8 @@ STAGED = {
     "BlockedByFinalizer": held,
     "StuckTerminating": dead_node,
     "WaitingForKueue": lambda: Job(KUEUE, suspend=True, **SIZED),
-    "NoOperator": Job,
+    "NodeNotReady": lambda: settled(Job().running().drive(**node_lost())),
+    "NotTakenYet": Job,
 }
 
 
@@ -201,3 +225,57 @@ def test_a_dry_pass_reads_what_a_teardown_would_before_it_says_what_is_next():
             *((404, b"") if isinstance(this.step, Read) else (200, b'{"items": []}'))
         )
     assert line(this.step) == "write SUSPENDED"
+
+
+def lease(holder="a", renewed=0, namespaces=()):
+    metadata = {"name": "lock", "namespace": "ops"} | lease_marks(namespaces)
+    return Lease(
+        metadata, Claim(holder=holder, duration=15, renewed=spell_microseconds(at(renewed)))
+    )
+
+
+@cases(
+    ("leases", "cause"),
+    {
+        "no Lease to read": ([], "NotTakenYet"),
+        "held": ([lease(holder=""), lease(renewed=-74, namespaces=["a", "team"])], "NotTakenYet"),
+        "released": ([lease(holder=""), lease(namespaces=["a"])], "NoOperator"),
+        "expired": ([lease(renewed=-75)], "NoOperator"),
+        "for other namespaces": ([lease(namespaces=["team-b", "a"])], "NoOperator"),
+    },
+)
+def test_only_a_lease_shows_that_no_operator_is_there(leases, cause, request):
+    found = why_not_taken("team", leases, at(0))
+    assert found.cause == cause
+    assert_golden("explanations", request.node.callspec.id, found)
+
+
+def test_a_lasting_failure_is_the_reason_and_no_sign_of_an_absent_operator():
+    explanation = said(Job(), 20, [Event("Warning", "StepFailing", "webhook down", at(10))])
+    assert (explanation.why, explanation.causes) == ("webhook down", ())
+
+
+def test_what_the_operators_defaults_may_supply_is_not_called_invalid():
+    assert said(Job(image=None)).next.startswith("record it as invalid, unless the operator's own")
+
+
+def test_an_annotation_that_is_removed_leaves_no_policy_behind():
+    job = Job({"annotations": {"stoker.dev/driver-start-deadline": "5s"}}).submitted()
+    job.edit({"annotations": None})
+    assert said(job).causes == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "short"),
+    [
+        (500, 'error: failed calling webhook "a.b": secret', 'failed calling webhook "a.b"'),
+        (403, 'admission webhook "a.b" denied: secret', 'admission webhook "a.b"'),
+        (503, "secret", "HTTP 503"),
+        (0, "timed out", "no response"),
+    ],
+)
+def test_a_metric_gets_no_text_of_a_manifest(code, message, short):
+    call = FailedCall(step_name(Read(POD, "a"), APPLICATION), code, message)
+    assert short_message(call) == short
+    assert line(failing_event(call)) == f"Warning StepFailing: Read Pod keeps failing: {message}"
+    assert step_name(WriteStatus({}), APPLICATION) == "WriteStatus SparkApplication"

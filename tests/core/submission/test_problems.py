@@ -198,7 +198,7 @@ def test_null_is_absence_and_depth_is_bounded():
     spec = {"image": "i", "mainApplicationFile": "local:///a.py", "deps": None}
     assert said_of(json.encode(spec | {"driver": {"env": [{"name": "A", "value": None}]}})) == []
     assert said_of(b'{"a":' * 9000 + b"null" + b"}" * 9000) == [
-        "spec: is not JSON of a usable depth"
+        "spec.a.a: is nested too deeply; the limit is 100 levels"
     ]
     assert said_of(json.encode(spec).ljust(LARGEST_SPEC)) == []
 
