@@ -96,3 +96,11 @@ class Events:
         if not response.ok:
             self._meter.dropped_event()
             log.debug("dropped an event", reason=event.reason, code=response.code)
+        if not 0 < response.code < 500 or response.code == 429:
+            self._allow_repeat((subject.uid, event.reason), hash(event))
+
+    def _allow_repeat(self, topic: tuple[str, str], lost: int) -> None:
+        """The reason for a wait must not go unsaid for a whole window."""
+        if topic in self._recent:
+            since, said = self._recent[topic]
+            self._recent[topic] = since, tuple(each for each in said if each != lost)

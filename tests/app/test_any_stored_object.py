@@ -12,7 +12,7 @@ from stoker.app.runtime.cache import Cache, Key
 from stoker.app.runtime.store import Unreadable
 from stoker.core.application.policy import Policy
 from stoker.core.effects.passes import ENDLESS, Pass
-from tests.core.connect.servers import Server
+from tests.core.connect.servers import Connect
 from tests.support.builders import application, at
 from tests.support.conversation import Conversation, Job
 from tests.support.virtual_time import VirtualClock
@@ -43,8 +43,12 @@ ANY = st.recursive(
 )
 
 
+def _connect():
+    return Connect().edit({"resourceVersion": "7"})
+
+
 def _scenes():
-    job, server = Job(restartPolicy={"type": "Always"}).running(), Server()
+    job, server = Job(restartPolicy={"type": "Always"}).running(), _connect()
     failed = Job(restartPolicy={"type": "Always"}).running().failed(2)
     server.talk(0)
     template = application()["spec"]
@@ -55,7 +59,7 @@ def _scenes():
     ticking = Conversation(schedule, CONTROLLERS[1].decode, _deciding(CONTROLLERS[1]))
     ticking.talk(0)
     ticking.talk(61)
-    return [(0, Job()), (0, job), (0, failed), (1, ticking), (2, Server()), (2, server)]
+    return [(0, Job()), (0, job), (0, failed), (1, ticking), (2, _connect()), (2, server)]
 
 
 def _deciding(controller):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from stoker.core.application.kueue import QUEUE
-from stoker.core.kube.kinds import POD
+from stoker.core.kube.kinds import LEASE, POD
+from stoker.core.kube.leases import OPERATOR
 from tests.support.manifests import application
 
 
@@ -56,9 +57,16 @@ def test_explain_recognises_a_quota_that_refuses_the_driver_or_its_executors(ns,
     ns.until(lambda: causes(ns) == causes(ns, "second") == ["QuotaExceeded"])
 
 
-def test_explain_notices_that_no_operator_serves_the_namespace(ns):
+def test_explain_says_that_no_operator_is_there_only_when_a_lease_shows_it(ns, start_operator):
+    for lease in ns.api.list(LEASE, labels=OPERATOR):
+        ns.api.delete(LEASE, lease["metadata"]["namespace"], lease["metadata"]["name"])
     ns.create(application())
-    assert causes(ns) == ["NoOperator"]
+    assert causes(ns) == ["NotTakenYet"]
+    operator = start_operator("--leader-election", f"--leader-election-lock-namespace={ns.name}")
+    ns.until_state("RUNNING")
+    operator.stop()
+    ns.create(application("late"))
+    assert causes(ns, "late") == ["NoOperator"]
 
 
 def test_explain_says_what_comes_next_under_the_operators_own_flags(ns, start_operator):

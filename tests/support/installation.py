@@ -20,15 +20,19 @@ def may_serve_all_namespaces():
     return {"cluster": True, "roles": False}[os.environ.get("TEST_RBAC", "cluster")]
 
 
-def installation(cluster, namespaces, flags=(), env=(), chart=CHART) -> tuple[list[str], Api, str]:
+def installation(
+    cluster, namespaces, flags=(), env=(), chart=CHART, roles=False
+) -> tuple[list[str], Api, str]:
     """The operator's arguments, its client, and its name in the audit log.
 
     `namespaces` is empty to serve them all. `flags` and `env` are what the test adds: those that
-    need more permissions become the chart's values, as they would for a user.
+    need more permissions become the chart's values, as they would for a user. `roles` asks for
+    Roles whatever `TEST_RBAC` says.
     """
     from_env = {k.removeprefix("STOKER_").lower().replace("_", "-"): env[k] for k in env}
     given = from_env | _by_name(flags)
-    objects = render(_values(namespaces, given), "-".join(["stoker", *namespaces[:1]]), chart)
+    values = _values(namespaces, given, roles)
+    objects = render(values, "-".join(["stoker", *namespaces[:1]]), chart)
     cluster.prepare_namespace(HOME)
     for manifest in objects:
         if manifest["kind"] in _ACCESS:
@@ -51,9 +55,9 @@ def _by_name(flags):
     }
 
 
-def _values(namespaces, given):
+def _values(namespaces, given, roles):
     selector = given.get("namespace-selector", "")
-    by_name = selector or not may_serve_all_namespaces()
+    by_name = roles or selector or not may_serve_all_namespaces()
     # The shared operator holds a Lease, as by default. One that a test kills and starts again
     # would wait out its own, so it has none unless it asks.
     elects = given.get("leader-election") == "true" or not (namespaces or given)

@@ -4,8 +4,10 @@ import itertools
 import json
 import sys
 from contextlib import suppress
+from functools import partial
 
 import urllib3
+from prometheus_client.parser import text_string_to_metric_families
 
 from stoker.app.sandbox.api import Api
 from stoker.app.sandbox.processes import free_port
@@ -22,12 +24,16 @@ class Operator:
     With a `release`, it is that release's code and chart instead of today's.
     """
 
-    def __init__(self, cluster, *flags, namespaces=(), proxy=None, env=None, release=None):
+    def __init__(
+        self, cluster, *flags, namespaces=(), proxy=None, env=None, release=None, roles=False
+    ):
         self.cluster, self.flags, self.env = cluster, flags, env or {}
         self.name = f"operator-{next(_numbers)}"
         self.program = release.stoker if release else (sys.executable, "-m", "stoker.app")
         chart = release.chart if release else CHART
-        self.arguments, api, self.user = installation(cluster, namespaces, flags, self.env, chart)
+        self.install = partial(installation, cluster, namespaces, flags, self.env, chart, roles)
+        """Applies the chart's accounts and rights, as `helm upgrade` would."""
+        self.arguments, api, self.user = self.install()
         if proxy:
             api = Api(proxy.url, api.token, api.authority)
         self.kubeconfig = api.write_kubeconfig(cluster.folder / f"{self.name}.kubeconfig")
@@ -54,6 +60,11 @@ class Operator:
 
     def get(self, address):
         return urllib3.request("GET", f"http://{address}", retries=False, timeout=30)
+
+    def series(self, metric):
+        """The labels of each of the metric's series that is above zero."""
+        families = text_string_to_metric_families(self.get(f"{self.metrics}/metrics").data.decode())
+        return [s.labels for f in families for s in f.samples if s.name == metric and s.value]
 
     def running(self):
         return self.process is not None and self.process.exit_code() is None

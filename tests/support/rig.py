@@ -31,6 +31,7 @@ class Rig:
         self.calls, self.events, self.decided = [], [], defaultdict(list)
         self.latency = self.event_latency = lambda subject: 0
         self.respond = lambda subject, step: Response(404)
+        self.event_codes = iter(())
         self.includes, self.is_synced = serves, lambda key: True
         self.meter = Mock()
         clock = VirtualClock()
@@ -89,7 +90,7 @@ class Rig:
     async def record(self, kind, subject, event, at):
         await anyio.sleep(self.event_latency(subject))
         self.events.append((subject.name, event.reason, event.message))
-        return Response(201)
+        return Response(next(self.event_codes, 201))
 
 
 def stored(version, name="job"):

@@ -1,11 +1,14 @@
+from tools.chaos.tenants import TROUBLED
 from tools.chaos.trial import trial
 
 
-def test_a_short_storm_changes_no_verdict_and_leaves_nothing_behind(tmp_path):
-    calm, stormy = trial(seed=1, count=24, rounds=1, logs=tmp_path)
+def test_a_short_storm_and_siege_change_no_verdict_and_leave_nothing_behind(tmp_path):
+    calm, stormy, besieged = trial(seed=1, count=24, rounds=1, logs=tmp_path)
 
     assert {name: found for name, found in calm.findings.items() if found} == {}
     assert {name: found for name, found in stormy.findings.items() if found} == {}
+    assert {name: found for name, found in besieged.findings.items() if found} == {}
+    assert len(besieged.faults) == len(TROUBLED) + 2
     # Unary plus drops what never struck. Too few watches start to be sure of a 410 answer.
     assert set(+stormy.faults) >= {
         *("409", "429", "500", "delay", "lost response", "watches cut", "watches expired"),

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from contextlib import asynccontextmanager
+from copy import copy
 from pathlib import Path
 
 from msgspec import json
@@ -45,7 +46,15 @@ async def arena(**options):
 class Arena:
     def __init__(self, cluster, api):
         self.cluster, self.api, self.tasks = cluster, api, []
+        self.namespace = "default"
         self.kubeconfig = cluster.client("operator").write_kubeconfig(cluster.folder / "contender")
+
+    def within(self, namespace):
+        """The same arena, with another namespace to act in."""
+        self.cluster.prepare_namespace(namespace)
+        other = copy(self)
+        other.namespace = namespace
+        return other
 
     def start(self, command, name="contender"):
         self.process = self.cluster.spawn(name, command, self.kubeconfig)
@@ -53,7 +62,7 @@ class Arena:
 
     async def call(self, method, kind, name="", subresource="", **options):
         response = await self.api.request(
-            method, path_of(kind, "default", name, subresource), **options
+            method, path_of(kind, self.namespace, name, subresource), **options
         )
         assert response.ok, response.message
         return response.body
@@ -78,7 +87,7 @@ class Arena:
         query |= {"watch": "1", "resourceVersion": first["metadata"]["resourceVersion"]}
 
         async def follow():
-            async with self.api.stream(path_of(kind, "default"), query=query) as chunks:
+            async with self.api.stream(path_of(kind, self.namespace), query=query) as chunks:
                 rest = b""
                 async for chunk in chunks:
                     *lines, rest = (rest + chunk).split(b"\n")

@@ -37,6 +37,8 @@ def rows(found):
             said,
             waits["p99_s"] < 1,
         )
+    if "isolation" in found:
+        yield _isolation(size["hung_reruns"], **found["isolation"])
     if "full" in found:
         yield from _scale(size["applications"], found["tenth"], found["full"])
     if crowd := found.get("crowd"):
@@ -66,6 +68,20 @@ def rows(found):
         )
     if "growth" in found:
         yield _growth(found["growth"])
+
+
+def _isolation(reruns, hung, calm, behind):
+    said = (
+        f"{what}: {took['max_s']:.2f} s at worst, p50 {took['p50_s'] * 1000:.0f} ms "
+        f"({calm[what]['p50_s'] * 1000:.0f} ms in calm)"
+        for what, took in behind.items()
+    )
+    return (
+        f"Another namespace, behind {hung} hung reruns",
+        "at worst 3 × the p50 in calm, or 1 s",
+        "; ".join(said),
+        hung == reruns and all(behind[w]["max_s"] < max(3 * calm[w]["p50_s"], 1) for w in behind),
+    )
 
 
 def _growth(cases):

@@ -8,11 +8,21 @@ from statistics import median
 from typing import NamedTuple
 
 from stoker.core.api.validation import LARGEST_SPEC
-from tools.bench import churn, failover, growth, scale, submission
+from tools.bench import churn, failover, growth, isolation, scale, submission
 from tools.bench.arena import FLOOR, STOKER
 from tools.bench.burst import burst
 
-PARTS = ("burst", "calls", "verdicts", "scale", "churn", "events", "failover", "growth")
+PARTS = (
+    "burst",
+    "calls",
+    "verdicts",
+    "isolation",
+    "scale",
+    "churn",
+    "events",
+    "failover",
+    "growth",
+)
 
 
 class Size(NamedTuple):
@@ -25,9 +35,11 @@ class Size(NamedTuple):
     probes: int = 150
     events: int = 1_000_000
     spec_bytes: int = LARGEST_SPEC
+    hung_reruns: int = 250
+    hung_seconds: float = 45
 
 
-QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000, spec_bytes=10_000)
+QUICK = Size(20, 1, 1, 20, 1, 30, 5, 2000, spec_bytes=10_000, hung_reruns=10, hung_seconds=3)
 
 
 async def _against_floor(command, count):
@@ -55,6 +67,8 @@ async def measure(size, parts, command=STOKER):
         found["calls"] = await submission.calls(command)
     if "verdicts" in parts:
         found["verdicts"] = await submission.verdicts_during_burst(command, size.burst)
+    if "isolation" in parts:
+        found["isolation"] = await isolation.isolation(command, size.hung_reruns, size.hung_seconds)
     if "scale" in parts:
         found["tenth"] = await scale.full_cluster(command, size.applications // 10, 1, 1)
         found["full"] = await scale.full_cluster(

@@ -15,10 +15,11 @@ from tools.chaos.trial import trial
 @click.option("--rounds", type=click.IntRange(1), default=6, show_default=True)
 @click.option("--logs", type=Path, default="build/chaos", show_default=True)
 def main(seed, applications, rounds, logs):
-    """Take applications through a storm of faults, and compare with the same seed in calm."""
-    calm, stormy = trial(seed, applications, rounds, logs)
+    """Take applications through passing and lasting faults, and compare with a calm run."""
+    outcomes = trial(seed, applications, rounds, logs)
     print(f"Seed {seed}, {applications} applications; the operators' logs are in {logs}")
-    for title, outcome in (("Without faults", calm), ("With faults", stormy)):
+    titles = ("Without faults", "With passing faults", "Beside tenants with lasting faults")
+    for title, outcome in zip(titles, outcomes, strict=True):
         endings = Counter(verdict[0] for verdict in outcome.verdicts.values())
         print(f"\n{title}")
         _row("endings", _listed(endings))
@@ -27,11 +28,15 @@ def main(seed, applications, rounds, logs):
         if outcome.faults:
             _row("faults", _listed(outcome.faults))
             _row("at rest after the last fault", f"{outcome.seconds_to_rest:.0f} s")
+        if outcome.siege:
+            said = {name: f"{s:.0f} s" for name, s in outcome.siege.explained_after.items()}
+            _row("all say why after", _listed(said))
+        elif outcome.faults:
             lives = [f"{d.gone - d.appeared:.1f} s" for d in outcome.late if d.gone]
             _row("late drivers", f"{len(outcome.late)}, gone after {', '.join(lives) or '-'}")
         for name, found in outcome.findings.items():
             _row(name, "\n      ".join([str(len(found)), *found[:20]]))
-    sys.exit(any(found for outcome in (calm, stormy) for found in outcome.findings.values()))
+    sys.exit(any(found for outcome in outcomes for found in outcome.findings.values()))
 
 
 def _row(name, value):

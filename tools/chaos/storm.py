@@ -25,7 +25,9 @@ _FAULTS = {
 
 
 class Replica:
-    def __init__(self, ns, proxy):
+    """Serves `ns`, where its Lease is. Given `others` it serves them too, with a Role in each."""
+
+    def __init__(self, ns, proxy, others=()):
         self.proxy = proxy
         self.operator = Operator(
             ns.cluster,
@@ -35,13 +37,17 @@ class Replica:
             f"--leader-election-lease-duration={LEASE_SECONDS}s",
             "--leader-election-renew-deadline=3s",
             "--leader-election-retry-period=500ms",
-            namespaces=(ns.name,),
+            namespaces=(ns.name, *others),
+            roles=bool(others),
             proxy=proxy,
         ).start()
 
     def leads(self):
-        metrics = self.operator.get(f"{self.operator.metrics}/metrics").data.decode()
-        return "\nstoker_leader 1" in metrics
+        return bool(self.operator.series("stoker_leader"))
+
+
+def leader_of(replicas):
+    return until(lambda: next((r for r in replicas if r.leads()), None), interval=0.25)
 
 
 class Storm:
@@ -83,20 +89,17 @@ class Storm:
             if (request.verb, request.resource, request.status) == ("create", "pods", 201)
         )
 
-    def _leader(self):
-        return until(lambda: next((r for r in self.replicas if r.leads()), None), interval=0.25)
-
     def _cut_watches(self, expired):
         for replica in self.replicas:
             replica.proxy.cut_watches(expired=expired)
         self.done["watches expired" if expired else "watches cut"] += 1
 
     def _kill(self):
-        self._leader().operator.restart()
+        leader_of(self.replicas).operator.restart()
 
     def _freeze(self):
         """Its writes in flight land only after another has led for a while: the worst case."""
-        leader = self._leader()
+        leader = leader_of(self.replicas)
         (standby,) = (replica for replica in self.replicas if replica is not leader)
 
         def in_flight(request):

@@ -259,3 +259,14 @@ async def test_a_pod_that_went_while_its_namespace_was_not_synced_is_still_decid
         rig.loop.survey_all()
         await anyio.sleep(1)
     assert (rig.decided, [pod.gone for pod in rig.observed.pods]) == ({"job": [10]}, [True, False])
+
+
+@pytest.mark.parametrize(("code", "tries"), [(0, 2), (500, 2), (403, 1)])
+@in_virtual_time
+async def test_an_event_that_was_lost_on_its_way_is_sent_again_by_a_later_pass(code, tries):
+    rig = Rig(lambda subject: Decision((RecordEvent("Normal", "Said", ""),), Wait(1, "why")))
+    rig.event_codes = iter([code])
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(10)
+    assert len(rig.events) == tries

@@ -100,8 +100,12 @@ async def test_each_kind_and_namespace_is_served_once_its_own_lists_are_in():
         scope.bar({})
         await anyio.sleep(20)
     assert served == {
-        Part(SCHEDULE, "a"): 1, Part(APPLICATION, "a"): 1, Part(CONNECT, "a"): 21,
-        Part(SCHEDULE, "b"): 1, Part(APPLICATION, "b"): 7, Part(CONNECT, "b"): 21,
+        Part(SCHEDULE, "a"): 1,
+        Part(APPLICATION, "a"): 1,
+        Part(CONNECT, "a"): 21,
+        Part(SCHEDULE, "b"): 1,
+        Part(APPLICATION, "b"): 7,
+        Part(CONNECT, "b"): 21,
     }
 
 

@@ -53,7 +53,7 @@ def test_nothing_optional_stands_between_a_driver_and_its_record():
 
 
 def test_the_warnings_of_a_submission_are_not_repeated_with_each_try():
-    job = failing("create Service job-ui", sparkConf={"spark.master": "local"})
+    job = failing("create Service job-ui", driver={"gpu": {"quantity": 1}})
     assert sum("SubmissionWarning" in each for each in job.talk(0)) == 1
     assert not any("SubmissionWarning" in each for each in job.talk(1))
 

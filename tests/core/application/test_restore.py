@@ -4,7 +4,7 @@ import pytest
 
 from stoker.core.kube import labels
 from tests.support.builders import executor, merged, submission, when
-from tests.support.conversation import REST, Job
+from tests.support.conversation import REST, Job, line
 
 
 def restored(**spec):
@@ -65,6 +65,9 @@ def test_an_object_that_someone_else_owns_is_left_alone():
 
 def test_a_rerun_after_a_restore_clears_what_came_back_without_its_driver():
     job = restored(restartPolicy={"type": "Always"}).remove("job-driver", "exec-1")
+    assert "patch Service job-ui-svc" in job.talk(100)
+    owners = next(s.patch for s in job.steps if line(s) == "patch Service job-ui-svc")
+    job.put(merged(job.get("job-ui-svc", "Service"), owners))
     assert "delete Service job-ui-svc" in job.talk(100)
     job.remove().talk(101)
     assert job.status["submissionID"] not in (submission(1), submission(2))
