@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import anyio
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec import Raw, json
@@ -30,7 +31,9 @@ DEEP = st.builds(
     st.sampled_from([99, 101, 400, 1000, 9990]),
     st.sampled_from([(b'{"a":', b"}"), (b"[", b"]"), (b'{"[\\"":[', b"]}")]),
 )
-LARGE = st.sampled_from(["$(" * 50_000, "é" * 400_000, list(range(20_000)), 2**63 - 1, -1e308])
+LARGE = st.sampled_from(
+    [("$(", 50_000), ("é", 400_000), ([7], 20_000), (2**63 - 1, 1), (-1e308, 1)]
+).map(lambda each: each[0] * each[1])
 TIMES = st.sampled_from(
     ["0001-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00", "1970-01-01T00:00:00Z"]
 )
@@ -86,6 +89,14 @@ def _with(value, path, new):
     return copy
 
 
+async def _watch(cache, documents):
+    for document in documents:
+        for feed, store in cache.stores.items():
+            if feed.kind.kind == document["kind"]:
+                watch = KubernetesWatch(None, 60, None, feed.kind, "", "", store)
+                watch.apply(json.encode({"type": "ADDED", "object": document}))
+
+
 SCENES = _scenes()
 
 
@@ -101,11 +112,7 @@ def test_no_stored_object_stops_a_watch_or_makes_a_decision_raise(scene, data, v
     path = data.draw(st.sampled_from(list(_paths(documents[index]))))
     documents[index] = _with(documents[index], path, value)
     cache = Cache(CONTROLLERS, VirtualClock(), cap=10)
-    for document in documents:
-        for feed, store in cache.stores.items():
-            if feed.kind.kind == document["kind"]:
-                watch = KubernetesWatch(None, 60, None, feed.kind, "", "", store)
-                watch.apply(json.encode({"type": "ADDED", "object": document}))
+    anyio.run(_watch, cache, documents)
     key = Key(controller.kind, *(subject["metadata"][each] for each in ("namespace", "name")))
     read = cache.subject(key)
     if isinstance(read, Unreadable):
