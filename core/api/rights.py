@@ -91,4 +91,5 @@ def rights_of_features(kind: Kind, platform: Platform) -> list[Right]:
     rights += [Right(verb, INGRESS) for verb in ("create", "patch", "delete")]
     made = [DISRUPTION_BUDGET] if platform.driver_pdb else []
     made += [VOLCANO_GROUP, COSCHEDULING_GROUP] if platform.batch_scheduler else []
+    rights += [Right("patch", each) for each in (CLAIM, *made)]
     return rights + [Right(verb, each) for each in made for verb in ("get", "create", "delete")]

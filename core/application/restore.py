@@ -6,16 +6,26 @@ with no owner, become the application's again. `ownership` says which pods count
 
 from msgspec.structs import replace
 
-from stoker.core.api.application import Application
-from stoker.core.api.status import Made, Status
+from stoker.core.api.application import Application, state_of
+from stoker.core.api.status import ACTIVE, Made, Status
 from stoker.core.application.draft import Draft
 from stoker.core.application.ownership import WATCHED, Owned, existing_pods
 from stoker.core.application.teardown import kind_of_made
 from stoker.core.application.unrecorded_run import numbered_run
 from stoker.core.effects.observed import Observed, failure_of, find_resource, refusal_of, was_tried
-from stoker.core.effects.steps import Decision, Patch, Read, RecordEvent, Step, ask, live_list
+from stoker.core.effects.steps import (
+    Decision,
+    Delete,
+    Patch,
+    Read,
+    RecordEvent,
+    Step,
+    ask,
+    live_list,
+)
 from stoker.core.kube.kinds import APPLICATION, POD
 from stoker.core.kube.objects import with_controller
+from stoker.core.kube.pods import Pod, has_ended, stays
 
 
 def adopt_restored(draft: Draft) -> Decision | None:
@@ -27,6 +37,8 @@ def adopt_restored(draft: Draft) -> Decision | None:
     reads += [Read(kind_of_made(each), each.name) for each in app.status.ledger.made]
     if unread := [read for read in reads if not was_tried(observed, read)]:
         return ask(*unread)
+    if (stop := _stop_of_finished_run(app, draft.own.driver)) and not was_tried(observed, stop[0]):
+        return ask(*stop)
     status = _with_new_uids(app, observed, draft.own)
     if status != app.status:
         # First the record: a driver that has an owner is known only by its UID.
@@ -56,6 +68,15 @@ def _is_restored(app: Application, own: Owned) -> bool:
     return bool(ledger.made) and status.submission_id != numbered_run(app, ledger.run).submission_id
 
 
+def _stop_of_finished_run(app: Application, driver: Pod | None) -> tuple[Step, ...]:
+    """A sidecar can keep a finished driver's pod running, and restoring that starts Spark again."""
+    if not (driver and stays(driver)) or has_ended(driver) or state_of(app) in ACTIVE:
+        return ()
+    message = f"deleted the restored pod {driver.meta.name}, as its run has ended already"
+    delete = Delete(POD, driver.meta.name, driver.meta.uid)
+    return delete, RecordEvent("Warning", "RestoredDriverDeleted", message)
+
+
 def _with_new_uids(app: Application, observed: Observed, own: Owned) -> Status:
     def found_again(made: Made) -> Made:
         found = find_resource(observed, kind_of_made(made), made.name)
@@ -77,7 +98,10 @@ def _patches(app: Application, status: Status, observed: Observed, own: Owned) -
     ]
     return [
         Patch(
-            kind, meta.name, with_controller({"metadata": {"uid": meta.uid}}, APPLICATION, app.meta)
+            kind,
+            meta.name,
+            with_controller({"metadata": {"uid": meta.uid}}, APPLICATION, app.meta),
+            strategic=False,
         )
         for kind, meta in objects
         if not meta.owner_references

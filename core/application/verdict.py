@@ -34,6 +34,8 @@ class RunEnd(Struct, frozen=True):
 
 
 SETTLING_SECONDS = 3
+_KILL_SLACK = 10
+"""Seconds past the grace period that a preStop hook and the kill itself may take."""
 
 
 def verdict_on_run(app: Application, driver: Pod, now: datetime) -> RunEnd | None:
@@ -77,7 +79,7 @@ def _was_killed_first(driver: Pod, exit: Exit | None) -> bool:
     ends = [each.exit.finished_at for each in driver.containers if each.exit]
     last = max(filter(None, ends), default=None)
     own = exit.finished_at if exit else None
-    return not (own and last and seconds_between(own, last) > driver.grace_seconds)
+    return not (own and last and seconds_between(own, last) > driver.grace_seconds + _KILL_SLACK)
 
 
 def _why_failed(driver: Pod, exit: Exit | None) -> str:

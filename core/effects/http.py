@@ -77,7 +77,9 @@ def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:
             return Request("POST", path_of(step.kind, namespace), step.body, timeout=step.timeout)
         case Patch():
             path = path_of(step.kind, namespace, step.name, step.subresource)
-            return Request("PATCH", path, step.patch, STRATEGIC_PATCH)
+            return Request(
+                "PATCH", path, step.patch, STRATEGIC_PATCH if step.strategic else MERGE_PATCH
+            )
         case Delete():
             options = {
                 "propagationPolicy": "Background",

@@ -44,12 +44,14 @@ def create_of(kind: Kind, body: Json, starts_run: bool = False) -> Create:
 
 
 class Patch(Struct, frozen=True):
-    """Apply a strategic merge patch to a built-in object or one of its subresources."""
+    """Patch an object or one of its subresources."""
 
     kind: Kind
     name: str
     patch: Json
     subresource: str = ""
+    strategic: bool = True
+    """A strategic merge patch, which only built-in kinds take. Otherwise a JSON merge patch."""
 
 
 class Delete(Struct, frozen=True):

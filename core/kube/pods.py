@@ -250,7 +250,8 @@ def phase_of(pod: Pod, container: str) -> Phase:
         case "Running":
             return Phase.PENDING if spark.waiting else Phase.RUNNING
         case "Pending" | "":
-            return Phase.PENDING
+            # A pod is pending for as long as any of its containers waits.
+            return Phase.RUNNING if spark.started_at else Phase.PENDING
         case _:
             return Phase.UNKNOWN
 
@@ -262,7 +263,7 @@ def has_ended(pod: Pod) -> bool:
 
 def has_started(pod: Pod) -> bool:
     """Whether any of the pod's work may have been done."""
-    return pod.phase not in ("", "Pending")
+    return pod.phase not in ("", "Pending") or any(c.started_at or c.exit for c in pod.containers)
 
 
 def stays(pod: Pod) -> bool:

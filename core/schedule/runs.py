@@ -67,6 +67,13 @@ def tick_of(run: Application) -> datetime:
 
 
 def runs_of(schedule: Schedule, observed: Observed) -> list[Application]:
-    """The runs that this very schedule owns, newest first."""
-    own = (run for run in observed.applications if is_owned_by(run.meta, schedule.meta.uid))
+    """The runs that this very schedule owns or that were restored with it, newest first."""
+    status = schedule.status
+    named = {status.last_run_name, *status.past_successful_run_names, *status.past_failed_run_names}
+    own = (
+        run
+        for run in observed.applications
+        if is_owned_by(run.meta, schedule.meta.uid)
+        or (run.meta.name in named and not run.meta.owner_references)
+    )
     return sorted(own, key=lambda run: (tick_of(run), run.meta.name), reverse=True)

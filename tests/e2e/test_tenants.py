@@ -5,8 +5,7 @@ import json
 from stoker.app.sandbox.api import CRD
 from stoker.app.sandbox.cluster import Cluster
 from stoker.core.api.crds import crds
-from stoker.core.kube import labels
-from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, NAMESPACE, POD, SERVICE
+from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, NAMESPACE, SERVICE
 from tests.support import webhooks
 from tests.support.manifests import application
 from tests.support.namespace import Namespace, uid_of
@@ -108,11 +107,10 @@ def test_a_job_that_is_restored_from_a_backup_goes_on_with_its_driver(ns, start_
     ns.create(application())
     ns.until_ready()
     operator.stop()
-    marked = f"{labels.APP_NAME}=job"
     saved = ns.get(APPLICATION, "job")
-    objects = [ns.driver(), *ns.list(CONFIG_MAP, marked), *ns.list(SERVICE, marked)]
+    objects = [ns.driver(), *ns.list(CONFIG_MAP), *ns.list(SERVICE)]
     ns.delete(APPLICATION, "job")
-    ns.until(lambda: not any(ns.list(kind, marked) for kind in (POD, SERVICE, CONFIG_MAP)))
+    ns.until(lambda: not ns.objects())
 
     def restore(each):
         kept = {k: v for k, v in each["metadata"].items() if k in ("name", "labels", "annotations")}

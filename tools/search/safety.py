@@ -1,7 +1,7 @@
 """What must never happen. Each check judges one thing that the operator is about to do."""
 
 from stoker.core.submission.run_ids import run_of
-from tools.search.world import FOREIGN, NOW, UID, decoded_app, own_pods
+from tools.search.world import FOREIGN, NOW, UID, App, Version, decoded_app, own_pods
 
 FINISHED = ("COMPLETED", "FAILED")
 
@@ -24,10 +24,11 @@ def check_new_driver(scenario, world, submission):
     if any(pod.executor_id for pod in own_pods(world)):
         raise Violation("a run starts beside an earlier run's executor")
     recorded = decoded_app(scenario, world.app).status.ledger.run
-    if submission in (_submission_id(number + 1) for number in range(recorded)):
+    if submission in (_submission_id(scenario, number + 1) for number in range(recorded)):
         raise Violation("a run that the status records is submitted again")
     # Only a driver that the cluster takes away before its record may go uncounted.
-    if submission != _submission_id(world.truth.drivers + 1) and not scenario.budget.disruptions:
+    expected = _submission_id(scenario, world.truth.drivers + 1)
+    if submission != expected and not scenario.budget.disruptions:
         raise Violation("two drivers share a submission ID")
     if scenario.queued and not world.app.patch:
         raise Violation("a run starts whose sizes Kueue cannot read in the spec")
@@ -95,5 +96,7 @@ def _is_kubeflows_run_untouched(scenario, world):
     return scenario.taken_over and (left.requests, left.exits) == (given.requests, given.exits)
 
 
-def _submission_id(number):
-    return run_of(UID, number, "").submission_id
+def _submission_id(scenario, number):
+    # A takeover mixes in the version at which it found the application.
+    salt = Version(App()).meta.resource_version if scenario.taken_over else ""
+    return run_of(UID + salt, number, "").submission_id

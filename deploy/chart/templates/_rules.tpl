@@ -22,7 +22,7 @@
   verbs: [get, list, watch, create, delete]
 # It resizes executors, updates a Connect server's objects, and adopts what a backup restored.
 - apiGroups: [""]
-  resources: [pods, pods/resize, services, configmaps]
+  resources: [pods, pods/resize, services, configmaps, persistentvolumeclaims]
   verbs: [patch]
 - apiGroups: [""]
   resources: [configmaps, persistentvolumeclaims]
@@ -36,10 +36,10 @@
 {{- /* With a feature off, the objects of runs from when it was on must still be cleaned up. */}}
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
-  verbs: [get, delete{{ if .Values.controller.driverPodDisruptionBudget.enable }}, create{{ end }}]
+  verbs: [get, delete{{ if .Values.controller.driverPodDisruptionBudget.enable }}, create, patch{{ end }}]
 - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]
-  verbs: [get, delete{{ if .Values.controller.batchScheduler.enable }}, create{{ end }}]
+  verbs: [get, delete{{ if .Values.controller.batchScheduler.enable }}, create, patch{{ end }}]
 {{- end }}
 
 {{/*

@@ -5,7 +5,7 @@ import pytest
 from stoker.core.api.platform import Platform
 from stoker.core.application.deadlines import FIRST_TRIED
 from stoker.core.application.policy import Policy
-from tests.support.builders import deleted, executor, merged, submission, when
+from tests.support.builders import deleted, driver, executor, merged, pod_status, submission, when
 from tests.support.conversation import REST, Job, line
 
 DOWN = (500, "webhook down")
@@ -209,3 +209,25 @@ def test_an_etcd_with_a_lower_limit_gets_the_status_without_its_executors(how):
     job.refuses = lambda step: how if getattr(step, "status", {}).get("executorState") else None
     job.talk(2)
     assert (job.state, job.status.get("executorState")) == ("COMPLETED", None)
+
+
+def with_waiting_sidecar(job, phase, **status):
+    statuses = [
+        *driver(phase, **status)["status"]["containerStatuses"],
+        *pod_status("sidecar", "Pending", reason="ImagePullBackOff")["containerStatuses"],
+    ]
+    stuck = {"phase": "Pending", "containerStatuses": statuses}
+    return job.put(job.get("job-driver") | {"status": stuck})
+
+
+def test_a_driver_that_runs_beside_a_sidecar_that_cannot_start_has_started():
+    job = Job(flags={"driver_start_deadline": 60}).submitted()
+    with_waiting_sidecar(job, "Running", started=1).talk(100)
+    assert job.state == "RUNNING"
+
+
+@pytest.mark.parametrize(("phase", "status"), [("Running", {"started": 1}), ("Succeeded", {})])
+def test_an_unrecorded_driver_that_ran_in_a_pending_pod_does_not_run_again(phase, status):
+    job = with_waiting_sidecar(unrecorded(), phase, **status)
+    seen = job.get("job-driver")
+    assert not creates(job.remove().talk(9, gone=[seen]))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stoker.core.effects.http import request_for
 from stoker.core.kube import labels
 from tests.support.builders import executor, merged, submission, when
 from tests.support.conversation import REST, Job, line
@@ -109,3 +110,26 @@ def test_going_back_to_kubeflow_and_forward_again_reuses_no_application_id():
         job.remove().talk(7)
         assert (job.ledger["run"], job.status["sparkApplicationId"] in used) == (2, False)
         used.add(job.status["sparkApplicationId"])
+
+
+@pytest.mark.parametrize(("phase", "deletes"), [("Pending", True), ("Succeeded", False)])
+def test_a_restored_driver_whose_run_has_ended_does_not_run_again(phase, deletes):
+    job = Job().running().drive("Succeeded")
+    job.talk(2)
+    job.drive(phase)
+    job.put(merged(job.get("job-driver"), {"metadata": {"uid": "new", "ownerReferences": None}}))
+    lines = job.talk(100)
+    said = "deleted the restored pod job-driver, as its run has ended already"
+    assert ("delete Pod job-driver" in lines) is deletes
+    assert (f"Warning RestoredDriverDeleted: {said}" in lines) is deletes
+    assert [step.uid for step in job.steps if line(step) == "delete Pod job-driver"] == [
+        "new"
+    ] * deletes
+    assert (job.state, job.ledger["driverUID"]) == ("COMPLETED", "new")
+
+
+def test_an_adoption_is_a_patch_that_a_custom_resource_takes_too():
+    job = restored()
+    lines = job.talk(100)
+    patch = job.steps[lines.index("patch Pod job-driver")]
+    assert request_for(job.subject.meta, patch).content_type == "application/merge-patch+json"

@@ -70,8 +70,8 @@ def test_a_success_that_came_before_an_outside_stop_stands(exited, outcome):
 @cases(
     ("phase", "exited", "sidecar", "state"),
     {
-        "with its sidecar": ("Failed", 10, 40, "FAILED"),
-        "long before its sidecar was killed": ("Failed", 10, 41, "COMPLETED"),
+        "with its sidecar": ("Failed", 10, 50, "FAILED"),
+        "long before its sidecar was killed": ("Failed", 10, 51, "COMPLETED"),
         "at no known time": ("Failed", None, 41, "FAILED"),
         "and nothing has a time": ("Failed", None, None, "FAILED"),
     },

@@ -10,8 +10,9 @@ from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE
 from stoker.core.reports.preview import preview
 from stoker.core.schedule.lifecycle import decide
+from stoker.core.schedule.runs import runs_of
 from tests.core.schedule.test_schedule import Cron, name
-from tests.support.builders import at, when
+from tests.support.builders import app, at, when
 from tests.support.conversation import line
 from tests.support.tables import cases
 
@@ -99,3 +100,20 @@ def test_bad_defaults_keep_the_ticks_and_are_named():
 def test_bad_defaults_do_not_excuse_a_bad_template():
     cron = Cron(platform=BAD_DEFAULTS, template={"driver": {"memory": "much"}}).ticked()
     assert cron.status["scheduleState"] == "FailedValidation"
+
+
+@cases(
+    ("status", "owners", "counts"),
+    {
+        "the last run": ({"lastRunName": "run"}, None, True),
+        "a completed one": ({"pastSuccessfulRunNames": ["run"]}, None, True),
+        "a failed one": ({"pastFailedRunNames": ["run"]}, None, True),
+        "one that the status does not name": ({}, None, False),
+        "one that has another owner": ({"lastRunName": "run"}, [{"uid": "other"}], False),
+    },
+)
+def test_a_run_that_was_restored_without_its_owner_counts(status, owners, counts):
+    cron = Cron()
+    cron.document["status"] = status
+    run = app({"name": "run", "ownerReferences": owners})
+    assert runs_of(cron.subject, Observed(applications=(run,))) == [run] * counts
