@@ -41,7 +41,8 @@ def _of_run(run: PastRun, driver: str) -> RecordEvent | None:
         case Outcome.SUCCEEDED:
             return RecordEvent("Normal", "SparkDriverCompleted", f"driver {driver} completed")
         case Outcome.FAILED | Outcome.DISRUPTED:
-            return RecordEvent("Warning", "SparkDriverFailed", f"driver {driver}: {run.reason}")
+            message = f"driver {driver}: {run.reason}" if driver else run.reason
+            return RecordEvent("Warning", "SparkDriverFailed", message)
         case Outcome.REFUSED | Outcome.INVALID:
             return RecordEvent("Warning", "SparkApplicationSubmissionFailed", run.reason)
         case Outcome.NOT_READY:

@@ -58,7 +58,7 @@ from stoker.core.application.run_record import (
     record_submission,
     with_driver_recorded,
 )
-from stoker.core.application.status_repair import with_possible_times, with_readable_state
+from stoker.core.application.status_repair import with_possible_state, with_possible_times
 from stoker.core.application.status_updates import MEMORY_LIMIT_APPLIED, SPEC_VALID
 from stoker.core.application.takeover import take_over
 from stoker.core.application.teardown import (
@@ -108,10 +108,11 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
             return alone
         # A finalizer holds it, and until that goes the garbage collector will not stop its pods.
         app = replace(app, suspend=True)
-    sizes = None if state_of(app) in FINISHED else _patch_for_kueue(app, policy)
+    current = with_possible_state(app)
+    sizes = None if state_of(current) in FINISHED else _patch_for_kueue(app, policy)
     if sizes and not was_tried(observed, sizes):
         return ask(sizes)
-    current = replace(app, status=with_possible_times(with_readable_state(app), now))
+    current = replace(current, status=with_possible_times(current.status, now))
     current = replace(current, status=take_over(current, observed, policy, now))
     draft = Draft(
         app=current,

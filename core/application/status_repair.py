@@ -5,25 +5,36 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from stoker.core.api.application import Application, state_of
-from stoker.core.api.status import State, Status
+from stoker.core.api.status import ACTIVE, State, Status
 from stoker.core.kube.times import after, before, stamp
 
 CLOCK_SLACK = 60
 """Seconds by which the clocks of replicas and the API server may differ."""
 
 
-def with_readable_state(app: Application) -> Status:
-    """The status, with a state that follows from the rest of it if the stored one is nonsense."""
-    status, ledger = app.status, app.status.ledger
-    if state_of(app) is not State.NEW or not (ledger.run or status.submission_id):
-        return status
-    if ledger.run:
-        # From either of these, the next decision works out the true state.
-        ended = any(run.number == ledger.run for run in status.runs)
-        state = State.FAILING if ended else State.SUBMITTED
-    else:
-        state = State.FAILED if status.termination_time else State.SUBMITTED
-    return replace(status, application_state=replace(status.application_state, state=state))
+def with_possible_state(app: Application) -> Application:
+    """The application, with a state that follows from the rest of its status if its own cannot."""
+    stored, state = state_of(app), _state_by_record(app)
+    if state is None:
+        return app
+    status = replace(
+        app.status, application_state=replace(app.status.application_state, state=state)
+    )
+    problem = f"applicationState.state: {stored.value!r} contradicts the record of the last run"
+    return replace(app, status=status, status_problem=app.status_problem or problem)
+
+
+def _state_by_record(app: Application) -> State | None:
+    """From SUBMITTED or FAILING, the next decision works out the true state."""
+    status, ledger, state = app.status, app.status.ledger, state_of(app)
+    if not ledger.run:
+        if state is not State.NEW or not status.submission_id:
+            return None
+        return State.FAILED if status.termination_time else State.SUBMITTED
+    if any(run.number == ledger.run for run in status.runs):
+        return State.FAILING if state is State.NEW or state in ACTIVE else None
+    live = ledger.driver_uid and not (status.termination_time or ledger.stopped_at)
+    return State.SUBMITTED if state is State.NEW or (live and state not in ACTIVE) else None
 
 
 def with_possible_times(status: Status, now: datetime) -> Status:

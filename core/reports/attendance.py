@@ -15,6 +15,10 @@ _CHECK = (
     "Check that Stoker is running and holds its Lease, and that --namespaces or "
     "--namespace-selector includes this namespace."
 )
+_BEHIND = (
+    "It may be behind (stoker_queue_depth), or unable to serve this namespace, as when its rights "
+    "here were revoked (stoker_unserved). Its log says which."
+)
 
 
 def why_not_taken(namespace: str, leases: Sequence[Lease], now: datetime) -> Diagnosis:
@@ -26,8 +30,7 @@ def why_not_taken(namespace: str, leases: Sequence[Lease], now: datetime) -> Dia
         name = "{namespace}/{name}".format_map(serving[0].metadata)
         return Diagnosis("NoOperator", f"nobody is renewing the Lease {name}", _CHECK)
     if serving:
-        cure = "It may be behind: see stoker_queue_depth and stoker_unserved, or its log."
-        return Diagnosis("NotTakenYet", "a step is due, and the operator holds its Lease", cure)
+        return Diagnosis("NotTakenYet", "a step is due, and the operator holds its Lease", _BEHIND)
     evidence = "a step is due, and no Lease that you can read says if an operator runs"
     return Diagnosis("NotTakenYet", evidence, f"The operator may be busy. If this lasts: {_CHECK}")
 

@@ -10,6 +10,7 @@ from stoker.core.api.application import Application, state_of
 from stoker.core.api.status import ACTIVE, WAITING, Outcome, PastRun, State, Status
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.retry import retries_left
+from stoker.core.application.status_repair import with_possible_state
 from stoker.core.application.status_updates import PODS_READY, ended_run
 from stoker.core.effects.observed import Observed, was_performed
 from stoker.core.effects.steps import (
@@ -129,7 +130,7 @@ def explain(
     return Explanation(
         name=app.meta.name,
         namespace=app.meta.namespace,
-        state=state_of(app).value or "NEW",
+        state=state_of(with_possible_state(app)).value or "NEW",
         why=obstacles[-1] if obstacles else _why(app),
         next=_next(app, decision),
         next_look=None if isinstance(wake, AtRest) else stamp(after(now, wake.seconds)),
@@ -150,6 +151,8 @@ def _why(app: Application) -> str:
     status, state = app.status, state_of(app)
     if app.meta.deletion_timestamp:
         return "it is being deleted"
+    if problem := with_possible_state(app).status_problem:
+        return f"its status was changed to something that cannot be true: {problem}"
     if state is State.COMPLETED:
         return "the driver exited with code 0"
     if state in (State.NEW, State.SUSPENDED):

@@ -83,6 +83,8 @@ def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Re
         paths = _ARGUMENT_FIELDS | origins(manifest, spec)
         found = (_in_manifest(each, paths, platform) for each in plan.failure().problems)
         named = {each.path for each in problems}
+        # Step 2 would report a Secret's name again, for the list as a whole.
+        named |= {path.partition("[")[0] for path in named if ".secrets[" in path}
         problems += tuple(each for each in found if each.path not in named)
     return Failure(Invalid(tuple(dict.fromkeys(problems)))) if problems else plan
 

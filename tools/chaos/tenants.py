@@ -34,6 +34,14 @@ class Tenant:
     def strike(self):
         """The fault begins."""
 
+    def operator_role(self):
+        (role,) = (
+            each
+            for each in self.ns.list(_ROLE)
+            if any(APPLICATION.plural in rule["resources"] for rule in each["rules"])
+        )
+        return role
+
     def submit(self, **spec):
         for name in self.jobs:
             self.ns.create(application(name, "exit 0", **_SMALL | spec))
@@ -91,7 +99,7 @@ class RightRevoked(Tenant):
     namespace, evidence = "right-revoked", 'cannot create resource "pods"'
 
     def strike(self):
-        (role,) = (each for each in self.ns.list(_ROLE) if "stoker" in name_of(each))
+        role = self.operator_role()
         for rule in (each for each in role["rules"] if "pods" in each["resources"]):
             rule["verbs"].remove("create")
         self.ns.delete(_ROLE, name_of(role))
@@ -108,8 +116,7 @@ class AllRightsRevoked(Tenant):
     namespace = "all-rights-revoked"
 
     def strike(self):
-        (role,) = (each for each in self.ns.list(_ROLE) if "stoker" in name_of(each))
-        self.ns.delete(_ROLE, name_of(role))
+        self.ns.delete(_ROLE, name_of(self.operator_role()))
 
     def unexplained(self, leader):
         named = {(s["namespace"], s["reason"]) for s in leader.series("stoker_unserved")}

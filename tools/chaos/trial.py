@@ -93,6 +93,8 @@ def _besiege(cluster, told):
         for ns, share in healthy.items():
             players[ns] = Players(ns, drivers[ns], share, max(len(told) / 2, _SIEGE_SECONDS))
             playing.callback(players[ns].stop)
+        for tenant in siege.tenants:
+            playing.push(tenant.undo)
         siege.begin(replicas)
         siege.fail_over("stopped")
         for ns, share in healthy.items():

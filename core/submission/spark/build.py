@@ -28,6 +28,7 @@ from stoker.core.submission.spark.settings import (
     EXECUTOR,
     FORMS,
     K8S,
+    MOUNTED_SECRET,
     SECRET_KEY,
     Families,
     expanded,
@@ -152,8 +153,11 @@ def _problems(driver: _Driver) -> Iterator[Problem]:
     yield from unsupported_settings(submit, conf)
     yield from application_problems(submit, conf)
     yield from names_and_labels.label_problems(found, driver.run)
+    yield from names_and_labels.annotation_problems(found)
     yield from network.port_problems(conf)
     yield from device_problems(found)
+    for name in found[DRIVER + "secrets."]:
+        yield from mismatch(f"{DRIVER}secrets.{name}", name, MOUNTED_SECRET)
     for name, reference in found[DRIVER + "secretKeyRef."].items():
         yield from mismatch(f"{DRIVER}secretKeyRef.{name}", reference, SECRET_KEY)
     yield from volume_problems(driver.volumes)

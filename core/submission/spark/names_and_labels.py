@@ -7,8 +7,10 @@ from stoker.core.kube import labels
 from stoker.core.kube.problems import Problem
 from stoker.core.submission.run_ids import Run
 from stoker.core.submission.spark.settings import (
+    ANNOTATION_KEY,
     DRIVER,
     EXECUTOR,
+    K8S,
     LABEL_KEY,
     LABEL_VALUE,
     Families,
@@ -79,6 +81,8 @@ def label_problems(found: Families, run: Run) -> Iterator[Problem]:
         (DRIVER + "label.", with_ids(found[DRIVER + "label."], run)),
         (EXECUTOR + "label.", with_ids(found[EXECUTOR + "label."], run, "1")),
         (DRIVER + "service.label.", found[DRIVER + "service.label."]),
+        (K8S + "node.selector.", found[K8S + "node.selector."]),
+        (DRIVER + "node.selector.", found[DRIVER + "node.selector."]),
     ):
         for name, value in values.items():
             key = prefix + name
@@ -87,3 +91,10 @@ def label_problems(found: Families, run: Run) -> Iterator[Problem]:
             elif not (LABEL_KEY.accepts(name) and LABEL_VALUE.accepts(value)):
                 yield from mismatch(key, name, LABEL_KEY)
                 yield from mismatch(key, value, LABEL_VALUE)
+
+
+def annotation_problems(found: Families) -> Iterator[Problem]:
+    """Annotations whose keys Kubernetes would refuse."""
+    for prefix in (DRIVER + "annotation.", DRIVER + "service.annotation."):
+        for name in found[prefix]:
+            yield from mismatch(prefix + name, name, ANNOTATION_KEY)

@@ -90,6 +90,10 @@ LABEL_VALUE = _matching(
     f"({_LABEL_NAME})?",
     "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
 )
+ANNOTATION_KEY = Form(lambda text: LABEL_KEY.accepts(text.lower()), LABEL_KEY.expected)
+MOUNTED_SECRET = _matching(
+    r"[a-z0-9][-a-z0-9]{0,55}", "a Secret's name of at most 56 lower-case letters, digits and '-'"
+)
 SECRET_KEY = _matching(r"[^:]+:[^:]+", "a Secret's name and key, such as tokens:api")
 
 MEMORY_FORMS: Mapping[str, Form] = {

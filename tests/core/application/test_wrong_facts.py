@@ -247,3 +247,35 @@ def test_an_exited_executor_with_a_live_sidecar_goes_with_its_application():
     job = Job().running().put(exited, executor(2, "Succeeded"), executor(3, "Running", code=0))
     lines = job.drive("Succeeded").talk(2)
     assert [each for each in lines if each.startswith("delete Pod")] == ["delete Pod exec-1"]
+
+
+@pytest.mark.parametrize("state", ["COMPLETED", "FAILED", "FAILING", "SUSPENDED", "RESUMING", ""])
+def test_a_live_run_outlasts_any_state_that_says_it_is_over(state):
+    job = with_status(Job().running(), {"applicationState": {"state": state}})
+    lines = job.talk(5)
+    assert (job.state, job.ledger["run"], job.outcomes()) == ("RUNNING", 1, [])
+    assert not [each for each in lines if each.startswith("delete")]
+    assert (
+        "Warning StatusRepaired: left out what could not be read of the status: "
+        f"applicationState.state: '{state}' contradicts the record of the last run"
+    ) in lines
+
+
+def test_an_ended_run_is_not_judged_again_when_the_state_says_it_runs():
+    job = with_status(Job().running().failed(2), {"applicationState": {"state": "RUNNING"}})
+    job.talk(5)
+    assert (job.state, job.outcomes()) == ("FAILED", ["Failed"])
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        {"terminationTime": when(2)},
+        {"stoker": {"stoppedAt": when(2)}},
+        {"stoker": {"driverUID": None}},
+    ],
+)
+def test_a_final_state_stands_on_any_other_sign_that_the_run_is_over(evidence):
+    job = with_status(Job().running(), {"applicationState": {"state": "COMPLETED"}} | evidence)
+    job.talk(5)
+    assert job.state == "COMPLETED"

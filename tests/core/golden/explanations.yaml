@@ -378,8 +378,8 @@ NotTakenYet:
   events: []
 no Lease to read: {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy.
     If this lasts: Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
-held: {cause: NotTakenYet, evidence: 'a step is due, and the operator holds its Lease', cure: 'It may be behind: see stoker_queue_depth and stoker_unserved,
-    or its log.'}
+held: {cause: NotTakenYet, evidence: 'a step is due, and the operator holds its Lease', cure: 'It may be behind (stoker_queue_depth), or unable to serve
+    this namespace, as when its rights here were revoked (stoker_unserved). Its log says which.'}
 released: {cause: NoOperator, evidence: nobody is renewing the Lease ops/lock, cure: 'Check that Stoker is running and holds its Lease, and that --namespaces
     or --namespace-selector includes this namespace.'}
 expired: {cause: NoOperator, evidence: nobody is renewing the Lease ops/lock, cure: 'Check that Stoker is running and holds its Lease, and that --namespaces

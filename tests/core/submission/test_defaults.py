@@ -46,6 +46,23 @@ def test_a_problem_names_the_file_and_the_key():
     ]
 
 
+@pytest.mark.parametrize(
+    ("key", "bad", "good"),
+    [
+        ("node.selector.pool {}", "batch # spot", "batch"),
+        ("driver.node.selector.{} x", "a/b/c", "example.com/pool"),
+        ("driver.annotation.{} any text", "a/b/c", "Example.com/Note"),
+        ("driver.service.annotation.{} any text", "-a", "a"),
+        ("driver.secrets.{} /mnt", "Bad_Name", "good-name"),
+        ("driver.secrets.{} /mnt", "a" * 57, "a" * 56),
+    ],
+)
+def test_what_the_api_server_would_refuse_is_caught_at_loading(key, bad, good):
+    line = "spark.kubernetes." + key.format(bad)
+    assert paths(defaults_problems(platform(line))) == [f"[{line.split()[0]}]"]
+    assert defaults_problems(platform("spark.kubernetes." + key.format(good))) == ()
+
+
 def test_no_problem_hides_another():
     bad = platform(f"{DRIVER_FILE} gone", f"{EXECUTOR_FILE} gone", "spark.remote x", pods=MISSHAPEN)
     assert paths(defaults_problems(bad)) == [
