@@ -10,7 +10,10 @@ _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
 
 
 def cut_below(text: bytes, levels: int) -> bytes:
-    """The JSON with null in place of every map or list that lies deeper than that."""
+    """The JSON with `true` in place of every map or list that lies deeper than that.
+
+    A null would count as absent, and then removing the deep field would be no edit.
+    """
     if text.count(b"{") + text.count(b"[") <= levels:
         return text
     kept, start, level = [], 0, 0
@@ -18,7 +21,7 @@ def cut_below(text: bytes, levels: int) -> bytes:
         if token.lastgroup == "open":
             level += 1
             if level == levels + 1:
-                kept += [text[start : token.start()], b"null"]
+                kept += [text[start : token.start()], b"true"]
         elif token.lastgroup == "close":
             if level == levels + 1:
                 start = token.end()

@@ -42,10 +42,10 @@ class Siege:
         self.done[f"leader {how}"] += 1
 
     def end(self):
+        healed = time.monotonic()
         for tenant in self.tenants:
             tenant.heal()
         self.replicas[0].operator.install()
-        healed = time.monotonic()
         for tenant in self.tenants:
             tenant.after_healing()
         self.recovered_after = self._time(healed, _RECOVERED_WITHIN, lambda t: t.unrecovered())

@@ -101,7 +101,7 @@ class RightRevoked(Tenant):
     def strike(self):
         role = self.operator_role()
         for rule in (each for each in role["rules"] if "pods" in each["resources"]):
-            rule["verbs"].remove("create")
+            rule["verbs"] = [verb for verb in rule["verbs"] if verb != "create"]
         self.ns.delete(_ROLE, name_of(role))
         self.ns.create(role | {"metadata": {"name": name_of(role)}})
         self.undo.callback(self.ns.delete, _ROLE, name_of(role))

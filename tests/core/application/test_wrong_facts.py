@@ -279,3 +279,14 @@ def test_a_final_state_stands_on_any_other_sign_that_the_run_is_over(evidence):
     job = with_status(Job().running(), {"applicationState": {"state": "COMPLETED"}} | evidence)
     job.talk(5)
     assert job.state == "COMPLETED"
+
+
+def test_removing_a_field_that_was_nested_too_deeply_is_an_edit():
+    deep = {"a": 1}
+    for _ in range(150):
+        deep = {"a": deep}
+    job = Job(driver={"affinity": deep})
+    job.talk(0)
+    assert job.state == "FAILED"
+    job.edit(driver={"affinity": None}).talk(1)
+    assert job.state == "SUBMITTED"
