@@ -68,7 +68,9 @@ class Arena:
         return response.body
 
     async def create(self, name, **spec):
-        body = merged(MANIFEST, {"metadata": {"name": name}, "spec": spec})
+        body = merged(
+            MANIFEST, {"metadata": {"name": name, "namespace": self.namespace}, "spec": spec}
+        )
         return await self.call("POST", APPLICATION, body=body)
 
     async def set_phase(self, pod, role, phase):

@@ -81,7 +81,7 @@ def test_a_faulty_spec_is_the_applications_own_failure():
     bulky = {"kubectl.kubernetes.io/last-applied-configuration": "{}", "a": "b"}
     assert app({"annotations": bulky}).annotations == {"a": "b"}
     deep = b'{"metadata": {"name": "a"}, "spec": ' + b'{"a":' * 400 + b"1" + b"}" * 401
-    assert decode_application(deep).unwrap().spec == b'{"a":' * 101 + b"null" + b"}" * 101
+    assert decode_application(deep).unwrap().spec == b'{"a":' * 101 + b"true" + b"}" * 101
 
 
 def test_a_pod_is_narrowed_to_what_decisions_read():
