@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import signal
 import time
 from statistics import median
 
@@ -16,19 +15,19 @@ _ALWAYS = {"type": "Always", "onFailureRetryInterval": 1}
 
 
 async def isolation(command, reruns, seconds):
-    """The probes begin as the drivers' failures are first seen, and go on for `seconds`."""
+    """The probes begin as the drivers begin to fail, and go on for `seconds`."""
     async with arena() as site:
-        process = site.start(command)
+        site.start(command)
         hung, jobs = site.within("hung"), names("rerun", reruns)
         await hung.submit_all(jobs, restartPolicy=_ALWAYS)
         await each(jobs, lambda name: hung.set_phase(f"{name}-driver", "driver", "Running"))
         await site.submit_all(["warm-0"])
         calm = await _probe(site, "calm", seconds / 4)
         with broken_webhook(site.cluster, "hung", hangs=True):
-            process.signal(signal.SIGSTOP)
-            await each(jobs, lambda name: hung.set_phase(f"{name}-driver", "driver", "Failed"))
-            process.signal(signal.SIGCONT)
-            behind = await _probe(site, "behind", seconds)
+            _, behind = await asyncio.gather(
+                each(jobs, lambda name: hung.set_phase(f"{name}-driver", "driver", "Failed")),
+                _probe(site, "behind", seconds),
+            )
             stored = json.decode(await hung.call("GET", APPLICATION))["items"]
         states = [app["status"]["applicationState"]["state"] for app in stored]
         return {"hung": states.count("PENDING_RERUN"), "calm": calm, "behind": behind}
