@@ -66,7 +66,9 @@ def _first_deadline(
 
 def first_tried(app: Application, run: Run) -> datetime | None:
     """When the creation of this run's driver first failed, under the spec as it is now."""
-    noted = app.annotations.get(FIRST_TRIED, "").removeprefix(_attempt(app, run))
+    if FIRST_TRIED not in app.annotations:
+        return None
+    noted = app.annotations[FIRST_TRIED].removeprefix(_attempt(app, run))
     return decode(json.encode(noted), Time).value_or(None)
 
 

@@ -49,8 +49,8 @@ class Launched(Struct, frozen=True, kw_only=True):
     info: DriverInfo
     made: tuple[Made, ...]
     warnings: tuple[str, ...]
-    missing: str
-    """Why one of the other objects is not there yet; empty if all are."""
+    missing: str | None
+    """Why one of the other objects is not there yet; None if all are."""
     removals: tuple[Step, ...]
     """The deletions of leftovers that hold their names."""
 
@@ -112,7 +112,7 @@ def launch(
         info=_driver_info(driver.meta.name, plan.ui, [resource for _, resource in placed]),
         made=_unwatched(placed),
         warnings=tuple(warnings),
-        missing=next(iter(missing), ""),
+        missing=next(iter(missing), None),
         removals=tuple(removals),
     )
 

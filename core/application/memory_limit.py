@@ -37,10 +37,11 @@ def raise_memory_limits(
     confirmed = [why for name, why in refused.items() if Read(POD, name) not in reads]
     earlier = find_condition(status.conditions, MEMORY_LIMIT_APPLIED)
     wake = wait(_RETRY_SECONDS, "a resize was refused") if confirmed else AtRest()
+    work = Decision(tuple(steps), wake)
     if earlier and earlier.reason == _REFUSED and (confirmed or _undone(steps, observed)):
         # Each pod's refusal is worded differently, and one warning is enough.
-        return Decision(tuple(steps), wake), Finding(False, _REFUSED, earlier.message)
-    return Decision(tuple(steps), wake), _refusal(confirmed) or _pending(live)
+        return work, Finding(False, _REFUSED, earlier.message)
+    return work, _refusal(confirmed) or _pending(live)
 
 
 def _is_below(pod: Pod, container: str, limit: int) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from stoker.core.api.application import manifest_of
-from stoker.core.api.status import Demand, Made, Outcome, State, Status
+from stoker.core.api.status import Demand, Outcome, State, Status
 from stoker.core.application import kueue, status_updates
 from stoker.core.application.deadlines import first_tried
 from stoker.core.application.draft import Draft
@@ -24,7 +24,7 @@ from stoker.core.submission.sizing import demand_of
 def record_submission(draft: Draft, run: Run, demand: Demand, launched: Launched) -> Decision:
     """The decision that records a run which has just been launched."""
     policy, now = draft.policy, draft.now
-    status = _submitted(draft, run, demand, launched.driver, launched.made)
+    status = _submitted(draft, run, demand, launched.driver)
     status = status_updates.with_objects(
         status, launched.info, launched.made, launched.missing, now
     )
@@ -43,8 +43,8 @@ def with_driver_recorded(draft: Draft, driver: Pod) -> Draft | Decision:
     if isinstance(made, Decision):
         return made
     run = replace(run, fingerprint=driver.meta.labels.fingerprint)
-    status = _submitted(draft, run, demand_of(manifest_of(app), platform), driver, made)
-    draft = draft.with_status(status).with_state(State.SUBMITTED)
+    status = _submitted(draft, run, demand_of(manifest_of(app), platform), driver)
+    draft = draft.with_status(status_updates.with_made(status, made)).with_state(State.SUBMITTED)
     return replace(draft, own=owned_by(draft.app, draft.observed))
 
 
@@ -70,10 +70,8 @@ def create_missing(draft: Draft, driver: Pod) -> tuple[Draft, Decision] | RunEnd
     return draft.with_status(status), Decision((*events, *result.removals), wake)
 
 
-def _submitted(
-    draft: Draft, run: Run, demand: Demand, driver: Pod, made: tuple[Made, ...]
-) -> Status:
-    status = status_updates.attempted(draft.app, run, made, draft.policy, draft.now)
+def _submitted(draft: Draft, run: Run, demand: Demand, driver: Pod) -> Status:
+    status = status_updates.attempted(draft.app, run, (), draft.policy, draft.now)
     status = status_updates.submitted(status, run, demand, driver)
     return replace(status, ledger=replace(status.ledger, first_tried=first_tried(draft.app, run)))
 

@@ -30,8 +30,8 @@ def fitted(status: Status, spec_size: int, observed: Observed, now: datetime) ->
         return status
     # This cluster's etcd has a lower limit than usual. The rest of the status must get through.
     refused = any(each and each.reason == TOO_LARGE for each in observed.performed.values())
-    room = 0 if refused else ETCD_LIMIT - _RESERVE - spec_size
-    count = room // (max(map(len, states)) + _ENTRY_OVERHEAD)
+    room = ETCD_LIMIT - _RESERVE - spec_size
+    count = 0 if refused else room // (max(map(len, states)) + _ENTRY_OVERHEAD)
     if len(states) <= count:
         return status
     kept = cap_executors(states, count).states if count > 0 else {}

@@ -101,7 +101,7 @@ def submitted(status: Status, run: Run, demand: Demand, driver: Pod) -> Status:
 
 
 def with_objects(
-    status: Status, info: DriverInfo, made: tuple[Made, ...], missing: str, now: datetime
+    status: Status, info: DriverInfo, made: tuple[Made, ...], missing: str | None, now: datetime
 ) -> Status:
     """The run with these objects around its driver. `missing` says why others are not there yet."""
     finding = Finding(False, "CreationFailing", missing) if missing else None

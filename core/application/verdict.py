@@ -102,8 +102,8 @@ def settling_left(
         return 0
     # The node's clock may be wrong, so the time counts from when the wait was recorded.
     waiting = find_condition(app.status.conditions, WAITING)
-    waited = seconds_between(waiting.last_transition_time or now, now) if waiting else 0
-    return SETTLING_SECONDS - abs(waited)
+    since = waiting.last_transition_time if waiting else None
+    return SETTLING_SECONDS - abs(seconds_between(since or now, now))
 
 
 def lost_driver(last_seen: Pod | None, recorded_disruption: str) -> RunEnd:

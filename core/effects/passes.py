@@ -46,6 +46,7 @@ MOST_DECISIONS = 100
 ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
 NOT_STORED = Refusal(0, "NotStored", "metadata lacks the namespace or the UID that a cluster gives")
 UNNAMED = Refusal(0, "BadRequest", "the name is empty")
+_RECORDED = Answer()
 _AFTER_INTERRUPTION = 1
 _AFTER_REFUSAL = 10
 
@@ -151,7 +152,8 @@ def _next_step(this: Pass[S]) -> Step | None:
 
 def _awaited(this: Pass[S]) -> Call | None:
     step = _next_step(this)
-    return None if isinstance(step, RecordEvent) else step
+    assert not isinstance(step, RecordEvent)  # `_advanced` has passed them all.
+    return step
 
 
 def _wake(this: Pass[S]) -> Wake:
@@ -184,7 +186,7 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     return _advanced(this)
 
 
-def _with_reply(this: Pass[S], reply: Reply) -> Pass[S]:
+def _with_reply(this: Pass[S], reply: Reply = _RECORDED) -> Pass[S]:
     earlier = this._answered
     return replace(this, _answered=_Answered(earlier.count + 1 if earlier else 1, reply, earlier))
 
@@ -194,7 +196,7 @@ def _advanced(this: Pass[S]) -> Pass[S]:
     events = []
     while isinstance(step := _next_step(this), RecordEvent):
         events.append(step)
-        this = _with_reply(this, Answer())
+        this = _with_reply(this)
     this = replace(this, events=this.events + tuple(events))
     if isinstance(step, Patch | Delete | Read) and not step.name:
         # Its path would be that of the whole collection.

@@ -3,9 +3,24 @@
 import pytest
 
 from stoker.core.api.platform import Platform
+from stoker.core.api.status import Status
 from stoker.core.application.deadlines import FIRST_TRIED
 from stoker.core.application.policy import Policy
-from tests.support.builders import deleted, driver, executor, merged, pod_status, submission, when
+from stoker.core.application.status_size import ETCD_LIMIT, fitted
+from stoker.core.effects.observed import Observed
+from stoker.core.kube import labels
+from stoker.core.kube.pods import Phase
+from tests.support.builders import (
+    at,
+    deleted,
+    driver,
+    executor,
+    merged,
+    pod_status,
+    service,
+    submission,
+    when,
+)
 from tests.support.conversation import REST, Job, line
 
 DOWN = (500, "webhook down")
@@ -13,6 +28,7 @@ NO_UI = "cannot create Service job-ui-svc: webhook down"
 NO_DRIVER = "cannot create driver pod job-driver: webhook down"
 RETRY = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 1}
 TYPO = Platform(conf_files={"spark-defaults.conf": "spark.driver.memory 1.5g"})
+GANG = {"batchScheduler": "volcano", "flags": {"platform": Platform(batch_scheduler=True)}}
 BAD_DEFAULT = "spark-defaults.conf[spark.driver.memory]"
 
 
@@ -80,6 +96,40 @@ def test_a_required_object_that_is_refused_later_ends_only_a_driver_that_has_not
 def test_an_object_that_cannot_be_read_back_is_tried_again():
     job = failing("read Service").put({"kind": "Service", "metadata": {"name": "job-ui-svc"}})
     assert job.talk(0)[-1] == "wait 1: cannot read Service job-ui-svc: webhook down"
+
+
+def test_a_pod_group_that_cannot_be_read_back_holds_the_driver_back():
+    job = failing("read PodGroup", **GANG)
+    job.put({"kind": "PodGroup", "metadata": {"name": "spark-job-pg"}})
+    assert job.talk(0)[-2:] == ["read PodGroup spark-job-pg", "interruption: webhook down"]
+
+
+def test_every_leftover_that_holds_a_name_is_deleted_at_once():
+    job = Job(driverIngressOptions=[{"servicePort": 81, "ingressURLFormat": "a.example.com"}])
+    names = ["job-ui-svc", "job-driver-81"]
+    lines = job.put(*(service(name, run=9) for name in names)).talk(0, cached=[])
+    assert {f"delete Service {name}" for name in names} <= set(lines)
+
+
+def test_an_object_that_is_created_late_bears_its_drivers_fingerprint():
+    job = failing("create Service job-ui", sparkUIOptions={"serviceLabels": {"a": "b"}}).running()
+    job.put(merged(job.get("job-driver"), {"metadata": {"labels": {labels.FINGERPRINT: "v1-a"}}}))
+    job.refusals = {}
+    job.talk(2)
+    assert job.get("job-ui-svc", "Service")["metadata"]["labels"][labels.FINGERPRINT] == "v1-a"
+
+
+def test_the_condition_of_a_missing_object_returns_if_it_is_removed():
+    job = failing("create Service job-ui").running()
+    job.document = merged(job.document, {"status": {"conditions": None}})
+    job.talk(8)
+    (condition,) = (c for c in job.status["conditions"] if c["type"] == "ObjectsCreated")
+    assert condition["lastTransitionTime"] == when(8)
+
+
+def test_the_pod_group_of_a_driver_that_ended_before_its_record_is_found():
+    job = Job(**GANG).put(*Job(**GANG).submitted().drive("Succeeded").objects.values())
+    assert "delete PodGroup spark-job-pg" in job.talk(9)
 
 
 def test_nothing_more_is_created_for_a_driver_that_is_going_or_under_an_invalid_edit():
@@ -205,10 +255,21 @@ def test_finished_executors_are_shed_so_that_the_verdict_fits_in_etcd():
 
 @pytest.mark.parametrize("how", [(413, "no"), (500, "etcdserver: request is too large")])
 def test_an_etcd_with_a_lower_limit_gets_the_status_without_its_executors(how):
-    job = Job().running().put(executor(1)).drive("Succeeded")
+    job = Job().running().put(executor(1))
+    job.talk(2)
+    assert job.drive("Succeeded").status["executorState"] == {"exec-1": "RUNNING"}
     job.refuses = lambda step: how if getattr(step, "status", {}).get("executorState") else None
     job.talk(2)
     assert (job.state, job.status.get("executorState")) == ("COMPLETED", None)
+
+
+@pytest.mark.parametrize(
+    ("room", "kept"), [(-1, []), (15, []), (16, ["b"]), (31, ["b"]), (32, ["a", "b"])]
+)
+def test_the_executors_get_the_room_that_the_spec_leaves(room, kept):
+    status = Status(executor_state=dict.fromkeys("ab", Phase.COMPLETED))
+    result = fitted(status, ETCD_LIMIT * 3 // 4 - room, Observed(), at(0))
+    assert (list(result.executor_state), bool(result.conditions)) == (kept, len(kept) < 2)
 
 
 def with_waiting_sidecar(job, phase, **status):

@@ -133,3 +133,18 @@ def test_an_adoption_is_a_patch_that_a_custom_resource_takes_too():
     lines = job.talk(100)
     patch = job.steps[lines.index("patch Pod job-driver")]
     assert request_for(job.subject.meta, patch).content_type == "application/merge-patch+json"
+
+
+def test_what_the_cache_has_not_seen_yet_is_adopted_too():
+    job = restored()
+    lines = job.talk(100, cached=[])
+    assert {"patch Pod exec-1", "patch Service job-ui-svc"} <= set(lines)
+    assert job.steps[lines.index("patch Pod exec-1")].strategic is False
+
+
+def test_a_finished_driver_that_may_not_be_deleted_is_adopted_all_the_same():
+    job = restored()
+    ended = {"applicationState": {"state": "COMPLETED"}, "terminationTime": when(9)}
+    job.document = merged(job.document, {"status": ended})
+    job.refusals = {"delete Pod job-driver": (403, "no")}
+    assert "patch Pod job-driver" in job.talk(100)

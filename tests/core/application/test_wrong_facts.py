@@ -1,9 +1,22 @@
 """Exits, times, labels and statuses that are not what they seem."""
 
 import pytest
+from msgspec.structs import replace
 
+from stoker.core.api.status import Outcome
+from stoker.core.application.verdict import verdict_on_run
 from stoker.core.kube import labels
-from tests.support.builders import deleted, disrupted, executor, merged, node_lost, pod_status, when
+from tests.support.builders import (
+    at,
+    deleted,
+    disrupted,
+    executor,
+    merged,
+    node_lost,
+    pod,
+    pod_status,
+    when,
+)
 from tests.support.conversation import LIST_PODS, READ_DRIVER, REST, Job
 from tests.support.tables import cases
 
@@ -255,6 +268,7 @@ def test_a_live_run_outlasts_any_state_that_says_it_is_over(state):
     lines = job.talk(5)
     assert (job.state, job.ledger["run"], job.outcomes()) == ("RUNNING", 1, [])
     assert not [each for each in lines if each.startswith("delete")]
+    assert "Normal SparkDriverRunning: driver job-driver is running" in lines
     assert (
         "Warning StatusRepaired: left out what could not be read of the status: "
         f"applicationState.state: '{state}' contradicts the record of the last run"
@@ -290,3 +304,28 @@ def test_removing_a_field_that_was_nested_too_deeply_is_an_edit():
     assert job.state == "FAILED"
     job.edit(driver={"affinity": None}).talk(1)
     assert job.state == "SUBMITTED"
+
+
+def test_an_exit_that_was_seen_before_the_deletion_stands_though_a_sidecar_ran_on():
+    job = Job().running().drive("Running", code=0, finished=5)
+    seen, going = (pod(each) for each in (job.get("job-driver"), deleted(job.get("job-driver"), 5)))
+    end = verdict_on_run(job.subject, replace(going, before_deletion=seen), at(6))
+    assert end.outcome is Outcome.SUCCEEDED
+
+
+def test_a_success_that_was_never_seen_running_keeps_its_start():
+    job = Job().submitted().drive("Succeeded", started=2, finished=5)
+    job.talk(9)
+    assert job.ledger["runningSince"] == when(2)
+
+
+def test_an_evicted_pod_with_no_container_status_is_no_success():
+    job = Job().running()
+    job.put(job.get("job-driver") | {"status": {"phase": "Succeeded"} | EVICTED}).talk(9)
+    assert job.state == "FAILED"
+
+
+def test_a_lost_node_takes_no_completed_executor_from_the_count():
+    job = Job(executor={"instances": 1}).running()
+    job.put(executor(1, "Succeeded", **node_lost())).talk(2)
+    assert job.condition("PodsReady")[0] == "True"

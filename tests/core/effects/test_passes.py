@@ -230,3 +230,27 @@ def test_a_time_with_no_zone_is_refused_before_any_request():
         core.Pass.begin(core.decider(), app(), naive)
     with pytest.raises(ValueError, match="time zone"):
         begun(always(READ)).receive(404, b"", naive)
+
+
+@pytest.mark.parametrize("write", [core.WriteStatus({}), core.PatchSelf({})])
+def test_a_write_with_no_answer_ends_the_pass_since_it_may_have_landed(write):
+    asked = []
+
+    def decide(subject, observed, now):
+        asked.append(now)
+        return core.Decision((write, READ), core.AtRest())
+
+    this = begun(decide).receive(0, b'{"message": "lost"}')
+    assert (this.failure, this.step, len(asked)) == (core.Interruption(0, "lost"), None, 1)
+
+
+def test_a_response_given_as_text_reaches_the_decoder_as_bytes():
+    given = []
+
+    def decode(document):
+        given.append(document)
+        return core.decode_application(application())
+
+    this = core.Pass.begin(always(core.PatchSelf({})), app(), at(0), core.Observed(), decode=decode)
+    this.receive(200, '"é"')
+    assert given == ['"é"'.encode()]
