@@ -27,6 +27,7 @@ from stoker.app.runtime.controller import Controller
 from stoker.app.runtime.election import Election, Terms, Unopposed
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.hung_calls import HungCalls
+from stoker.app.runtime.live_lists import LiveLists
 from stoker.app.runtime.loop import Loop
 from stoker.app.runtime.namespaces import LISTING, Part, Scope
 from stoker.app.runtime.reconciler import Surroundings
@@ -161,6 +162,7 @@ class Replica:
             events=Events(self._cluster, clock, self._metrics),
             limiter=SubmissionLimiter(clock, settings.max_submissions_per_minute),
             hung=HungCalls(),
+            lists=LiveLists(clock),
             flags=lambda: self._defaults.flags,
         )
         longest = settings.workqueue_ratelimiter_max_delay

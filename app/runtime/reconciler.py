@@ -11,6 +11,7 @@ from returns.result import Failure, Result, Success
 from stoker.app.runtime.cache import Cache, Change, Key
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.hung_calls import HUNG, HungCalls, Sort
+from stoker.app.runtime.live_lists import LiveLists
 from stoker.app.runtime.ports import Clock, Meter, Steps
 from stoker.app.runtime.store import Unreadable
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
@@ -24,6 +25,7 @@ from stoker.core.effects.steps import (
     Create,
     PatchSelf,
     Read,
+    ReadAll,
     RecordEvent,
     Wake,
     WriteStatus,
@@ -79,6 +81,7 @@ class Surroundings:
     events: Events
     limiter: SubmissionLimiter
     hung: HungCalls
+    lists: LiveLists
     flags: Callable[[], Policy]
 
 
@@ -197,7 +200,14 @@ class Reconciler:
         return response
 
     async def _send(self, subject: Meta, step: Call) -> Response:
-        world, sort = self._world, Sort(self._key.namespace, self._name(step))
+        sort = Sort(self._key.namespace, self._name(step))
+        if not isinstance(step, ReadAll):
+            return await self._perform(sort, subject, step)
+        async with self._world.lists.turn(sort):
+            return await self._perform(sort, subject, step)
+
+    async def _perform(self, sort: Sort, subject: Meta, step: Call) -> Response:
+        world = self._world
         await world.cluster.turn()
         if unsent := world.hung.begin(sort):
             return unsent

@@ -10,6 +10,7 @@ from stoker.app.runtime.cache import Cache
 from stoker.app.runtime.controller import Controller
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.hung_calls import HungCalls
+from stoker.app.runtime.live_lists import LiveLists
 from stoker.app.runtime.loop import Loop
 from stoker.app.runtime.reconciler import Surroundings
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
@@ -59,6 +60,7 @@ class Rig:
             events=Events(self, clock, self.meter),
             limiter=SubmissionLimiter(clock, per_minute),
             hung=HungCalls(),
+            lists=LiveLists(clock),
             flags=Policy,
         )
         self.loop = Loop(world, WorkQueue(clock, workers, longest_backoff=8), self)
