@@ -1,5 +1,6 @@
 """How the cost of one manifest or log grows with each of its dimensions. It needs no server."""
 
+import gc
 import time
 from datetime import UTC, datetime
 from functools import partial
@@ -172,4 +173,6 @@ def measured(name, size, tries=2):
 
 def growth(size):
     """The figures of each dimension."""
+    # Or a collection would charge one dimension for walking what the other parts left in memory.
+    gc.freeze()
     return {name: measured(name, size) for name in CASES}

@@ -1,5 +1,6 @@
 """`stoker run`."""
 
+import gc
 from typing import Any
 
 import click
@@ -23,6 +24,9 @@ def command(**flags: Any) -> None:
     configure_logs(settings.zap_log_level, settings.zap_encoder)
     for name in settings.without_effect:
         structlog.get_logger().info("a flag has no meaning in Stoker", flag=f"--{name}")
+    # A pass makes thousands of short-lived objects and few cycles, so collections seldom pay.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         anyio.run(operate, settings, backend_options={"use_uvloop": True})
     except (CannotStart, CredentialsError) as error:
