@@ -43,6 +43,7 @@ class Request:
     body: bytes
     status: int | None = None
     """What the API server answered, if it was asked."""
+    handled: bool = False
 
 
 @dataclass
@@ -182,6 +183,12 @@ class Proxy:
     async def _handle(self, incoming):
         request = _parse(incoming, await incoming.read())
         self.requests.append(request)
+        try:
+            return await self._answer(request, incoming)
+        finally:
+            request.handled = True
+
+    async def _answer(self, request, incoming):
         await self._wait_if_held(request)
         if rule := self._take(request, Delay):
             await asyncio.sleep(rule.fault.seconds)

@@ -113,7 +113,8 @@ class Storm:
         until(standby.leads, interval=0.25)
         time.sleep(4)
         hold.remove()
-        time.sleep(0.3)
+        # Once awake it would hang up, and a write could land with no record of its answer.
+        until(lambda: all(request.handled for request in self._late))
         leader.operator.process.signal(signal.SIGCONT)
 
     def _restart_api_server(self):
