@@ -14,9 +14,8 @@ class SystemClock:
         """The time of day, in UTC."""
         return datetime.now(UTC)
 
-    def monotonic(self) -> float:
-        """Seconds since some moment. It goes on while the process is frozen."""
-        return time.monotonic()
+    monotonic = staticmethod(time.monotonic)
+    """Seconds since some moment. It goes on while the process is frozen."""
 
     async def sleep(self, seconds: float, unless: anyio.Event | None = None) -> None:
         """Return after that long, or as soon as the event is set."""

@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from email.utils import unquote
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from urllib.parse import urlencode
 
@@ -41,6 +41,11 @@ def _always() -> bool:
     return True
 
 
+@lru_cache
+def _within(seconds: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(total=seconds)
+
+
 class Api:
     """One API server. Make it with `connect`."""
 
@@ -61,7 +66,7 @@ class Api:
         self._loaded_at = time.monotonic()
         self._rejected_at = float("-inf")
         self._reloading = anyio.Lock()
-        self._limits = aiohttp.ClientTimeout(total=timeout)
+        self._timeout = timeout
 
     async def request(
         self,
@@ -76,11 +81,11 @@ class Api:
     ) -> Response:
         """Make one call. It never raises. `allowed` is asked at the last moment before sending."""
         data = json.encode(body) if isinstance(body, dict) else body
-        limits = aiohttp.ClientTimeout(total=timeout) if timeout else self._limits
+        limits = _within(timeout or self._timeout)
         try:
             opened = await self._open(method, path, query, data, content_type, limits, allowed)
-            async with opened:
-                response = await _read(opened)
+            # Reading to the end releases the connection, and failing to closes it.
+            response = await _read(opened)
         except _BROKEN as error:
             response = _broken(error)
         self.on_response(method, response.code)
@@ -94,27 +99,26 @@ class Api:
 
         Raises ApiError if it is refused, breaks, or says nothing for `silence` seconds.
         """
+        async with self.proxied(path, silence, query) as opened:
+            if opened.status != 200:
+                try:
+                    raise ApiError(await _read(opened))
+                except _BROKEN as error:
+                    raise ApiError(_broken(error)) from error
+            yield _Chunks(opened)
+
+    @asynccontextmanager
+    async def proxied(
+        self, target: str, silence: float | None, query: Query | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Whatever answers a long GET, with its headers. Raises ApiError if nothing does."""
         limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
         try:
-            opened = await self._open("GET", path, query, None, JSON, limits, _always)
-            refusal = None if opened.status == 200 else await _read(opened)
+            opened = await self._open("GET", target, query, None, JSON, limits, _always)
         except _BROKEN as error:
             self.on_response("WATCH", 0)
             raise ApiError(_broken(error)) from error
         self.on_response("WATCH", opened.status)
-        async with opened:
-            if refusal:
-                raise ApiError(refusal)
-            yield _Chunks(opened)
-
-    @asynccontextmanager
-    async def proxied(self, target: str, silence: float) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Whatever answers a GET of this path and query, with its headers. Raises ApiError."""
-        limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
-        try:
-            opened = await self._open("GET", target, None, None, JSON, limits, _always)
-        except _BROKEN as error:
-            raise ApiError(_broken(error)) from error
         async with opened:
             yield opened
 
@@ -125,7 +129,7 @@ class Api:
         async def reload() -> Credentials:
             return credentials
 
-        return Api(self._session, credentials, reload, self._limits.total or 0)
+        return Api(self._session, credentials, reload, self._timeout)
 
     async def _open(
         self,
@@ -213,9 +217,13 @@ class _Chunks:
 async def _read(opened: aiohttp.ClientResponse) -> Response:
     seconds = opened.headers.get("Retry-After", "")
     retry_after = min(float(seconds), _LONGEST_RETRY_AFTER) if seconds.isdecimal() else 0
-    # Each is `299 - "text"`.
-    warnings = (unquote(each.split(" ", 2)[-1]) for each in opened.headers.getall("Warning", ()))
-    return Response(opened.status, await opened.read(), retry_after, tuple(warnings))
+    warnings = tuple(map(_warning, opened.headers.getall("Warning", ())))
+    return Response(opened.status, await opened.read(), retry_after, warnings)
+
+
+def _warning(header: str) -> str:
+    """The text of `299 - "text"`."""
+    return unquote(header.split(" ", 2)[-1])
 
 
 def _broken(error: Exception) -> Response:

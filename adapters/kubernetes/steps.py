@@ -1,7 +1,7 @@
 """Performs the steps of decisions, and records their events."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Protocol
 
@@ -43,10 +43,10 @@ class KubernetesSteps:
         if self._limit and (delay := self._limit.reserve(time.monotonic())):
             await anyio.sleep(delay)
 
-    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
+    def perform(self, kind: Kind, subject: Meta, step: Call) -> Awaitable[Response]:
         """Make the step's call."""
         request = request_for(subject, step, kind)
-        return await self._api.request(
+        return self._api.request(
             request.method,
             request.path,
             query=request.query,

@@ -35,8 +35,8 @@ log = structlog.get_logger()
 class Store(Protocol[T]):
     """What a watch keeps up to date."""
 
-    def read(self, document: Raw, listed: bool) -> T:
-        """Decode one object, keeping no reference to the document."""
+    def read(self, document: Raw, asked: bool) -> T:
+        """Decode an object that a list `asked` for or an event brought, and keep no document."""
 
     def put(self, item: T) -> None:
         """The object was added or changed."""

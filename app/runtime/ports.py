@@ -1,6 +1,6 @@
 """What the loop needs from the world. The adapters fit these shapes, and so do tests' own."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Protocol
 
@@ -33,7 +33,7 @@ class Steps(Protocol):
     async def turn(self) -> None:
         """Wait until the rate limit allows one more call."""
 
-    async def perform(self, kind: Kind, subject: Meta, step: Call) -> Response:
+    def perform(self, kind: Kind, subject: Meta, step: Call) -> Awaitable[Response]:
         """Make the step's call on behalf of a subject."""
 
     async def record(self, kind: Kind, subject: Meta, event: RecordEvent, at: datetime) -> Response:

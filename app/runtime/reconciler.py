@@ -195,22 +195,20 @@ class Reconciler:
         writes_subject = isinstance(step, WriteStatus | PatchSelf)
         if writes_subject:
             self._store.doubt(before.meta)
-        response = await self._send(before.meta, step)
+        sort = Sort(self._key.namespace, self._name(step))
+        if isinstance(step, ReadAll):
+            async with world.lists.turn(sort):
+                response = await self._perform(sort, before.meta, step)
+        else:
+            response = await self._perform(sort, before.meta, step)
         self.progressed_at = world.clock.monotonic()
         if writes_subject and response.ok:
-            after = self._store.read(response.body)
+            after = self._store.read(response.body, asked=True)
             self._subjects.append(after)
             self._store.learn(before, after)
             world.meter.wrote(before, after, world.clock.now())
             self._log_transition(before, after)
         return response
-
-    async def _send(self, subject: Meta, step: Call) -> Response:
-        sort = Sort(self._key.namespace, self._name(step))
-        if not isinstance(step, ReadAll):
-            return await self._perform(sort, subject, step)
-        async with self._world.lists.turn(sort):
-            return await self._perform(sort, subject, step)
 
     async def _perform(self, sort: Sort, subject: Meta, step: Call) -> Response:
         world = self._world

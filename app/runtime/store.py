@@ -58,9 +58,10 @@ class Store:
             for entry in space.values():
                 yield entry.item
 
-    def read(self, document: Raw | bytes, listed: bool = False) -> Subject:
-        """Decode an object. A relist, or the echo of a write, mostly brings what is known."""
-        if self._spaces if listed else self._ahead:
+    def read(self, document: Raw | bytes, asked: bool = False) -> Subject:
+        """Decode an object, unless it is known. One that was `asked` for often is, and so is an
+        event that echoes a write."""
+        if self._spaces if asked else self._ahead:
             meta = _version_of(document)
             known = self.get(meta.namespace, meta.name)
             if known and cache.is_same_version(known.meta, meta):

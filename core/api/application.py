@@ -1,6 +1,7 @@
 """A SparkApplication as decisions see it. The spec stays undecoded until it is submitted."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct, json
@@ -55,7 +56,7 @@ class Manifest(Struct, frozen=True):
     """Only those that shape its objects."""
 
 
-class _Lifetime(Struct, rename="camel"):
+class _Lifetime(Struct, frozen=True, rename="camel"):
     suspend: bool | None = None
     time_to_live_seconds: int | None = None
     restart_policy: RestartPolicy | None = None
@@ -71,20 +72,28 @@ def decode_application(document: Document) -> Result[Application, Invalid]:
 
 
 def _application(envelope: Envelope[Status]) -> Application:
-    spec = envelope.spec
-    lifetime = decode(spec, _Lifetime).value_or(_Lifetime())
+    spec, digest, lifetime = _remembered(envelope.spec)
     return Application(
         meta=envelope.meta,
         labels=envelope.labels,
         annotations=envelope.annotations,
         spec=spec,
-        fingerprint=fingerprint(decode(spec, Json).value_or({})),
+        fingerprint=digest,
         suspend=bool(lifetime.suspend),
         time_to_live=lifetime.time_to_live_seconds,
         restart=lifetime.restart_policy or RestartPolicy(),
         status=envelope.status or Status(),
         status_problem=envelope.status_problem,
     )
+
+
+def _read(spec: bytes) -> tuple[bytes, str, _Lifetime]:
+    digest = fingerprint(decode(spec, Json).value_or({}))
+    return spec, digest, decode(spec, _Lifetime).value_or(_Lifetime())
+
+
+# Every write of a status brings the same spec back, and a schedule's runs all have one spec.
+_remembered = lru_cache(maxsize=64)(_read)
 
 
 def state_of(app: Application) -> State:
@@ -103,7 +112,7 @@ def manifest_of(app: Application) -> Manifest:
 
 def rendered_annotations(annotations: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
     """Those that a Manifest keeps."""
-    return tuple((key, annotations[key]) for key in RENDERED if key in annotations)
+    return tuple([(key, annotations[key]) for key in RENDERED if key in annotations])
 
 
 def has_fingerprint(app: Application, stored: str) -> bool:

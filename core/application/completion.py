@@ -8,19 +8,18 @@ from stoker.core.kube.conditions import Finding
 
 COMPLETE = "Complete"
 FAILED = "Failed"
+_COMPLETED = Finding(True, "Completed", "the driver exited with code 0")
 
 
 def with_completion(status: Status, now: datetime) -> Status:
     """The status with the one that its state calls for. As on a Job, neither is ever False."""
     state, at = status.application_state, status.termination_time or now
-    complete = Finding(True, "Completed", "the driver exited with code 0")
-    failed = Finding(True, cause_of_last_run(status) or FAILED, state.error_message)
-    for type, final, finding in (
-        (COMPLETE, State.COMPLETED, complete),
-        (FAILED, State.FAILED, failed),
-    ):
-        status = status_with_condition(status, type, finding if state.state is final else None, at)
-    return status
+    complete = _COMPLETED if state.state is State.COMPLETED else None
+    failed = None
+    if state.state is State.FAILED:
+        failed = Finding(True, cause_of_last_run(status) or FAILED, state.error_message)
+    status = status_with_condition(status, COMPLETE, complete, at)
+    return status_with_condition(status, FAILED, failed, at)
 
 
 def cause_of_last_run(status: Status) -> str:

@@ -28,11 +28,6 @@ def is_edited(app: Application) -> bool:
     return _is_changed(app) or app.annotations.get(RERUN, token) != token
 
 
-def is_of_spec(stored: str, app: Application) -> bool:
-    """Whether a fingerprint, from a ledger or a label, stands for the spec as it is now."""
-    return has_fingerprint(app, stored)
-
-
 def with_current_fingerprint(app: Application) -> Status:
     """The status with a fingerprint of this version, unless the old one still tells of an edit."""
     status = app.status
@@ -43,7 +38,7 @@ def with_current_fingerprint(app: Application) -> Status:
 
 
 def _is_changed(app: Application) -> bool:
-    return not (is_of_spec(app.status.ledger.fingerprint, app) or kueue.only_filled(app))
+    return not (has_fingerprint(app, app.status.ledger.fingerprint) or kueue.only_filled(app))
 
 
 def _was_pruned(app: Application) -> bool:

@@ -162,15 +162,15 @@ def _attach(
     owner_kind, owner = APPLICATION, app.meta
     if driver and attachment.owned_by_driver:
         owner_kind, owner = POD, driver.meta
-        body = with_controller(body, POD, owner)
-    create = create_of(kind, body)
-    recorded = driver and driver.meta.uid == app.status.ledger.driver_uid
-    if driver and not recorded:
-        create = replace(create, timeout=UNRECORDED_TIMEOUT)
-    name, read = create.name, Read(kind, create.name)
+    name = body["metadata"]["name"]
     found = find_resource(observed, kind, name)
     if found and _is_marked_as(found.meta, body) and is_owned_by(found.meta, owner.uid):
         return found
+    create = create_of(kind, with_controller(body, POD, owner) if owner_kind == POD else body)
+    read = Read(kind, name)
+    recorded = driver and driver.meta.uid == app.status.ledger.driver_uid
+    if driver and not recorded:
+        create = replace(create, timeout=UNRECORDED_TIMEOUT)
     for made in app.status.ledger.made if recorded else ():
         if (kind_of_made(made), made.name) == (kind, name):
             return Resource(kind, Meta(name=name, uid=made.uid))

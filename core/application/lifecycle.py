@@ -47,7 +47,7 @@ from stoker.core.application.deadlines import (
 )
 from stoker.core.application.deletion import leave_alone
 from stoker.core.application.draft import Draft
-from stoker.core.application.edits import edit_restarts, is_of_spec
+from stoker.core.application.edits import edit_restarts
 from stoker.core.application.inquiries import with_pods_looked_into
 from stoker.core.application.launch import Delayed, Launched, LaunchFailed, launch
 from stoker.core.application.memory_limit import raise_memory_limits
@@ -73,7 +73,12 @@ from stoker.core.application.teardown import (
     waiting_for,
 )
 from stoker.core.application.time_to_live import expire
-from stoker.core.application.unrecorded_run import next_run, unrecorded_driver, unrecorded_objects
+from stoker.core.application.unrecorded_run import (
+    next_run,
+    overtaken_driver,
+    unrecorded_driver,
+    unrecorded_objects,
+)
 from stoker.core.application.verdict import RunEnd, lost_driver, settling_left, verdict_on_run
 from stoker.core.effects.observed import Observed, was_performed, was_tried
 from stoker.core.effects.steps import (
@@ -155,8 +160,8 @@ def _by_state(draft: Draft) -> Decision:
 def _record_overtaken_run(draft: Draft) -> Decision | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
     app = draft.app
-    driver = unrecorded_driver(app, draft.observed, next_run(app))
-    if driver is None or (is_of_spec(driver.meta.labels.fingerprint, app) and not app.suspend):
+    driver = overtaken_driver(app, draft.observed)
+    if driver is None:
         return None
     recorded = with_driver_recorded(draft, driver)
     if isinstance(recorded, Decision):
@@ -191,7 +196,7 @@ def _starting(draft: Draft) -> Decision:
         reason = "waiting for the default sizes to be stored in the spec"
         return draft.blocked_on(Decision((sizes,), wait(LONGEST_POLL, reason)))
     run = next_run(app)
-    driver = unrecorded_driver(app, draft.observed, run)
+    driver = unrecorded_driver(app, draft.observed.pods)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
     if not first and not was_performed(draft.observed, live_list(app.meta, POD)):

@@ -15,6 +15,7 @@ from stoker.core.kube.pods import Pod
 
 WATCHED = (SERVICE, INGRESS)
 """The kinds that are found by their labels. The status lists a run's other objects."""
+_ROLES = (labels.DRIVER, labels.EXECUTOR)
 
 
 class Owned(Struct, frozen=True, kw_only=True):
@@ -40,19 +41,20 @@ def owned_by(app: Application, observed: Observed) -> Owned:
             drivers.append(pod)
         elif role == labels.EXECUTOR and _is_recorded_executor(app, pod):
             executors.append(pod)
-        elif role in (labels.DRIVER, labels.EXECUTOR) and is_owned_by(pod.meta, app.meta.uid):
+        elif role in _ROLES and is_owned_by(pod.meta, app.meta.uid) and not pod.gone:
             strays.append(pod)
     made = {each.uid for each in app.status.ledger.made}
+    resources = [
+        resource
+        for resource in observed.resources
+        if resource.meta.uid in made
+        or (resource.kind in WATCHED and is_owned_by(resource.meta, app.meta.uid))
+    ]
     return Owned(
         driver=min(drivers, key=lambda pod: pod.gone, default=None),
         executors=tuple(executors),
-        strays=tuple(pod for pod in strays if not pod.gone),
-        resources=tuple(
-            resource
-            for resource in observed.resources
-            if resource.meta.uid in made
-            or (resource.kind in WATCHED and is_owned_by(resource.meta, app.meta.uid))
-        ),
+        strays=tuple(strays),
+        resources=tuple(resources),
     )
 
 

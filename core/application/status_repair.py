@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.status import ACTIVE, State, Status
-from stoker.core.kube.times import after, before, stamp
+from stoker.core.kube.times import before, seconds_between, stamp
 
 CLOCK_SLACK = 60
 """Seconds by which the clocks of replicas and the API server may differ."""
@@ -39,10 +39,10 @@ def _state_by_record(app: Application) -> State | None:
 
 def with_possible_times(status: Status, now: datetime) -> Status:
     """The status with no time in the future, and no driver that started before its submission."""
-    latest, ledger = after(now, CLOCK_SLACK), status.ledger
+    ledger = status.ledger
 
     def past(moment: datetime) -> datetime:
-        return stamp(now) if moment > latest else moment
+        return stamp(now) if seconds_between(now, moment) > CLOCK_SLACK else moment
 
     submitted, ended = status.last_submission_attempt_time, status.termination_time
     submitted = submitted and past(submitted)

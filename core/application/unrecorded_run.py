@@ -3,7 +3,9 @@
 A crash, a suspension or an edit can come between creating a run's objects and recording them.
 """
 
-from stoker.core.api.application import Application, manifest_of
+from collections.abc import Iterable
+
+from stoker.core.api.application import Application, has_fingerprint, manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Made
 from stoker.core.application.ownership import WATCHED
@@ -27,20 +29,31 @@ def numbered_run(app: Application, number: int) -> Run:
     return run_of(app.meta.uid + app.status.ledger.salt, number, app.fingerprint)
 
 
-def unrecorded_driver(app: Application, observed: Observed, run: Run) -> Pod | None:
-    """The driver of this very run, if it was created but is not in the status yet.
+def unrecorded_driver(app: Application, pods: Iterable[Pod]) -> Pod | None:
+    """The next run's driver, if it was created but is not in the status yet.
 
     One that started counts even if it is going or gone, or its work would be done twice.
     """
-    drivers = (
+    drivers = [
         pod
-        for pod in observed.pods
-        if pod.meta.labels.submission_id == run.submission_id
-        and pod.meta.labels.role == labels.DRIVER
+        for pod in pods
+        if pod.meta.labels.role == labels.DRIVER
+        and pod.meta.labels.submission_id == next_run(app).submission_id
         and is_owned_by(pod.meta, app.meta.uid)
         and (stays(pod) or has_started(pod))
-    )
+    ]
     return min(drivers, key=lambda pod: pod.gone, default=None)
+
+
+def overtaken_driver(app: Application, observed: Observed) -> Pod | None:
+    """The unrecorded driver, if the application has been suspended or edited since it was made."""
+    overtaken = [
+        pod
+        for pod in observed.pods
+        if pod.meta.labels.role == labels.DRIVER
+        and (app.suspend or not has_fingerprint(app, pod.meta.labels.fingerprint))
+    ]
+    return unrecorded_driver(app, overtaken) if overtaken else None
 
 
 def unrecorded_objects(

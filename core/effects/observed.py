@@ -80,7 +80,8 @@ def refusal_of(observed: Observed, step: Step) -> Refusal | None:
 
 def failure_of(observed: Observed, step: Step) -> Refusal | Interruption | None:
     """Why the step failed in this pass, if it did."""
-    return observed.interrupted.get(step_key(step)) or refusal_of(observed, step)
+    key = step_key(step)
+    return observed.interrupted.get(key) or observed.performed.get(key)
 
 
 def answer_to(observed: Observed, step: Step) -> bytes:
@@ -95,4 +96,7 @@ def find_pod(observed: Observed, name: str) -> Pod | None:
 
 def find_resource(observed: Observed, kind: Kind, name: str) -> Resource | None:
     """The object that has this kind and name, whoever owns it."""
-    return next((r for r in observed.resources if r.kind == kind and r.meta.name == name), None)
+    for each in observed.resources:
+        if each.meta.name == name and each.kind == kind:
+            return each
+    return None

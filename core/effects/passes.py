@@ -47,7 +47,6 @@ MOST_DECISIONS = 100
 ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
 NOT_STORED = Refusal(0, "NotStored", "metadata lacks the namespace or the UID that a cluster gives")
 UNNAMED = Refusal(0, "BadRequest", "the name is empty")
-_RECORDED = Answer()
 _AFTER_INTERRUPTION = 1
 _AFTER_REFUSAL = 10
 
@@ -82,6 +81,8 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     """The events that have become true so far. They need no response: record them or not."""
     failure: Refusal | Interruption | None = None
     """Why the pass ended with work left."""
+    step: Call | None = None
+    """The step that awaits its response; None once the pass has ended."""
 
     _decide: Callable[[S, Observed, datetime], Decision]
     _decode: Callable[[Document], Result[S, Invalid]]
@@ -113,12 +114,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
         )
         if not (subject.meta.namespace and subject.meta.uid):
             return _failed(this, NOT_STORED)
-        return _advanced(this) if observed else _listing(this)
-
-    @property
-    def step(self) -> Call | None:
-        """The step that awaits its response; None once the pass has ended."""
-        return _awaited(self)
+        return _decided(this) if observed else _advanced(_listing(this))
 
     @property
     def wake(self) -> Wake:
@@ -141,12 +137,12 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
 
         The API server's `warnings` about an object that was created become events.
         """
-        this = _warned(self, warnings)
+        this = _warned(self, warnings) if warnings else self
         return _received(this, code, body.encode() if isinstance(body, str) else body, now)
 
 
 def _warned(this: Pass[S], warnings: Sequence[str]) -> Pass[S]:
-    if not (warnings and isinstance(step := this.step, Create)):
+    if not isinstance(step := this.step, Create):
         return this
     about = f"{step.kind.kind} {step.name}"
     events = (RecordEvent("Warning", "ApiServerWarning", f"{about}: {text}") for text in warnings)
@@ -164,17 +160,6 @@ def _with_zone(now: datetime) -> datetime:
     return now
 
 
-def _next_step(this: Pass[S]) -> Step | None:
-    steps, done = this.decision.steps, this._answered.count if this._answered else 0
-    return None if this.failure or done == len(steps) else steps[done]
-
-
-def _awaited(this: Pass[S]) -> Call | None:
-    step = _next_step(this)
-    assert not isinstance(step, RecordEvent)  # `_advanced` has passed them all.
-    return step
-
-
 def _wake(this: Pass[S]) -> Wake:
     match this.failure:
         case Interruption(_, message):
@@ -190,7 +175,7 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     if step is None:
         return this
     reply = reply_to(step, code, body)
-    this = _with_reply(replace(this, _now=_with_zone(now or this._now)), reply)
+    this = _with_reply(replace(this, step=None, _now=_with_zone(now or this._now)), reply)
     if isinstance(reply, Interruption) and isinstance(step, WriteStatus | PatchSelf):
         # The subject may have changed, so nothing more can be decided about it.
         return _failed(this, reply)
@@ -205,22 +190,26 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     return _advanced(this)
 
 
-def _with_reply(this: Pass[S], reply: Reply = _RECORDED) -> Pass[S]:
+def _with_reply(this: Pass[S], reply: Reply) -> Pass[S]:
     earlier = this._answered
     return replace(this, _answered=_Answered(earlier.count + 1 if earlier else 1, reply, earlier))
 
 
 def _advanced(this: Pass[S]) -> Pass[S]:
     """The pass at its next request, past any events, or at its end."""
-    events = []
-    while isinstance(step := _next_step(this), RecordEvent):
-        events.append(step)
-        this = _with_reply(this)
-    this = replace(this, events=this.events + tuple(events))
-    if isinstance(step, Patch | Delete | Read) and not step.name:
-        # Its path would be that of the whole collection.
-        return _decided(_absorbed(_with_reply(this, UNNAMED)))
-    return this if step else _decided(_absorbed(this))
+    steps, events = this.decision.steps, []
+    for index in range(this._answered.count if this._answered else 0, len(steps)):
+        step = steps[index]
+        if isinstance(step, RecordEvent):
+            events.append(step)
+            this = _with_reply(this, Answer())
+        elif isinstance(step, Patch | Delete | Read) and not step.name:
+            # Its path would be that of the whole collection.
+            this = _with_reply(this, UNNAMED)
+            break
+        else:
+            return replace(this, step=step, events=(*this.events, *events))
+    return _decided(_absorbed(replace(this, events=(*this.events, *events))))
 
 
 def _decided(this: Pass[S]) -> Pass[S]:

@@ -1,7 +1,8 @@
 """Kubernetes JSON, as bytes, text, a mapping or a client's model, into typed values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin
 
@@ -26,6 +27,7 @@ Document = bytes | bytearray | memoryview | str | msgspec.Raw | Mapping[str, Any
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
 
 _TEXT = (bytes, msgspec.Raw, str, bytearray, memoryview)
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 _SNAKE_CASE = ("resource_version", "deletion_timestamp", "owner_references")
 
 FROM_TO_DICT = invalid(
@@ -50,11 +52,12 @@ def decode(document: Document, shape: type[T]) -> Result[T, Invalid]:
 
 def parse(text: bytes | bytearray | memoryview | str | msgspec.Raw, shape: type[T]) -> T:
     """JSON of any depth as a `shape`. Raises msgspec.DecodeError."""
+    decoder: msgspec.json.Decoder[T] = _decoder(shape)
     try:
-        return msgspec.json.decode(text, type=shape)
+        return decoder.decode(text)
     except RecursionError:
         whole = text.encode() if isinstance(text, str) else bytes(text)
-        return msgspec.json.decode(cut_below(whole, DEEPEST_DOCUMENT), type=shape)
+        return decoder.decode(cut_below(whole, DEEPEST_DOCUMENT))
 
 
 def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:

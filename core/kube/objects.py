@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct, field
@@ -12,6 +13,8 @@ from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document, Time, decode, decode_what_fits
 from stoker.core.kube.kinds import POD, Json, Kind
 from stoker.core.kube.problems import Invalid
+
+_UID = attrgetter("uid")
 
 
 class Owner(Struct, frozen=True, gc=False):
@@ -104,7 +107,7 @@ def readable_meta(document: Document) -> Result[Meta, Invalid]:
 
 def is_owned_by(meta: Meta, uid: str) -> bool:
     """Whether the object names `uid` among its owners."""
-    return uid in [owner.uid for owner in meta.owner_references]
+    return uid in map(_UID, meta.owner_references)
 
 
 def is_terminating(meta: Meta) -> bool:

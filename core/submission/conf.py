@@ -1,6 +1,6 @@
 """Step 1: the Spark property that each manifest field stands for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from posixpath import join, normpath
 
 from stoker.core.api.annotations import SCHEDULED_TIME
@@ -43,10 +43,7 @@ def roles_of(spec: Spec) -> tuple[tuple[Role, PodSettings], ...]:
 
 def conf_of(manifest: Manifest, spec: Spec, platform: Platform) -> dict[str, str]:
     """The manifest's settings, over the platform's defaults, over Kubeflow's."""
-    conf = {**_DEFAULTS, **platform_defaults(platform)}
-    for key, value, _ in _settings(manifest, spec):
-        if value is not None:
-            conf[key] = _spelled(value)
+    conf = {**_DEFAULTS, **platform_defaults(platform), **_spelled(_settings(manifest, spec))}
     if not conf.get(INSTANCES) and not is_on(conf, DYNAMIC + "enabled"):
         conf[INSTANCES] = "1"
     return conf
@@ -59,7 +56,7 @@ def origins(manifest: Manifest, spec: Spec) -> dict[str, str]:
 
 def allocation_conf(allocation: DynamicAllocation) -> dict[str, str]:
     """The properties that `dynamicAllocation` stands for."""
-    return {key: _spelled(value) for key, value, _ in _allocation(allocation) if value is not None}
+    return _spelled(_allocation(allocation))
 
 
 def scratch_volumes(spec: Spec, pod: PodSettings) -> Iterator[tuple[Json, Json, str | None]]:
@@ -72,52 +69,60 @@ def scratch_volumes(spec: Spec, pod: PodSettings) -> Iterator[tuple[Json, Json, 
             yield mount, volume, next((t for t in _CONF_VOLUMES if t in volume), None)
 
 
-def _spelled(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _spelled(properties: Iterable[Property]) -> dict[str, str]:
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value, _ in properties
+        if value is not None
+    }
 
 
-def _text(key: str, value: str, path: str) -> Property:
-    return key, value or None, path
+def _each(*maps: tuple[str, Mapping[str, str], str]) -> list[Property]:
+    """The entries of maps, each of which comes between its keys' prefix and its path."""
+    return [
+        (prefix + key, value, f"{path}[{key}]")
+        for prefix, entries, path in maps
+        for key, value in entries.items()
+    ]
 
 
-def _each(prefix: str, entries: Mapping[str, str], path: str) -> Iterator[Property]:
-    return ((prefix + key, value, f"{path}[{key}]") for key, value in entries.items())
-
-
-def _settings(manifest: Manifest, spec: Spec) -> Iterator[Property]:
+def _settings(manifest: Manifest, spec: Spec) -> list[Property]:
     """Later settings win, in the order of Kubeflow's command line."""
-    image = K8S + "container.image"
-    yield _text(image, spec.image, "spec.image")
-    yield _text(image + ".pullPolicy", spec.image_pull_policy, "spec.imagePullPolicy")
-    yield _text(image + ".pullSecrets", ",".join(spec.image_pull_secrets), "spec.imagePullSecrets")
-    yield _text(K8S + "pyspark.pythonVersion", spec.python_version, "spec.pythonVersion")
-    factor = spec.memory_overhead_factor
-    yield _text(K8S + "memoryOverheadFactor", factor, "spec.memoryOverheadFactor")
-    yield K8S + "submission.waitAppCompletion", False, "spec"
-    yield from _each("", spec.spark_conf, "spec.sparkConf")
-    yield from _each("spark.hadoop.", spec.hadoop_conf, "spec.hadoopConf")
-    yield from _dependencies(spec)
-    inherited = {k: v for k, v in manifest.labels if not k.startswith(labels.KUEUE_PREFIX)}
-    for role, pod in roles_of(spec):
-        yield from _each(f"{K8S}{role}.label.", inherited, "metadata.labels")
-        yield from _pod(role, pod, spec)
-    tick = dict(manifest.annotations).get(SCHEDULED_TIME)
-    yield K8S + "driverEnv.STOKER_SCHEDULED_TIME", tick, f"metadata.annotations[{SCHEDULED_TIME}]"
+    image, service = K8S + "container.image", DRIVER + "service."
     driver, executor = spec.driver, spec.executor
-    if not spec.spark_conf.get(DRIVER + "pod.name"):
-        yield DRIVER + "pod.name", f"{manifest.name}-driver", "metadata.name"
-    yield _text(DRIVER + "pod.name", driver.pod_name, "spec.driver.podName")
-    yield _text(DRIVER + "master", driver.kubernetes_master, "spec.driver.kubernetesMaster")
-    service = DRIVER + "service."
-    yield from _each(service + "label.", driver.service_labels, "spec.driver.serviceLabels")
-    notes = driver.service_annotations
-    yield from _each(service + "annotation.", notes, "spec.driver.serviceAnnotations")
-    # Kueue writes 0 for a count that was left out.
-    yield INSTANCES, executor.instances or None, "spec.executor.instances"
+    secrets, factor = ",".join(spec.image_pull_secrets), spec.memory_overhead_factor
+    inherited = {k: v for k, v in manifest.labels if not k.startswith(labels.KUEUE_PREFIX)}
+    tick = dict(manifest.annotations).get(SCHEDULED_TIME)
+    name = None if spec.spark_conf.get(DRIVER + "pod.name") else f"{manifest.name}-driver"
     keep = executor.delete_on_termination
-    yield EXECUTOR + "deleteOnTermination", keep, "spec.executor.deleteOnTermination"
-    yield from _each(K8S + "node.selector.", spec.node_selector, "spec.nodeSelector")
-    yield from _allocation(spec.dynamic_allocation)
+    return [
+        (image, spec.image or None, "spec.image"),
+        (image + ".pullPolicy", spec.image_pull_policy or None, "spec.imagePullPolicy"),
+        (image + ".pullSecrets", secrets or None, "spec.imagePullSecrets"),
+        (K8S + "pyspark.pythonVersion", spec.python_version or None, "spec.pythonVersion"),
+        (K8S + "memoryOverheadFactor", factor or None, "spec.memoryOverheadFactor"),
+        (K8S + "submission.waitAppCompletion", False, "spec"),
+        *_each(
+            ("", spec.spark_conf, "spec.sparkConf"),
+            ("spark.hadoop.", spec.hadoop_conf, "spec.hadoopConf"),
+        ),
+        *_dependencies(spec),
+        *_pod("driver", driver, spec, inherited),
+        *_pod("executor", executor, spec, inherited),
+        (K8S + "driverEnv.STOKER_SCHEDULED_TIME", tick, f"metadata.annotations[{SCHEDULED_TIME}]"),
+        (DRIVER + "pod.name", name, "metadata.name"),
+        (DRIVER + "pod.name", driver.pod_name or None, "spec.driver.podName"),
+        (DRIVER + "master", driver.kubernetes_master or None, "spec.driver.kubernetesMaster"),
+        *_each(
+            (service + "label.", driver.service_labels, "spec.driver.serviceLabels"),
+            (service + "annotation.", driver.service_annotations, "spec.driver.serviceAnnotations"),
+            (K8S + "node.selector.", spec.node_selector, "spec.nodeSelector"),
+        ),
+        # Kueue writes 0 for a count that was left out.
+        (INSTANCES, executor.instances or None, "spec.executor.instances"),
+        (EXECUTOR + "deleteOnTermination", keep, "spec.executor.deleteOnTermination"),
+        *_allocation(spec.dynamic_allocation),
+    ]
 
 
 def _dependencies(spec: Spec) -> Iterator[Property]:
@@ -135,29 +140,39 @@ def _dependencies(spec: Spec) -> Iterator[Property]:
             yield key, ",".join(items), f"spec.deps.{field}"
 
 
-def _pod(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Property]:
+def _pod(role: Role, pod: PodSettings, spec: Spec, inherited: Mapping[str, str]) -> list[Property]:
     own, k8s, path = f"spark.{role}.", f"{K8S}{role}.", f"spec.{role}."
     env = K8S + "driverEnv." if role == labels.DRIVER else EXECUTOR_ENV
-    yield _text(k8s + "container.image", pod.image or spec.image, path + "image")
-    yield own + "cores", pod.cores, path + "cores"
-    yield _text(k8s + "request.cores", pod.core_request, path + "coreRequest")
-    yield _text(k8s + "limit.cores", pod.core_limit, path + "coreLimit")
-    yield _text(own + "memory", pod.memory, path + "memory")
-    yield _text(own + "memoryOverhead", pod.memory_overhead, path + "memoryOverhead")
-    yield _text(own + "extraJavaOptions", pod.java_options, path + "javaOptions")
     account = f"{K8S}authenticate.{role}.serviceAccountName"
-    yield _text(account, pod.service_account, path + "serviceAccount")
-    yield from _each(k8s + "label.", pod.labels, path + "labels")
-    yield from _each(k8s + "annotation.", pod.annotations, path + "annotations")
     references = {name: f"{ref.name}:{ref.key}" for name, ref in pod.env_secret_key_refs.items()}
-    yield from _each(k8s + "secretKeyRef.", references, path + "envSecretKeyRefs")
-    yield from _each(env, pod.env_vars, path + "envVars")
+    return [
+        (k8s + "container.image", pod.image or spec.image or None, path + "image"),
+        (own + "cores", pod.cores, path + "cores"),
+        (k8s + "request.cores", pod.core_request or None, path + "coreRequest"),
+        (k8s + "limit.cores", pod.core_limit or None, path + "coreLimit"),
+        (own + "memory", pod.memory or None, path + "memory"),
+        (own + "memoryOverhead", pod.memory_overhead or None, path + "memoryOverhead"),
+        (own + "extraJavaOptions", pod.java_options or None, path + "javaOptions"),
+        (account, pod.service_account or None, path + "serviceAccount"),
+        *_each(
+            (k8s + "label.", inherited, "metadata.labels"),
+            (k8s + "label.", pod.labels, path + "labels"),
+            (k8s + "annotation.", pod.annotations, path + "annotations"),
+            (k8s + "secretKeyRef.", references, path + "envSecretKeyRefs"),
+            (env, pod.env_vars, path + "envVars"),
+        ),
+        *_secrets(role, pod, env),
+        *_scratch(role, pod, spec),
+    ]
+
+
+def _secrets(role: Role, pod: PodSettings, env: str) -> Iterator[Property]:
+    k8s, path = f"{K8S}{role}.", f"spec.{role}."
     for index, secret in enumerate(pod.secrets):
         yield f"{k8s}secrets.{secret.name}", secret.path, f"{path}secrets[{index}].name"
         if secret.secret_type in _SECRET_FILES:
             variable, file = _SECRET_FILES[secret.secret_type]
             yield env + variable, normpath(join(secret.path, file)), path + "secrets"
-    yield from _scratch(role, pod, spec)
 
 
 def _scratch(role: Role, pod: PodSettings, spec: Spec) -> Iterator[Property]:

@@ -2,15 +2,13 @@
 
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
-from stoker.core.submission.run_ids import run_of
+from stoker.core.submission.run_ids import ANY_RUN
 from stoker.core.submission.spark.executors import added_mounts
 from stoker.core.submission.spark.names_and_labels import with_ids
 from stoker.core.submission.spark.resources import container_resources
 from stoker.core.submission.spark.settings import EXECUTOR, K8S, families
 from stoker.core.submission.spark.submit_arguments import SubmitArguments, resource_type
 from stoker.core.submission.spark.template import split_containers
-
-_ANY_RUN = run_of("", 1, "")
 
 
 def executor_probe(submit: SubmitArguments) -> Json:
@@ -46,7 +44,7 @@ def executor_probe(submit: SubmitArguments) -> Json:
         "metadata": {
             # A fixed name, so that the API server's message stays the same from try to try.
             "name": f"{conf['spark.app.name'][:50].rstrip('-')}-exec-dry-run",
-            "labels": with_ids(marks, _ANY_RUN, "1") | {labels.ROLE: labels.EXECUTOR},
+            "labels": with_ids(marks, ANY_RUN, "1") | {labels.ROLE: labels.EXECUTOR},
             "annotations": {
                 **(metadata.get("annotations") or {}),
                 **found[EXECUTOR + "annotation."],

@@ -1,6 +1,7 @@
 """Step 3: the manifest's pod settings, laid over the built driver or the executors' template."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 from stoker.core.api.spec import Spec
 from stoker.core.api.spec_pods import PodSettings
@@ -40,27 +41,26 @@ def with_scratch(pod_spec: Json, spec: Spec, pod: PodSettings) -> Json:
 def overlaid(pod_spec: Json, spec: Spec, pod: PodSettings, env: Sequence[Json]) -> Json:
     """The pod's spec with these settings and variables. Sidecars follow the Spark container."""
     declared = {volume["name"]: volume for volume in spec.volumes}
-    maps = list(_config_maps(spec, pod))
-    mounts = [
+    maps = _config_maps(spec, pod)
+    mounts = [mount for _, mount in maps] + [
         mount
         for mount in pod.volume_mounts
         if mount["name"] in declared and not mount["name"].startswith(LOCAL_DIR)
     ]
     *rest, container = pod_spec["containers"]
-    container = _container(container, pod, env, [*(mount for _, mount in maps), *mounts])
     result = _extended(
-        pod_spec | {"containers": [*rest, container]},
-        containers=_absent(pod.sidecars, pod_spec["containers"]),
-        initContainers=_absent(pod.init_containers, pod_spec.get("initContainers", ())),
+        pod_spec | {"containers": [*rest, _container(container, pod, env, mounts)]},
+        containers=pod.sidecars and _absent(pod.sidecars, pod_spec["containers"]),
+        initContainers=pod.init_containers
+        and _absent(pod.init_containers, pod_spec.get("initContainers", ())),
         hostAliases=pod.host_aliases,
         tolerations=pod.tolerations,
     )
-    # Spark itself adds the scratch volumes that conf describes.
-    described = {mount["name"] for mount, _, kind in scratch_volumes(spec, pod) if kind}
-    used = (name for name in _volumes_used(result) if name in declared and name not in described)
-    result = _with_volumes(
-        result, [*(volume for volume, _ in maps), *map(declared.__getitem__, used)]
-    )
+    if declared or maps:
+        # Spark itself adds the scratch volumes that conf describes.
+        wanted = declared.keys() - {m["name"] for m, _, kind in scratch_volumes(spec, pod) if kind}
+        used = [declared[name] for name in _volumes_used(result) if name in wanted]
+        result = _with_volumes(result, [volume for volume, _ in maps] + used)
     return _placed(result, spec, pod)
 
 
@@ -84,10 +84,10 @@ def _conf_folders(spec: Spec) -> list[tuple[str, tuple[str, str, str]]]:
     return [each for each in named if each[0]]
 
 
-def _config_maps(spec: Spec, pod: PodSettings) -> Iterator[tuple[Json, Json]]:
+def _config_maps(spec: Spec, pod: PodSettings) -> list[tuple[Json, Json]]:
     places = [(name, volume, path) for name, (volume, path, _) in _conf_folders(spec)]
     places += [(each.name, volume_name(each.name), each.path) for each in pod.config_maps]
-    return (mounted_config_map(*place) for place in places)
+    return list(starmap(mounted_config_map, places))
 
 
 def mounted_config_map(name: str, volume: str, path: str) -> tuple[Json, Json]:

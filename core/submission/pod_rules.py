@@ -4,14 +4,16 @@ A driver whose executors are refused waits for ever, so these are applied before
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct, ValidationError, convert, json
 
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.quantities import parse_quantity
 from stoker.core.kube.schemas import kubernetes_schema
+from stoker.core.submission.run_ids import Run, without_ids
 from stoker.core.submission.spark.settings import (
     DNS_LABEL,
     LABEL_KEY,
@@ -111,6 +113,20 @@ class _Pod(Struct, rename="camel"):
     volumes: list[_Part] = []
     tolerations: list[_Part] = []
     node_selector: dict[str, str] = {}
+
+
+def is_sound(pod: Json, run: Run) -> bool:
+    """Whether `pod_problems` finds nothing in the spec of one of this run's pods."""
+    containers = [each | {"args": None} for each in pod["containers"]]
+    return _remembered(without_ids(json.encode(pod | {"containers": containers}), run))
+
+
+def _is_sound(pod: bytes) -> bool:
+    return not any(pod_problems(json.decode(pod), places_in({}), ""))
+
+
+# Less their arguments and IDs, which break no rule, a cluster's pods have few different specs.
+_remembered = lru_cache(maxsize=32)(_is_sound)
 
 
 def pod_problems(pod: Json, where: Where, path: str) -> Iterator[Problem]:

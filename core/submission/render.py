@@ -9,7 +9,6 @@ from returns.result import Failure, Result, Success
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
-from stoker.core.api.validation import decode_checked
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, SERVICE, Json
 from stoker.core.kube.objects import Meta, with_controller
@@ -37,7 +36,7 @@ from stoker.core.submission.review import (
     whole_pod_problems,
 )
 from stoker.core.submission.run_ids import Run, run_of
-from stoker.core.submission.shapes import misshapen
+from stoker.core.submission.shapes import ReadSpec, read_spec
 from stoker.core.submission.sizing import (
     demand_in,
     initial_executors,
@@ -63,6 +62,10 @@ from stoker.core.submission.spark.submit_arguments import (
 from stoker.core.submission.spark.template import split_containers
 from stoker.core.submission.templates import USUAL_CONTAINER, container_name, template_for
 
+_IDENTIFYING = {
+    f"{K8S}{role}.label.{key}" for role in USUAL_CONTAINER for key in labels.IDENTIFYING
+}
+
 
 def plan_run(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
     """The objects of this run, or everything that is wrong with the manifest."""
@@ -70,9 +73,7 @@ def plan_run(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, I
 
 
 def _rendered(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
-    return decode_checked(manifest.spec, Spec).bind(
-        lambda spec: _checked(manifest, run, platform, spec)
-    )
+    return read_spec(manifest).bind(lambda read: _checked(manifest, run, platform, read))
 
 
 # A submission takes three decisions, and each needs the plan.
@@ -85,14 +86,15 @@ def validate(manifest: Manifest, platform: Platform) -> tuple[Problem, ...]:
     return () if is_successful(plan) else plan.failure().problems
 
 
-def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Result[Plan, Invalid]:
-    if unreadable := tuple(misshapen(spec)):
-        return Failure(Invalid(unreadable))
+def _checked(
+    manifest: Manifest, run: Run, platform: Platform, read: ReadSpec
+) -> Result[Plan, Invalid]:
+    spec = read.spec
     problems = tuple(spec_problems(manifest, spec, platform))
     if any(name_problems("", manifest.name)):
         # It has been reported, and would be again for each label and name that is made from it.
         manifest = replace(manifest, name="a")
-    plan = _planned(manifest, run, platform, spec, sound=not problems)
+    plan = _planned(manifest, run, platform, read, sound=not problems)
     if not is_successful(plan):
         named = {each.path for each in problems}
         found = in_manifest(plan.failure().problems, manifest, spec, platform)
@@ -101,9 +103,10 @@ def _checked(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Re
 
 
 def _planned(
-    manifest: Manifest, run: Run, platform: Platform, given: Spec, sound: bool
+    manifest: Manifest, run: Run, platform: Platform, read: ReadSpec, sound: bool
 ) -> Result[Plan, Invalid]:
     """The whole pods are checked only if the fields are `sound`, or each fault would come twice."""
+    given = read.spec
     spec, monitoring = with_monitoring(manifest, run, platform, given)
     conf = conf_of(manifest, spec, platform)
     # Step 2 reports a malformed size, so a gang is never sized from one.
@@ -114,9 +117,8 @@ def _planned(
 
     def completed(plan: Plan) -> Result[Plan, Invalid]:
         executor = executor_probe(plan.submit)
-        if sound and (
-            problems := tuple(whole_pod_problems(given, plan.submit.conf, plan.driver, executor))
-        ):
+        found = whole_pod_problems(given, plan.submit.conf, run, plan.driver, executor)
+        if sound and (problems := tuple(found)):
             return Failure(Invalid(problems))
         pods = (1, plan.driver), (initial_executors(conf), executor)
         groups = pod_groups(manifest, run, platform, given, pods)
@@ -127,6 +129,7 @@ def _planned(
                 driver=_with_secrets(manifest, plan),
                 attachments=(*plan.attachments, *monitoring, *groups),
                 warnings=(
+                    *read.warnings,
                     *warnings_for(manifest, platform, given, plan.submit),
                     *overrides.warnings,
                 ),
@@ -188,7 +191,7 @@ def _identified(
     """The conf under everything that no manifest may decide."""
     result = {
         **proxy_conf(manifest, run, platform),
-        **conf,
+        **{key: value for key, value in conf.items() if key not in _IDENTIFYING},
         **secret_conf.redaction(conf, _secrets(manifest)),
         "spark.master": platform.master,
         "spark.app.name": manifest.name,
@@ -197,8 +200,6 @@ def _identified(
     marks = run_labels(manifest, run) | {labels.LAUNCHED: "true"}
     for role, template in (("driver", driver), ("executor", executor)):
         result[f"{K8S}{role}.podTemplateContainerName"] = container_name(template)
-        for key in labels.IDENTIFYING:
-            result.pop(f"{K8S}{role}.label.{key}", None)
         result |= {f"{K8S}{role}.label.{key}": value for key, value in marks.items()}
     return result
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import json
-
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
-from stoker.core.api.spec_schemas import unknown_key_warnings
-from stoker.core.kube.kinds import APPLICATION, Json
+from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.schemas import QUOTED_KEY
 from stoker.core.submission.conf import origins, roles_of, scratch_volumes
 from stoker.core.submission.ignored import ignored_conf, ignored_fields
-from stoker.core.submission.pod_rules import places_in, pod_problems
+from stoker.core.submission.pod_rules import Where, is_sound, places_in, pod_problems
+from stoker.core.submission.run_ids import Run
 from stoker.core.submission.sizing import (
     limit_is_in_mebibytes,
     memory_limit,
@@ -70,7 +68,6 @@ def warnings_for(
     manifest: Manifest, platform: Platform, spec: Spec, submit: SubmitArguments
 ) -> Iterator[str]:
     """What the author of a manifest that can run should know."""
-    yield from unknown_key_warnings(APPLICATION, json.decode(manifest.spec))
     yield from ignored_fields(spec, platform)
     yield from _replaced_volumes(spec, submit)
     ignored = list(ignored_conf(spec, submit, families(submit.conf), platform))
@@ -83,19 +80,26 @@ def warnings_for(
             )
 
 
-def whole_pod_problems(spec: Spec, conf: Conf, driver: Json, executor: Json) -> Iterator[Problem]:
+def whole_pod_problems(
+    spec: Spec, conf: Conf, run: Run, driver: Json, executor: Json
+) -> Iterator[Problem]:
     """What the API server would refuse in the rendered pods."""
-    given: dict[str, object] = {"spec.volumes": spec.volumes}
     for role, pod in roles_of(spec):
-        given |= {f"spec.{role}.{name}": getattr(pod, field) for field, name in _PASSED_ON.items()}
         marks = ((pod.template or {}).get("metadata") or {}).get("labels", {})
         for key, value in marks.items():
             path = f"spec.{role}.template.metadata.labels[{key[:QUOTED_KEY]}]"
             yield from (*mismatch(path, key, LABEL_KEY), *mismatch(path, value, LABEL_VALUE))
-    where = places_in(given)
-    yield from pod_problems(driver["spec"], where, "spec.driver")
-    if makes_executors(conf):
-        yield from pod_problems(executor["spec"], where, "spec.executor")
+    if not is_sound(driver["spec"], run):
+        yield from pod_problems(driver["spec"], _places(spec), "spec.driver")
+    if makes_executors(conf) and not is_sound(executor["spec"], run):
+        yield from pod_problems(executor["spec"], _places(spec), "spec.executor")
+
+
+def _places(spec: Spec) -> Where:
+    given: dict[str, object] = {"spec.volumes": spec.volumes}
+    for role, pod in roles_of(spec):
+        given |= {f"spec.{role}.{name}": getattr(pod, field) for field, name in _PASSED_ON.items()}
+    return places_in(given)
 
 
 def _replaced_volumes(spec: Spec, submit: SubmitArguments) -> Iterator[str]:

@@ -32,3 +32,15 @@ def _derived(uid: str, number: int, fingerprint: str) -> Run:
 
 # Every decision asks for the next run's.
 _remembered = lru_cache(maxsize=64)(_derived)
+
+ANY_RUN = run_of("", 1, "")
+"""Stands in where it does not matter which run it is."""
+
+
+def without_ids(text: bytes, run: Run) -> bytes:
+    """The text with the IDs of `ANY_RUN`, which have the same form, in place of this run's."""
+    return (
+        text.replace(run.submission_id.encode(), ANY_RUN.submission_id.encode())
+        .replace(run.application_id.encode(), ANY_RUN.application_id.encode())
+        .replace(run.token.encode(), ANY_RUN.token.encode())
+    )

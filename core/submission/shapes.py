@@ -1,15 +1,18 @@
 """Kubernetes' own types pass through, so these describe only the parts that rendering reads."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct, ValidationError, convert, json
+from returns.result import Failure, Result, Success
 
 from stoker.core.api.application import Manifest
 from stoker.core.api.spec import Spec
+from stoker.core.api.spec_schemas import unknown_key_warnings
 from stoker.core.api.validation import decode_checked
-from stoker.core.kube.kinds import Json
-from stoker.core.kube.problems import Problem
+from stoker.core.kube.kinds import APPLICATION, Json
+from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.submission.conf import roles_of
 
 
@@ -105,7 +108,31 @@ def misshapen(spec: Spec) -> Iterator[Problem]:
                 yield from shape_problems(path + field, value, shape)
 
 
+class ReadSpec(Struct, frozen=True):
+    """A spec that rendering can read, and a warning for each key that it does not know."""
+
+    spec: Spec
+    warnings: tuple[str, ...]
+
+
+def read_spec(manifest: Manifest) -> Result[ReadSpec, Invalid]:
+    """The manifest's spec, or why rendering could not read it."""
+    return _remembered(manifest.spec)
+
+
+def _read(text: bytes) -> Result[ReadSpec, Invalid]:
+    def of_shape(spec: Spec) -> Result[ReadSpec, Invalid]:
+        if problems := tuple(misshapen(spec)):
+            return Failure(Invalid(problems))
+        return Success(ReadSpec(spec, unknown_key_warnings(APPLICATION, json.decode(text))))
+
+    return decode_checked(text, Spec).bind(of_shape)
+
+
+# An application's runs all have one spec, and so do a schedule's.
+_remembered = lru_cache(maxsize=32)(_read)
+
+
 def readable_spec(manifest: Manifest) -> Spec | None:
     """The spec, if rendering could read it."""
-    spec = decode_checked(manifest.spec, Spec).value_or(None)
-    return None if spec is None or any(misshapen(spec)) else spec
+    return read_spec(manifest).map(lambda read: read.spec).value_or(None)

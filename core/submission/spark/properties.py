@@ -22,7 +22,11 @@ _CODE_UNITS = ("utf-16-be", "replace")
 def write_properties(conf: Conf) -> str:
     """The text from which Java reads back exactly these keys and values."""
     return "".join(
-        [f"{key.translate(_IN_KEY)}={_value(value)}\n" for key, value in sorted(conf.items())]
+        [
+            f"{key.translate(_IN_KEY)}={_BACKSLASH * value.startswith(' ')}"
+            f"{value.translate(_IN_VALUE)}\n"
+            for key, value in sorted(conf.items())
+        ]
     )
 
 
@@ -30,11 +34,6 @@ def read_properties(text: str) -> dict[str, str]:
     """What Java reads from the text. A malformed `\\u` escape, which Java refuses, reads as `u`."""
     entries = filter(None, map(_ENTRY.match, _logical_lines(text)))
     return {_ESCAPE.sub(_plain, entry[1]): _ESCAPE.sub(_plain, entry[2]) for entry in entries}
-
-
-def _value(value: str) -> str:
-    text = value.translate(_IN_VALUE)
-    return _BACKSLASH + text if text.startswith(" ") else text
 
 
 def _plain(match: re.Match[str]) -> str:

@@ -39,6 +39,8 @@ def _with_text(value: Any, field: str) -> Any:
 def split_containers(spec: Json, name: str | None) -> tuple[Json, list[Json]]:
     """Spark's container and the others. It is the only one of this name, or else the first."""
     containers: list[Json] = spec.get("containers") or [{}]
+    if len(containers) == 1:
+        return containers[0], []
     named = [index for index, one in enumerate(containers) if name and one.get("name") == name]
     chosen = named[0] if len(named) == 1 else 0
     return containers[chosen], containers[:chosen] + containers[chosen + 1 :]

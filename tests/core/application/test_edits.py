@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from stoker.core.api.application import spec_of
+from stoker.core.api.application import has_fingerprint, spec_of
 from stoker.core.api.fingerprint import fingerprint_v1
 from stoker.core.api.platform import Platform
-from stoker.core.application.edits import is_edited, is_of_spec, with_current_fingerprint
+from stoker.core.application.edits import is_edited, with_current_fingerprint
 from stoker.core.application.kueue import FILLED, fill_sizes
 from stoker.core.kube import labels
 from tests.support.builders import app
@@ -52,7 +52,7 @@ def test_what_a_stored_fingerprint_says(stored, note, spec, edited, kept):
     {"v2": (NOW, True), "v1": (OLD, True), "another's": (OLD_OTHER, False), "none": ("", False)},
 )
 def test_whether_a_label_is_of_the_spec(stored, expected):
-    assert is_of_spec(stored, app()) is expected
+    assert has_fingerprint(app(), stored) is expected
 
 
 @cases("edited", {"an unedited spec": False, "an edited one": True})
