@@ -15,10 +15,11 @@ from msgspec import Raw, Struct, json
 from stoker.adapters.kubernetes.client import Api, ApiError, no_response
 from stoker.core.effects.backoff import backoff
 from stoker.core.effects.http import Response, path_of
+from stoker.core.effects.passes import Subject
 from stoker.core.kube.decoding import parse
 from stoker.core.kube.kinds import Kind
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Subject)
 
 PAGE = 500
 _READ_AT_ONCE = 25
@@ -221,11 +222,12 @@ class KubernetesWatch(Generic[T]):
         """Take in one event of the watch."""
         event = parse(line, _Event)
         match event.type:
-            case "ADDED" | "MODIFIED":
-                self._store.put(self._store.read(event.object, False))
-            case "DELETED":
-                self._store.remove(self._store.read(event.object, False))
+            case "ADDED" | "MODIFIED" | "DELETED":
+                item = self._store.read(event.object, False)
+                (self._store.remove if event.type == "DELETED" else self._store.put)(item)
+                self._version = item.meta.resource_version
             case "ERROR":
                 code = json.decode(event.object, type=_Failure).code
                 raise ApiError(Response(code, bytes(event.object)))
-        self._version = parse(event.object, _Versioned).metadata.version
+            case _:
+                self._version = parse(event.object, _Versioned).metadata.version

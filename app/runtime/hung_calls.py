@@ -1,6 +1,5 @@
 """Backs off a namespace in which one sort of call hangs, as behind an admission webhook."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from msgspec import json
@@ -24,16 +23,17 @@ class HungCalls:
     """A circuit breaker for each sort. It opens when a call hangs, and closes on a good answer."""
 
     def __init__(self) -> None:
-        self._under_way: Counter[Sort] = Counter()
+        self._under_way: dict[Sort, int] = {}
         self._open: dict[Sort, str] = {}
         """Each with what the API server last said of it."""
 
     def begin(self, sort: Sort) -> Response | None:
         """None if the call may be made, and then `end` must follow. Otherwise its response."""
-        if sort in self._open and self._under_way[sort] >= PROBES:
+        under_way = self._under_way.get(sort, 0)
+        if sort in self._open and under_way >= PROBES:
             message = f"not sent, as such calls hang in this namespace{self._open[sort]}"
             return Response(0, json.encode({"message": message}))
-        self._under_way[sort] += 1
+        self._under_way[sort] = under_way + 1
         return None
 
     def hangs(self, sort: Sort) -> None:
@@ -42,10 +42,9 @@ class HungCalls:
 
     def end(self, sort: Sort, response: Response, seconds: float, limit: float = HUNG) -> None:
         """The call is over. If it failed after `limit` seconds, it hung."""
-        self._under_way[sort] -= 1
-        if not self._under_way[sort]:
-            del self._under_way[sort]
-        if response.ok or seconds < limit:
+        if others := self._under_way.pop(sort) - 1:
+            self._under_way[sort] = others
+        if seconds < limit or response.ok:
             self._open.pop(sort, None)
         else:
             self._open[sort] = f": {response.message}"

@@ -64,6 +64,8 @@ class WorkQueue:
         self._timers: list[tuple[float, Key]] = []
         self._gathering_until = -math.inf
         self._stirred: anyio.Event | None = None
+        self._alarm = math.inf
+        """When `take` will look again, unless it is stirred."""
 
     def depth(self, lane: Lane) -> int:
         """How many keys wait in the lane for a worker."""
@@ -99,8 +101,8 @@ class WorkQueue:
             self._ring_timers(now)
             if turn := self._next_turn(now):
                 return self._start(*turn, now)
-            self._stirred = anyio.Event()
-            await self._clock.sleep(self._next_alarm(now) - now, unless=self._stirred)
+            self._stirred, self._alarm = anyio.Event(), self._next_alarm(now)
+            await self._clock.sleep(self._alarm - now, unless=self._stirred)
 
     def back_off(self, key: Key, lane: Lane, first: float, retry_after: float = 0) -> None:
         """The key's pass failed. Try again later, and later still each time."""
@@ -120,7 +122,7 @@ class WorkQueue:
         if entry.worker is not None:
             self._count(key.namespace, entry.worker, -1)
             entry.worker = None
-            self._stir()
+            self._stir_if_due()
 
     def done(self, key: Key, exists: bool = True) -> None:
         """The key's pass is over. Nothing is remembered about a subject that does not exist."""
@@ -131,7 +133,6 @@ class WorkQueue:
             self._schedule(key, entry, self._clock.monotonic())
         elif not exists:
             del self._entries[key]
-        self._stir()
 
     def _schedule(self, key: Key, entry: _Entry, now: float) -> None:
         if entry.due <= now:
@@ -203,6 +204,12 @@ class WorkQueue:
             counts[namespace] += change
             if not counts[namespace]:
                 del counts[namespace]
+
+    def _stir_if_due(self) -> None:
+        """Most workers that come free in a burst only join those that gather for its next group."""
+        now = self._clock.monotonic()
+        if self._next_turn(now) or self._next_alarm(now) < self._alarm:
+            self._stir()
 
     def _stir(self) -> None:
         if self._stirred:

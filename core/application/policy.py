@@ -243,6 +243,8 @@ def policy_for(app: Application, flags: Policy) -> Policy:
 
 def annotated(annotations: Mapping[str, str], flags: Policy) -> Policy:
     """The flags, as these annotations change them."""
+    if not (annotations or flags.flags or flags.problems or flags.warnings):
+        return flags
     changes: dict[str, Any] = {}
     problems = []
     for key in sorted(annotations.keys() & _ANNOTATED.keys()):

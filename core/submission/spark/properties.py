@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from stoker.core.submission.spark.submit_arguments import Conf
 
@@ -21,19 +22,26 @@ _CODE_UNITS = ("utf-16-be", "replace")
 
 def write_properties(conf: Conf) -> str:
     """The text from which Java reads back exactly these keys and values."""
-    return "".join(
-        [
-            f"{key.translate(_IN_KEY)}={_BACKSLASH * value.startswith(' ')}"
-            f"{value.translate(_IN_VALUE)}\n"
-            for key, value in sorted(conf.items())
-        ]
-    )
+    return "".join([start + _value(conf[key]) for key, start in _remembered(tuple(conf))])
+
+
+def _line_starts(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(key, f"{key.translate(_IN_KEY)}=") for key in sorted(keys)]
+
+
+# Applications differ in their values more than in their keys.
+_remembered = lru_cache(maxsize=32)(_line_starts)
 
 
 def read_properties(text: str) -> dict[str, str]:
     """What Java reads from the text. A malformed `\\u` escape, which Java refuses, reads as `u`."""
     entries = filter(None, map(_ENTRY.match, _logical_lines(text)))
     return {_ESCAPE.sub(_plain, entry[1]): _ESCAPE.sub(_plain, entry[2]) for entry in entries}
+
+
+def _value(value: str) -> str:
+    text = f"{value.translate(_IN_VALUE)}\n"
+    return _BACKSLASH + text if text[0] == " " else text
 
 
 def _plain(match: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ Everything is checked first, so that the feature steps can read values without f
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -202,10 +203,18 @@ def listed(conf: Conf, key: str) -> list[str]:
 def families(conf: Conf) -> Families:
     """Every family of settings, each in order of name. One that is not used is empty."""
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for match in filter(None, map(_FAMILY.match, sorted(conf))):
-        prefix, name = match.groups()
-        found[prefix][name] = conf[match.string]
+    for key, prefix, name in _remembered(tuple(conf)):
+        found[prefix][name] = conf[key]
     return found
+
+
+def _members(keys: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    matches = filter(None, map(_FAMILY.match, sorted(keys)))
+    return [(match.string, match[1], match[2]) for match in matches]
+
+
+# A submission asks four times, and applications differ in their values more than in their keys.
+_remembered = lru_cache(maxsize=32)(_members)
 
 
 def expanded(conf: Conf) -> Conf:
