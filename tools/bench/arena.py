@@ -19,7 +19,8 @@ from stoker.core.kube.kinds import APPLICATION, CONNECT, POD, SCHEDULE
 from tests.parity.comparison import manifest
 from tests.support.builders import merged, pod_status
 
-STOKER = (sys.executable, "-m", "stoker.app", "run", "--health-probe-bind-address=0")
+RUN = ("run", "--health-probe-bind-address=0")
+STOKER = (sys.executable, "-m", "stoker.app", *RUN)
 FLOOR = (sys.executable, str(Path(__file__).with_name("floor.py")))
 MANIFEST = manifest("defaults")
 _NAME = re.compile(rb'"name":"([a-z]+-\d+)')

@@ -1,5 +1,7 @@
 """The figures against their targets, as a Markdown table, and the burst as a plot."""
 
+from statistics import median
+
 
 def rows(found):
     """(measure, target, what was measured, whether the target is met)"""
@@ -21,14 +23,10 @@ def rows(found):
             ratio = ours[key] / max(floor[key], 1e-9)
             said = f"{ours[key]:.1f} ms: {ratio:.2f} × the floor ({floor[key]:.1f} ms)"
             yield title, "2 × the floor", said, ratio <= 2
+    if "release" in found:
+        yield from _against_release(found["operator"]["rounds"], found["release"]["rounds"])
     if calls := found.get("calls"):
-        said = f"{calls['writes']:g} writes, {calls['lists']:g} lists"
-        yield (
-            "Calls from new to SUBMITTED",
-            "7 writes, no list",
-            said,
-            calls["writes"] <= 7 and not calls["lists"],
-        )
+        yield _calls(calls, found.get("release_calls"))
     if life := found.get("life"):
         totals = [calls.total() for calls in life.values()]
         said = (f"{calls.total()} with {n} ({calls['events']} events)" for n, calls in life.items())
@@ -161,6 +159,26 @@ def _scale(count, tenth, full):
         f"{cpu:.1f} × the CPU, {memory:.1f} × the memory",
         cpu <= 12 and memory <= 10,
     )
+
+
+def _against_release(ours, theirs):
+    for title, key, sign in (
+        ("Submitted per second", "per_second", -1),
+        ("Created to driver pod", "latency_ms", 1),
+        ("CPU per submission", "cpu_ms", 1),
+    ):
+        changes = [a / max(b, 1e-9) - 1 for a, b in zip(ours[key], theirs[key], strict=True)]
+        said = f"{median(changes):+.1%}; by round {', '.join(f'{c:+.1%}' for c in changes)}"
+        yield f"{title}, against the last release", "no loss", said, sign * median(changes) <= 0
+
+
+def _calls(ours, theirs):
+    said = f"{ours['writes']:g} writes, {ours['lists']:g} lists"
+    met = ours["writes"] <= 7 and not ours["lists"]
+    if theirs:
+        said += f"; the last release makes {theirs['writes']:g} and {theirs['lists']:g}"
+        met = met and ours["writes"] <= theirs["writes"]
+    return "Calls from new to SUBMITTED", "7 writes, no list; no loss", said, met
 
 
 def table(found):

@@ -3,13 +3,17 @@
 import os
 import platform
 import re
+from collections import deque
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from stoker.core.api.validation import LARGEST_SPEC
+from tests.support.release import RELEASED, unpack
 from tools.bench import churn, failover, growth, isolation, life, scale, submission
-from tools.bench.arena import FLOOR, STOKER
+from tools.bench.arena import FLOOR, RUN, STOKER
 from tools.bench.burst import burst
 
 PARTS = (
@@ -60,11 +64,25 @@ QUICK = Size(
 )
 
 
-async def _against_floor(command, count):
-    if command == STOKER:
-        return await burst((FLOOR, command), count)
-    # A peer's JVMs would run on while it is paused, and slow the floor.
-    return await burst((FLOOR,), count) + await burst((command,), count)
+@contextmanager
+def _last_release():
+    """The command that runs its operator."""
+    with TemporaryDirectory() as folder:
+        yield (*unpack(RELEASED, Path(folder)).stoker, *RUN)
+
+
+async def _round(number, command, count):
+    """Each contender's figures."""
+    if command != STOKER:
+        # A peer's JVMs would run on while it is paused, and slow the floor.
+        (floor,), (peer,) = await burst((FLOOR,), count), await burst((command,), count)
+        return {"floor": floor, "operator": peer}
+    with _last_release() as release:
+        contenders = deque({"floor": FLOOR, "operator": command, "release": release}.items())
+        # Each has each place in the order of turns once in three rounds.
+        contenders.rotate(number)
+        titles, commands = zip(*contenders, strict=True)
+        return dict(zip(titles, await burst(commands, count), strict=True))
 
 
 async def measure(size, parts, command=STOKER):
@@ -75,14 +93,19 @@ async def measure(size, parts, command=STOKER):
         "size": size._asdict(),
     }
     if "burst" in parts:
-        rounds = [await _against_floor(command, size.burst) for _ in range(size.rounds)]
-        for title, runs in zip(("floor", "operator"), zip(*rounds, strict=True), strict=True):
+        rounds = [await _round(number, command, size.burst) for number in range(size.rounds)]
+        for title in rounds[0]:
+            runs = [each[title] for each in rounds]
             middle = sorted(runs, key=lambda run: run["per_second"])[len(runs) // 2]
             medians = {key: median(run[key] for run in runs) for key in middle if key != "timeline"}
-            found[title] = middle | medians | {"rounds": [run["per_second"] for run in runs]}
+            every = {key: [run[key] for run in runs] for key in medians}
+            found[title] = middle | medians | {"rounds": every}
         found["spark_submit"] = await submission.real_spark_submit(size.spark_submits)
     if "calls" in parts:
         found["calls"] = await submission.calls(command)
+    if "calls" in parts and command == STOKER:
+        with _last_release() as release:
+            found["release_calls"] = await submission.calls(release)
     if "life" in parts:
         found["life"] = await life.calls_of_a_life(command, size.life_executors)
     if "listing" in parts:
