@@ -10,8 +10,8 @@ from stoker.app.settings import Settings
 from stoker.core.api.application import Application, decode_application, state_of
 from stoker.core.api.connect import decode_connect
 from stoker.core.api.schedule import Precision, Schedule, SchedulePolicy, decode_schedule, zone_name
-from stoker.core.application.embedding import decider
-from stoker.core.application.policy import Policy
+from stoker.core.application.lifecycle import decide
+from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.queue_priority import awaits_first_submission
 from stoker.core.connect import lifecycle as connect
 from stoker.core.effects.observed import Observed
@@ -56,7 +56,7 @@ def controllers(settings: Settings) -> tuple[Controller[Any], ...]:
 def _decide_application(
     app: Application, observed: Observed, flags: Policy, now: datetime
 ) -> Decision:
-    return decider(flags)(app, observed, now)
+    return decide(app, observed, policy_for(app, flags), now)
 
 
 def _decide_schedule(

@@ -31,8 +31,7 @@ def cap_executors(
         # The oldest history goes first, but the newest live executor: the rest then stay put.
         return live, -number if live else number, name
 
-    if cap <= 0 or not (excess := max(len(states) - cap, 0)):
-        return Capped(dict(sorted(states.items())), 0)
+    excess = max(len(states) - cap, 0) if cap > 0 else 0
     evicted = set(sorted(states, key=eviction_order)[:excess])
     return Capped(
         {name: states[name] for name in sorted(states.keys() - evicted)},

@@ -20,10 +20,10 @@ from stoker.core.api.status import (
     Status,
 )
 from stoker.core.application.edits import with_current_fingerprint
-from stoker.core.application.ownership import owned_by
 from stoker.core.application.policy import Policy
 from stoker.core.effects.observed import Observed
 from stoker.core.kube import labels
+from stoker.core.kube.objects import is_owned_by
 from stoker.core.kube.pods import Pod
 from stoker.core.kube.times import stamp
 from stoker.core.submission.sizing import demand_of
@@ -35,7 +35,8 @@ def take_over(app: Application, observed: Observed, policy: Policy, now: datetim
     if status.ledger.format:
         return with_current_fingerprint(app)
     if state_of(app) is State.NEW:
-        orphan = next(filter(_was_started_by_kubeflow, owned_by(app, observed).strays), None)
+        orphans = filter(_was_started_by_kubeflow, observed.pods)
+        orphan = next((pod for pod in orphans if _is_own(pod, app)), None)
         if orphan is None:
             return Status(ledger=Ledger(format=FORMAT, fingerprint=app.fingerprint))
         status = _as_submitted(orphan)
@@ -46,6 +47,10 @@ def _was_started_by_kubeflow(pod: Pod) -> bool:
     """A pending driver is left out: `spark-submit` may have died before making its ConfigMap."""
     marks = pod.meta.labels
     return marks.role == labels.DRIVER and not marks.fingerprint and pod.phase != "Pending"
+
+
+def _is_own(pod: Pod, app: Application) -> bool:
+    return not pod.gone and is_owned_by(pod.meta, app.meta.uid)
 
 
 def _as_submitted(driver: Pod) -> Status:

@@ -23,7 +23,7 @@ from stoker.core.effects.steps import (
     WriteStatus,
     step_key,
 )
-from stoker.core.kube.decoding import decode
+from stoker.core.kube.decoding import decode, decoded
 from stoker.core.kube.kinds import APPLICATION, HTTP_ROUTE, POD, Json
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import UNREADABLE, Pod, as_gone, follow
@@ -123,8 +123,9 @@ def reply_to(step: Step, code: int, body: bytes) -> Reply:
 
 
 def _pruned_fields(written: Json, response: bytes) -> list[str]:
-    stored = decode(response, _WithStatus).value_or(_WithStatus(written)).status
-    return [path for path in _missing(written, stored) if path not in _ONLY_FOR_PEOPLE]
+    if isinstance(stored := decoded(response, _WithStatus), Invalid):
+        return []
+    return [path for path in _missing(written, stored.status) if path not in _ONLY_FOR_PEOPLE]
 
 
 def _missing(written: Json, stored: Json) -> list[str]:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from msgspec import Raw, Struct
-from returns.pipeline import is_successful
-from returns.result import Result
+from returns.result import Failure, Result, Success
 
-from stoker.core.kube.decoding import Document, decode, decode_what_fits
+from stoker.core.kube.decoding import Document, decode_what_fits, decoded
 from stoker.core.kube.nesting import DEEPEST_SPEC, cut_below
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
@@ -53,11 +52,11 @@ class _WithAllMetadata(Struct):
 
 def decode_envelope(document: Document, status: type[S]) -> Result[Envelope[S], Invalid]:
     """A custom resource with a status of this type. Only its metadata can fail this."""
-    return decode(document, _Resource).bind(
-        lambda wire: decode(document, _WithAllMetadata).map(
-            lambda whole: _envelope(wire, whole.metadata, status)
-        )
-    )
+    if isinstance(wire := decoded(document, _Resource), Invalid):
+        return Failure(wire)
+    if isinstance(whole := decoded(document, _WithAllMetadata), Invalid):
+        return Failure(whole)
+    return Success(_envelope(wire, whole.metadata, status))
 
 
 def _envelope(wire: _Resource, metadata: _AllMetadata, shape: type[S]) -> Envelope[S]:
@@ -65,7 +64,8 @@ def _envelope(wire: _Resource, metadata: _AllMetadata, shape: type[S]) -> Envelo
     # One level more than is allowed, so that the spec still fails validation.
     spec = cut_below(bytes(wire.spec), DEEPEST_SPEC + 1)
     optional: Any = shape | None
-    status = decode(wire.status, optional)
-    problem = None if is_successful(status) else status.failure()
-    readable = (decode_what_fits(wire.status, shape) if problem else status).value_or(None)
-    return Envelope(wire.metadata, metadata.labels or {}, notes, spec, readable, problem)
+    status = decoded(wire.status, optional)
+    problem = status if isinstance(status, Invalid) else None
+    if problem:
+        status = decode_what_fits(wire.status, shape).value_or(None)
+    return Envelope(wire.metadata, metadata.labels or {}, notes, spec, status, problem)

@@ -39,15 +39,21 @@ FROM_TO_DICT = invalid(
 
 def decode(document: Document, shape: type[T]) -> Result[T, Invalid]:
     """The document as a `shape`, or the path of the first field that does not fit."""
+    found = decoded(document, shape)
+    return Failure(found) if isinstance(found, Invalid) else Success(found)
+
+
+def decoded(document: Document, shape: type[T]) -> T | Invalid:
+    """`decode` with no `Result`, whose making costs as much as reading a small object."""
     try:
         if isinstance(document, _TEXT):
-            return Success(parse(document, shape))
+            return parse(document, shape)
         if isinstance(document, Mapping) and _is_from_to_dict(document.get("metadata")):
-            return Failure(FROM_TO_DICT)
-        return Success(parse(_encode(document), shape))
+            return FROM_TO_DICT
+        return parse(_encode(document), shape)
     except (ValueError, TypeError, RecursionError) as error:
         message, _, path = str(error).partition(" - at `$")
-        return Failure(invalid(path.removeprefix(".").removesuffix("`"), message))
+        return invalid(path.removeprefix(".").removesuffix("`"), message)
 
 
 def parse(text: bytes | bytearray | memoryview | str | msgspec.Raw, shape: type[T]) -> T:

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
-from returns.result import Result
+from returns.result import Failure, Result, Success
 
 from stoker.core.kube import labels
-from stoker.core.kube.decoding import Document, Time, decode, decode_what_fits
+from stoker.core.kube.decoding import Document, Time, decode, decode_what_fits, decoded
 from stoker.core.kube.kinds import POD, Json, Kind
 from stoker.core.kube.problems import Invalid
 
@@ -79,9 +79,9 @@ class _Unread(Struct):
 
 def decode_resource(kind: Kind, document: Document) -> Result[Resource, Invalid]:
     """An object of `kind` from its JSON."""
-    return decode(document, _Resource).map(
-        lambda wire: Resource(kind, compact(wire.metadata), (wire.spec or _Address()).cluster_ip)
-    )
+    if isinstance(wire := decoded(document, _Resource), Invalid):
+        return Failure(wire)
+    return Success(Resource(kind, compact(wire.metadata), (wire.spec or _Address()).cluster_ip))
 
 
 def compact(meta: Meta) -> Meta:

@@ -4,9 +4,9 @@ from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct, field, structs
-from returns.result import Result
+from returns.result import Failure, Result, Success
 
-from stoker.core.kube.decoding import Document, Time, decode
+from stoker.core.kube.decoding import Document, Time, decode, decoded
 from stoker.core.kube.objects import Meta, compact, is_terminating, shared
 from stoker.core.kube.pod_requests import Asked, Requests, requests_of
 from stoker.core.kube.problems import Invalid
@@ -197,7 +197,9 @@ class _Annotated(Struct):
 
 def decode_pod(document: Document) -> Result[Pod, Invalid]:
     """A pod from its JSON."""
-    return decode(document, _Pod).map(lambda wire: _annotated(_narrow(wire), document))
+    if isinstance(wire := decoded(document, _Pod), Invalid):
+        return Failure(wire)
+    return Success(_annotated(_narrow(wire), document))
 
 
 def _annotated(pod: Pod, document: Document) -> Pod:

@@ -221,6 +221,8 @@ def _executor_template(manifest: Manifest, spec: Spec, template: Json, env: list
 
 def _with_executor_template(submit: SubmitArguments, template: Json) -> SubmitArguments:
     pod = template["spec"]
+    if "volumes" not in pod:
+        return replace(submit, executor_template=template)
     spark, _ = split_containers(pod, submit.conf[EXECUTOR + "podTemplateContainerName"])
     added = added_mounts(submit, families(submit.conf), spark.get("volumeMounts", []))
     kept = template | {"spec": without_sparks_own(pod, spark, added)}

@@ -104,12 +104,14 @@ def _places(spec: Spec) -> Where:
 
 def _replaced_volumes(spec: Spec, submit: SubmitArguments) -> Iterator[str]:
     """The executors' volumes that give way to Spark's own of the same name."""
+    templated = ((spec.executor.template or {}).get("spec") or {}).get("volumes", ())
+    if not (spec.volumes or templated):
+        return
     pod = (submit.executor_template or {}).get("spec", {})
     containers = (*pod.get("containers", ()), *pod.get("initContainers", ()))
     used = {mount["name"] for each in containers for mount in each.get("volumeMounts", ())}
     used -= {each["name"] for each in pod.get("volumes", ())}
     used -= {mount["name"] for mount, _, kind in scratch_volumes(spec, spec.executor) if kind}
-    templated = ((spec.executor.template or {}).get("spec") or {}).get("volumes", ())
     for volume in (*spec.volumes, *templated):
         if volume["name"] in used and any(volume.get(key) for key in volume.keys() - {"name"}):
             yield (
