@@ -53,7 +53,7 @@ def overtaken_driver(app: Application, observed: Observed) -> Pod | None:
         if pod.meta.labels.role == labels.DRIVER
         and (app.suspend or not has_fingerprint(app, pod.meta.labels.fingerprint))
     ]
-    return unrecorded_driver(app, overtaken) if overtaken else None
+    return unrecorded_driver(app, overtaken)
 
 
 def unrecorded_objects(

@@ -47,6 +47,7 @@ MOST_DECISIONS = 100
 ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
 NOT_STORED = Refusal(0, "NotStored", "metadata lacks the namespace or the UID that a cluster gives")
 UNNAMED = Refusal(0, "BadRequest", "the name is empty")
+_RECORDED = Answer()
 _AFTER_INTERRUPTION = 1
 _AFTER_REFUSAL = 10
 
@@ -137,12 +138,12 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
 
         The API server's `warnings` about an object that was created become events.
         """
-        this = _warned(self, warnings) if warnings else self
+        this = _warned(self, warnings)
         return _received(this, code, body.encode() if isinstance(body, str) else body, now)
 
 
 def _warned(this: Pass[S], warnings: Sequence[str]) -> Pass[S]:
-    if not isinstance(step := this.step, Create):
+    if not (warnings and isinstance(step := this.step, Create)):
         return this
     about = f"{step.kind.kind} {step.name}"
     events = (RecordEvent("Warning", "ApiServerWarning", f"{about}: {text}") for text in warnings)
@@ -190,7 +191,7 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     return _advanced(this)
 
 
-def _with_reply(this: Pass[S], reply: Reply) -> Pass[S]:
+def _with_reply(this: Pass[S], reply: Reply = _RECORDED) -> Pass[S]:
     earlier = this._answered
     return replace(this, _answered=_Answered(earlier.count + 1 if earlier else 1, reply, earlier))
 
@@ -202,7 +203,7 @@ def _advanced(this: Pass[S]) -> Pass[S]:
         step = steps[index]
         if isinstance(step, RecordEvent):
             events.append(step)
-            this = _with_reply(this, Answer())
+            this = _with_reply(this)
         elif isinstance(step, Patch | Delete | Read) and not step.name:
             # Its path would be that of the whole collection.
             this = _with_reply(this, UNNAMED)

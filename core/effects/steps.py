@@ -4,7 +4,7 @@ Every step goes to the namespace of the object being decided on; none can name a
 """
 
 from collections.abc import Hashable
-from typing import Literal
+from typing import Literal, assert_never
 
 from msgspec import Struct, json, to_builtins
 
@@ -113,17 +113,21 @@ Step = WriteStatus | PatchSelf | Create | Patch | Delete | Read | ReadAll | DryR
 
 def step_key(step: Step) -> Hashable:
     """What makes two steps the same step, so that none runs twice in a pass."""
-    if isinstance(step, Create):
-        # The next run's driver has the same name, and must not inherit this one's refusal.
-        marks = step.body["metadata"].get("labels", {})
-        return Create, step.kind, step.name, marks.get(labels.SUBMISSION_ID)
-    if isinstance(step, WriteStatus):
-        return WriteStatus, json.encode(step.status)
-    if isinstance(step, PatchSelf):
-        return PatchSelf, json.encode(step.patch)
-    if isinstance(step, Patch):
-        return Patch, step.kind, step.name
-    return (DryRun, step.kind) if isinstance(step, DryRun) else step
+    match step:
+        case Create():
+            # The next run's driver has the same name, and must not inherit this one's refusal.
+            marks = step.body["metadata"].get("labels", {})
+            return Create, step.kind, step.name, marks.get(labels.SUBMISSION_ID)
+        case WriteStatus(body) | PatchSelf(body):
+            return type(step), json.encode(body)
+        case Patch(kind, name):
+            return Patch, kind, name
+        case DryRun(kind):
+            return DryRun, kind
+        case Delete() | Read() | ReadAll() | RecordEvent():
+            return step
+        case _:
+            assert_never(step)
 
 
 class AtRest(Struct, frozen=True):

@@ -64,7 +64,7 @@ def _envelope(wire: _Resource, metadata: _AllMetadata, shape: type[S]) -> Envelo
     # One level more than is allowed, so that the spec still fails validation.
     spec = cut_below(bytes(wire.spec), DEEPEST_SPEC + 1)
     optional: Any = shape | None
-    status = decoded(wire.status, optional)
+    status: Any = decoded(wire.status, optional)
     problem = status if isinstance(status, Invalid) else None
     if problem:
         status = decode_what_fits(wire.status, shape).value_or(None)
