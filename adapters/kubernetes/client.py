@@ -99,26 +99,30 @@ class Api:
 
         Raises ApiError if it is refused, breaks, or says nothing for `silence` seconds.
         """
-        async with self.proxied(path, silence, query) as opened:
-            if opened.status != 200:
-                try:
-                    raise ApiError(await _read(opened))
-                except _BROKEN as error:
-                    raise ApiError(_broken(error)) from error
-            yield _Chunks(opened)
-
-    @asynccontextmanager
-    async def proxied(
-        self, target: str, silence: float | None, query: Query | None = None
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Whatever answers a long GET, with its headers. Raises ApiError if nothing does."""
         limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
         try:
-            opened = await self._open("GET", target, query, None, JSON, limits, _always)
+            opened = await self._open("GET", path, query, None, JSON, limits, _always)
+            refusal = None if opened.status == 200 else await _read(opened)
         except _BROKEN as error:
             self.on_response("WATCH", 0)
             raise ApiError(_broken(error)) from error
         self.on_response("WATCH", opened.status)
+        async with opened:
+            if refusal:
+                raise ApiError(refusal)
+            yield _Chunks(opened)
+
+    @asynccontextmanager
+    async def proxied(self, target: str, silence: float) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Whatever answers a GET of this path and query, with its headers. Raises ApiError.
+
+        The answer may be a pod's, so it says nothing of the API server, and is not reported.
+        """
+        limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
+        try:
+            opened = await self._open("GET", target, None, None, JSON, limits, _always)
+        except _BROKEN as error:
+            raise ApiError(_broken(error)) from error
         async with opened:
             yield opened
 

@@ -111,6 +111,8 @@ class Cache:
     def observed(self, key: Key) -> Observed:
         """What carries the subject's name, with the pods that went since it was decided on."""
         around = self._around.get(key, {})
+        if not (around or key in self._gone):
+            return Observed(followed_since=self._started)
         gone = (pod for uid, (pod, _) in self._gone.get(key, {}).items() if uid not in around)
         return Observed(
             pods=(*gone, *(each for each in around.values() if isinstance(each, Pod))),

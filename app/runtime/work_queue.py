@@ -56,7 +56,7 @@ class WorkQueue:
         self._workers = max(workers, 2)
         self._longest_backoff = longest_backoff
         self._entries: dict[Key, _Entry] = {}
-        self._lanes = tuple(RoundRobin() for _ in Lane)
+        self._lanes = {lane: RoundRobin() for lane in Lane}
         self._busy: Counter[str] = Counter()
         """Workers, by namespace."""
         self._unhurried: Counter[str] = Counter()
@@ -160,9 +160,11 @@ class WorkQueue:
 
     def _next_turn(self, now: float) -> tuple[Lane, str] | None:
         free = self._workers - self._busy.total()
-        for lane in Lane:
+        for lane, line in self._lanes.items():
+            if not line:
+                continue
             # A namespace stops at three quarters of the workers that the others leave it.
-            waiting = (n for n in self._lanes[lane].namespaces() if self._busy[n] < 3 * free)
+            waiting = (n for n in line.namespaces() if self._busy[n] < 3 * free)
             namespace = next(waiting, None) if free else None
             if namespace is None:
                 continue

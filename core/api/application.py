@@ -16,6 +16,7 @@ from stoker.core.kube.decoding import Document, decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 
 
 class RestartPolicy(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -72,7 +73,8 @@ def decode_application(document: Document) -> Result[Application, Invalid]:
 
 
 def _application(envelope: Envelope[Status]) -> Application:
-    spec, digest, lifetime = _remembered(envelope.spec)
+    read = _remembered if len(envelope.spec) <= LARGEST_REMEMBERED else _read
+    spec, digest, lifetime = read(envelope.spec)
     return Application(
         meta=envelope.meta,
         labels=envelope.labels,

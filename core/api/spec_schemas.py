@@ -6,9 +6,10 @@ from stoker.core.api.connect_spec import ConnectSpec
 from stoker.core.api.schedule import ScheduleSpec
 from stoker.core.api.schema import schema_of
 from stoker.core.api.spec import Spec
+from stoker.core.api.validation import without_nulls
 from stoker.core.kube.kinds import APPLICATION, CONNECT, SCHEDULE, Json, Kind
 from stoker.core.kube.problems import Problem
-from stoker.core.kube.schemas import kubernetes_schema, unknown_keys
+from stoker.core.kube.schemas import kubernetes_schema, mistyped, unknown_keys
 
 _IDLE = " (the key is ignored)"
 _SHAPES = {APPLICATION: Spec, SCHEDULE: ScheduleSpec, CONNECT: ConnectSpec}
@@ -28,6 +29,11 @@ spec_schema = cache(_spec_schema)
 def unknown_in_spec(kind: Kind, spec: object) -> tuple[Problem, ...]:
     """The spec's unknown keys, those in pod templates too."""
     return unknown_keys(spec, spec_schema(kind, False), "spec")
+
+
+def mistyped_in_spec(kind: Kind, spec: object) -> tuple[Problem, ...]:
+    """The fields whose type the CRD would refuse."""
+    return tuple(mistyped(without_nulls(spec), spec_schema(kind), "spec"))
 
 
 def unknown_in_manifest(kind: Kind, manifest: Json) -> tuple[Problem, ...]:

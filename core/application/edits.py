@@ -19,7 +19,7 @@ def edit_restarts(app: Application, policy: Policy) -> bool:
     """Whether there is an edit, and a run for it to replace or repeat."""
     state = state_of(app)
     settled = state in FINISHED and not policy.edits_rerun_finished
-    return is_edited(app) and not (app.suspend or state in _UNSUBMITTED or settled)
+    return not (app.suspend or state in _UNSUBMITTED or settled) and is_edited(app)
 
 
 def is_edited(app: Application) -> bool:

@@ -196,7 +196,7 @@ def _starting(draft: Draft) -> Decision:
         reason = "waiting for the default sizes to be stored in the spec"
         return draft.blocked_on(Decision((sizes,), wait(LONGEST_POLL, reason)))
     run = next_run(app)
-    driver = unrecorded_driver(app, draft.observed.pods)
+    driver = unrecorded_driver(app, draft.observed)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
     if not first and not was_performed(draft.observed, live_list(app.meta, POD)):

@@ -1,12 +1,13 @@
 """`spark-submit` for another program: the objects of one run, with no JVM and no operator."""
 
 from msgspec import Struct
-from returns.result import Failure, Result
+from returns.result import Failure, Result, Success
 
-from stoker.core.api.application import Application, manifest_of
+from stoker.core.api.application import Application, manifest_of, spec_of
 from stoker.core.api.platform import Platform
+from stoker.core.api.spec_schemas import mistyped_in_spec
 from stoker.core.effects.steps import Create, create_of
-from stoker.core.kube.kinds import POD
+from stoker.core.kube.kinds import APPLICATION, POD
 from stoker.core.kube.objects import Meta, with_controller
 from stoker.core.kube.problems import Invalid, invalid
 from stoker.core.submission.plan import Attachment, Plan
@@ -41,7 +42,13 @@ def render(
     if not meta.namespace:
         return Failure(invalid("metadata.namespace", "is required, such as default"))
     ids = run_of(meta.uid or f"{meta.namespace}/{meta.name}", run, app.fingerprint)
-    return plan_run(manifest_of(app), ids, platform).map(_submission)
+    return plan_run(manifest_of(app), ids, platform).bind(lambda plan: _well_typed(app, plan))
+
+
+def _well_typed(app: Application, plan: Plan) -> Result[Submission, Invalid]:
+    """With no cluster, no CRD has checked the fields that rendering passes through unread."""
+    problems = mistyped_in_spec(APPLICATION, spec_of(app))
+    return Failure(Invalid(problems)) if problems else Success(_submission(plan))
 
 
 def _submission(plan: Plan) -> Submission:

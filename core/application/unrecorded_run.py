@@ -3,7 +3,6 @@
 A crash, a suspension or an edit can come between creating a run's objects and recording them.
 """
 
-from collections.abc import Iterable
 
 from stoker.core.api.application import Application, has_fingerprint, manifest_of
 from stoker.core.api.platform import Platform
@@ -29,14 +28,14 @@ def numbered_run(app: Application, number: int) -> Run:
     return run_of(app.meta.uid + app.status.ledger.salt, number, app.fingerprint)
 
 
-def unrecorded_driver(app: Application, pods: Iterable[Pod]) -> Pod | None:
+def unrecorded_driver(app: Application, observed: Observed) -> Pod | None:
     """The next run's driver, if it was created but is not in the status yet.
 
     One that started counts even if it is going or gone, or its work would be done twice.
     """
     drivers = [
         pod
-        for pod in pods
+        for pod in observed.pods
         if pod.meta.labels.role == labels.DRIVER
         and pod.meta.labels.submission_id == next_run(app).submission_id
         and is_owned_by(pod.meta, app.meta.uid)
@@ -47,13 +46,10 @@ def unrecorded_driver(app: Application, pods: Iterable[Pod]) -> Pod | None:
 
 def overtaken_driver(app: Application, observed: Observed) -> Pod | None:
     """The unrecorded driver, if the application has been suspended or edited since it was made."""
-    overtaken = [
-        pod
-        for pod in observed.pods
-        if pod.meta.labels.role == labels.DRIVER
-        and (app.suspend or not has_fingerprint(app, pod.meta.labels.fingerprint))
-    ]
-    return unrecorded_driver(app, overtaken)
+    driver = unrecorded_driver(app, observed)
+    if driver and (app.suspend or not has_fingerprint(app, driver.meta.labels.fingerprint)):
+        return driver
+    return None
 
 
 def unrecorded_objects(

@@ -50,7 +50,7 @@ def observe(
     """
     found: list[Any] = []
     for kind, documents in ((POD, pods), (SERVICE, services), (INGRESS, ingresses)):
-        if isinstance(documents, bytes | str | Mapping):
+        if isinstance(documents, bytes | str | Mapping) or not isinstance(documents, Iterable):
             return Failure(
                 invalid(kind.plural, "must be a list of objects, such as a list's items")
             )

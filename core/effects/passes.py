@@ -145,8 +145,11 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
 def _warned(this: Pass[S], warnings: Sequence[str]) -> Pass[S]:
     if not (warnings and isinstance(step := this.step, Create)):
         return this
-    about = f"{step.kind.kind} {step.name}"
-    events = (RecordEvent("Warning", "ApiServerWarning", f"{about}: {text}") for text in warnings)
+    about, texts = (
+        f"{step.kind.kind} {step.name}",
+        [warnings] if type(warnings) is str else warnings,
+    )
+    events = (RecordEvent("Warning", "ApiServerWarning", f"{about}: {text}") for text in texts)
     return replace(this, events=(*this.events, *events))
 
 

@@ -92,13 +92,13 @@ def reply_to(step: Step, code: int, body: bytes) -> Reply:
             return Refusal(code, PRUNED, message)
         return Answer(body)
     status = decode(body, _ApiStatus).value_or(_ApiStatus())
-    message = status.message or f"HTTP {code}"
+    message = status.message or (f"HTTP {code}" if code else "no response")
     if isinstance(step, INQUIRIES):
         # Nothing waits for one, so no failure of it is worth another pass.
         return Refusal(code, status.reason, message)
     match step, code:
-        case Read(kind) | ReadAll(kind), 404 if (
-            kind == POD and body and status.reason != "NotFound"
+        case Read(kind) | ReadAll(kind), 404 if kind == POD and (
+            isinstance(step, ReadAll) or (body and status.reason != "NotFound")
         ):
             # That is a proxy speaking. Other kinds get such a page when they are not installed.
             return Interruption(code, message)
@@ -153,7 +153,11 @@ def absorb(observed: Observed, replies: Iterable[tuple[Step, Reply]]) -> Observe
         elif isinstance(reply, Answer) and isinstance(step, Create | Read | ReadAll):
             learned = _learn(observed, step, reply.body)
             observed = learned.value_or(observed)
-            if not is_successful(learned):
+            if not is_successful(learned) and isinstance(step, Create):
+                # The object may well exist, and the next pass will find it.
+                del performed[key]
+                interrupted[key] = Interruption(200, f"unreadable response: {learned.failure()}")
+            elif not is_successful(learned):
                 # An answer that cannot be read must never pass for "there is nothing".
                 performed[key] = Refusal(200, UNREADABLE, str(learned.failure()))
     return structs.replace(observed, performed=performed, interrupted=interrupted)

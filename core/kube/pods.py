@@ -223,6 +223,7 @@ def _narrow(wire: _Pod) -> Pod:
     limited = {name: c for name, c in specs.items() if c.resources and c.resources.limits}
     states = {container.name: container.state for container in status.container_statuses}
     conditions = {(c.type, c.status): Cause(c.reason, c.message) for c in status.conditions}
+    inits = bool(status.init_container_statuses)
     return Pod(
         meta=compact(wire.metadata),
         phase=shared(status.phase),
@@ -239,7 +240,7 @@ def _narrow(wire: _Pod) -> Pod:
         start_time=status.start_time,
         cause=Cause(status.reason, status.message) if status.reason or status.message else None,
         obstacle=conditions.get(("PodScheduled", "False"))
-        or _failing_sidecar(spec, status)
+        or (_failing_sidecar(spec, status) if inits else None)
         or _stuck_container(status),
         disruption=conditions.get(("DisruptionTarget", "True")),
         asked_to_stop=_asked_to_stop(wire.metadata, status),
@@ -249,8 +250,8 @@ def _narrow(wire: _Pod) -> Pod:
         and conditions["Ready", "False"].reason not in _UNREADY
         and ("ContainersReady", "False") not in conditions,
         resize_pending=conditions.get(("PodResizePending", "True")),
-        failed_init=_failed_init(spec, status),
-        awaited_init=_awaited_init(status),
+        failed_init=_failed_init(spec, status) if inits else None,
+        awaited_init=_awaited_init(status) if inits else "",
         awaits_kubelet=("PodScheduled", "True") in conditions and _nothing_has_started(status),
     )
 

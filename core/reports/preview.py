@@ -17,14 +17,14 @@ from stoker.core.api.schedule import (
     decode_schedule,
     zone_name,
 )
-from stoker.core.api.spec_schemas import spec_schema, unknown_in_manifest
+from stoker.core.api.spec_schemas import mistyped_in_spec, unknown_in_manifest
 from stoker.core.api.validation import without_nulls
 from stoker.core.application.policy import Policy, annotated, policy_for
 from stoker.core.application.standalone_run import render
 from stoker.core.connect.render import render_connect
 from stoker.core.kube.kinds import APPLICATION, CONNECT, SCHEDULE, Json, Kind
 from stoker.core.kube.problems import Invalid, Problem
-from stoker.core.kube.schemas import hint, mistyped
+from stoker.core.kube.schemas import hint
 from stoker.core.schedule.check import check_schedule
 from stoker.core.schedule.runs import run_for
 from stoker.core.submission.shapes import shape_problems
@@ -106,7 +106,7 @@ def preview(
 
 def _well_typed(kind: Kind, spec: object, seen: Preview) -> Result[Preview, Invalid]:
     """The API server also checks the fields that rendering passes through unread."""
-    problems = tuple(mistyped(without_nulls(spec), spec_schema(kind), "spec"))
+    problems = mistyped_in_spec(kind, spec)
     return Failure(Invalid(problems)) if problems else Success(seen)
 
 

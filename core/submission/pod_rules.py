@@ -8,16 +8,20 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, ValidationError, convert, json
+from returns.pipeline import is_successful
 
+from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.quantities import parse_quantity
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 from stoker.core.kube.schemas import kubernetes_schema
 from stoker.core.submission.run_ids import Run, without_ids
 from stoker.core.submission.spark.settings import (
     DNS_LABEL,
     LABEL_KEY,
     LABEL_VALUE,
+    OBJECT_NAME,
     PORT,
     Form,
     matching,
@@ -44,6 +48,7 @@ _SUB_PATH = Form(
 _CHOICES = {
     "effect": one_of("NoSchedule", "PreferNoSchedule", "NoExecute"),
     "imagePullPolicy": one_of("Always", "IfNotPresent", "Never"),
+    "mountPropagation": one_of("None", "HostToContainer", "Bidirectional"),
     "operator": one_of("Equal", "Exists", "Lt", "Gt"),
     "protocol": PROTOCOL,
     "subPath": _SUB_PATH,
@@ -51,6 +56,9 @@ _CHOICES = {
 _MATCH = one_of("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
 _SOURCES = kubernetes_schema("Volume")["properties"].keys() - {"name"}
 _GIVEN = Form(bool, "given")
+_DATA_KEY = matching(
+    r"(?!\.\Z|\.\.)[-._a-zA-Z0-9]{1,253}", "a key of letters, digits, '-', '_' and '.'"
+)
 _HOST_PATHS = (
     "DirectoryOrCreate",
     "Directory",
@@ -67,7 +75,7 @@ _POD_FIELD = matching(
 )
 _SOURCE_FIELDS = {
     "configMap": {"name": _GIVEN},
-    "configMapKeyRef": {"key": _GIVEN},
+    "configMapKeyRef": {"name": OBJECT_NAME, "key": _DATA_KEY},
     "emptyDir": {
         "sizeLimit": Form(lambda text: _QUANTITY.accepts(text or "0"), _QUANTITY.expected)
     },
@@ -75,7 +83,7 @@ _SOURCE_FIELDS = {
     "hostPath": {"path": _GIVEN, "type": one_of("", *_HOST_PATHS)},
     "persistentVolumeClaim": {"claimName": _GIVEN},
     "secret": {"secretName": _GIVEN},
-    "secretKeyRef": {"key": _GIVEN},
+    "secretKeyRef": {"name": OBJECT_NAME, "key": _DATA_KEY},
 }
 _ONLY_IN_SIDECARS = ("lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
 
@@ -85,6 +93,7 @@ class _Part(Struct, rename="camel"):
 
     name: str = ""
     mount_path: str = ""
+    mount_propagation: str = ""
     sub_path: str = ""
     protocol: str = ""
     operator: str = ""
@@ -115,18 +124,20 @@ class _Pod(Struct, rename="camel"):
     node_selector: dict[str, str] = {}
 
 
-def is_sound(pod: Json, run: Run) -> bool:
-    """Whether `pod_problems` finds nothing in the spec of one of this run's pods."""
+def is_plainly_sound(pod: Json, run: Run) -> bool:
+    """A quick test of the spec of one of this run's pods. If it passes, so will `pod_problems`."""
     containers = [each | {"args": None} for each in pod["containers"]]
-    return _remembered(without_ids(json.encode(pod | {"containers": containers}), run))
+    text = without_ids(json.encode(pod | {"containers": containers}), run)
+    return text is not None and len(text) <= LARGEST_REMEMBERED and _remembered(text)
 
 
-def _is_sound(pod: bytes) -> bool:
-    return not any(pod_problems(json.decode(pod), places_in({}), ""))
+def _is_sound(text: bytes) -> bool:
+    pod = decode(text, Json)
+    return is_successful(pod) and not any(pod_problems(pod.unwrap(), places_in({}), ""))
 
 
-# Less their arguments and IDs, which break no rule, a cluster's pods have few different specs.
-_remembered = lru_cache(maxsize=32)(_is_sound)
+# Less their arguments and IDs, a cluster's pods have few different specs.
+_remembered = lru_cache(maxsize=64)(_is_sound)
 
 
 def pod_problems(pod: Json, where: Where, path: str) -> Iterator[Problem]:
@@ -186,7 +197,7 @@ def _container_problems(
     def parts(field: str) -> list[tuple[Json, str]]:
         return [(each, where(each) or path) for each in container.get(field, ())]
 
-    mounts = parts("volumeMounts")
+    mounts, security = parts("volumeMounts"), container.get("securityContext", {})
     yield from mismatch(f"{path}.name", container.get("name", ""), DNS_LABEL)
     yield from _choices(container, path)
     if not container.get("image"):
@@ -199,6 +210,8 @@ def _container_problems(
         yield from mismatch(f"{place}.mountPath", mount.get("mountPath", ""), _GIVEN)
         if mount.get("subPath") and mount.get("subPathExpr"):
             yield Problem(f"{place}.subPath", "cannot be combined with subPathExpr")
+        if mount.get("mountPropagation") == "Bidirectional" and not security.get("privileged"):
+            yield Problem(f"{place}.mountPropagation", "Bidirectional needs a privileged container")
     yield from _repeated(container.get("volumeMounts", ()), "mountPath", where, path)
     for variable, place in parts("env"):
         yield from _variable_problems(variable, place)
@@ -206,11 +219,10 @@ def _container_problems(
         yield from _choices(port, place)
         yield from mismatch(f"{place}.containerPort", str(port.get("containerPort", "")), PORT)
         yield from mismatch(f"{place}.name", port.get("name") or "unnamed", PORT_NAME)
-    yield from _repeated(container.get("ports", ()), "name", where, path)
+    yield from _repeated(container.get("ports", ()), "name", where, f"{path}.ports")
     # The Spark container has no place of its own, and only a template can give it resources.
     own = where(container) or f"{path.removesuffix('.template')}.template.spec.containers[*]"
     yield from _resource_problems(container.get("resources", {}), f"{own}.resources")
-    security = container.get("securityContext", {})
     if security.get("privileged") and security.get("allowPrivilegeEscalation") is False:
         place = where(security) or f"{path}.securityContext"
         yield Problem(f"{place}.privileged", "cannot go with allowPrivilegeEscalation: false")

@@ -10,7 +10,7 @@ from stoker.core.kube.problems import Problem
 from stoker.core.kube.schemas import QUOTED_KEY
 from stoker.core.submission.conf import origins, roles_of, scratch_volumes
 from stoker.core.submission.ignored import ignored_conf, ignored_fields
-from stoker.core.submission.pod_rules import Where, is_sound, places_in, pod_problems
+from stoker.core.submission.pod_rules import Where, is_plainly_sound, places_in, pod_problems
 from stoker.core.submission.run_ids import Run
 from stoker.core.submission.sizing import (
     limit_is_in_mebibytes,
@@ -89,9 +89,9 @@ def whole_pod_problems(
         for key, value in marks.items():
             path = f"spec.{role}.template.metadata.labels[{key[:QUOTED_KEY]}]"
             yield from (*mismatch(path, key, LABEL_KEY), *mismatch(path, value, LABEL_VALUE))
-    if not is_sound(driver["spec"], run):
+    if not is_plainly_sound(driver["spec"], run):
         yield from pod_problems(driver["spec"], _places(spec), "spec.driver")
-    if makes_executors(conf) and not is_sound(executor["spec"], run):
+    if makes_executors(conf) and not is_plainly_sound(executor["spec"], run):
         yield from pod_problems(executor["spec"], _places(spec), "spec.executor")
 
 

@@ -37,10 +37,17 @@ ANY_RUN = run_of("", 1, "")
 """Stands in where it does not matter which run it is."""
 
 
-def without_ids(text: bytes, run: Run) -> bytes:
-    """The text with the IDs of `ANY_RUN`, which have the same form, in place of this run's."""
-    return (
-        text.replace(run.submission_id.encode(), ANY_RUN.submission_id.encode())
-        .replace(run.application_id.encode(), ANY_RUN.application_id.encode())
-        .replace(run.token.encode(), ANY_RUN.token.encode())
-    )
+def without_ids(text: bytes, run: Run) -> bytes | None:
+    """The text with the IDs of `ANY_RUN`, which have the same form, in place of this run's.
+
+    None if it has one of those already, since names that differed could then become equal.
+    """
+    for own, other in (
+        (run.submission_id, ANY_RUN.submission_id),
+        (run.application_id, ANY_RUN.application_id),
+        (run.token, ANY_RUN.token),
+    ):
+        if other.encode() in text:
+            return None
+        text = text.replace(own.encode(), other.encode())
+    return text

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert, json
-from returns.result import Failure, Result, Success
+from msgspec import Struct, ValidationError, convert
+from returns.result import Failure, Result
 
 from stoker.core.api.application import Manifest
 from stoker.core.api.spec import Spec
 from stoker.core.api.spec_schemas import unknown_key_warnings
 from stoker.core.api.validation import decode_checked
+from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import APPLICATION, Json
 from stoker.core.kube.problems import Invalid, Problem
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 from stoker.core.submission.conf import roles_of
 
 
@@ -117,14 +119,15 @@ class ReadSpec(Struct, frozen=True):
 
 def read_spec(manifest: Manifest) -> Result[ReadSpec, Invalid]:
     """The manifest's spec, or why rendering could not read it."""
-    return _remembered(manifest.spec)
+    return (_remembered if len(manifest.spec) <= LARGEST_REMEMBERED else _read)(manifest.spec)
 
 
 def _read(text: bytes) -> Result[ReadSpec, Invalid]:
     def of_shape(spec: Spec) -> Result[ReadSpec, Invalid]:
         if problems := tuple(misshapen(spec)):
             return Failure(Invalid(problems))
-        return Success(ReadSpec(spec, unknown_key_warnings(APPLICATION, json.decode(text))))
+        plain = decode(text, Json)
+        return plain.map(lambda given: ReadSpec(spec, unknown_key_warnings(APPLICATION, given)))
 
     return decode_checked(text, Spec).bind(of_shape)
 

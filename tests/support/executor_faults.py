@@ -17,6 +17,15 @@ def requiring(*expressions):
     return {"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}}
 
 
+def from_key(source, **reference):
+    return {"env": [{"name": "A", "valueFrom": {source: reference}}]}
+
+
+def mounting(propagation, **fields):
+    mount = {"name": CONF, "mountPath": "/a", "mountPropagation": propagation}
+    return sidecar(volumeMounts=[mount], **fields)
+
+
 PROBE = {"exec": {"command": ["true"]}}
 FROM_NAME = {"fieldRef": {"fieldPath": "metadata.name"}}
 CONF = "spark-conf-volume-exec"
@@ -36,6 +45,12 @@ REFUSED_PODS = {
     "empty source": {"env": [{"name": "A", "valueFrom": {}}]},
     "key with no name": {"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "a"}}}]},
     "map's key": {"env": [{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "a"}}}]},
+    "Secret's name": from_key("secretKeyRef", name="S_", key="a"),
+    "Secret's key": from_key("secretKeyRef", name="a", key="a/b"),
+    "map with no name": from_key("configMapKeyRef", key="a"),
+    "key that is a path": from_key("configMapKeyRef", name="a", key="..a"),
+    "propagation": mounting("Shared"),
+    "propagation with no privilege": mounting("Bidirectional"),
     "pod's field": {"env": [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "spec.node"}}}]},
     "no mount path": sidecar(volumeMounts=[{"name": CONF, "mountPath": ""}]),
     "two sub-paths": sidecar(
@@ -76,7 +91,10 @@ REFUSED_PODS = {
     },
 }
 FINE = {
-    "env": [{"name": "a.b c", "value": "", "valueFrom": FROM_NAME}],
+    "env": [
+        {"name": "a.b c", "value": "", "valueFrom": FROM_NAME},
+        *from_key("secretKeyRef", name="a.b-c", key=".A_b-0")["env"],
+    ],
     "securityContext": {"privileged": True},
     "initContainers": [helper(name="native", restartPolicy="Always", readinessProbe=PROBE)],
     "tolerations": [
@@ -92,6 +110,9 @@ FINE = {
             "requests": {GPU: 1, "cpu": 1, "memory": "1Gi"},
             "limits": {GPU: "1", "cpu": "1"},
         },
-        volumeMounts=[{"name": CONF, "mountPath": "/a", "subPath": "..a"}],
+        volumeMounts=[
+            {"name": CONF, "mountPath": "/a", "subPath": "..a", "mountPropagation": "None"},
+            {"name": CONF, "mountPath": "/b", "mountPropagation": "HostToContainer"},
+        ],
     ),
 }

@@ -30,7 +30,7 @@ def _line_starts(keys: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 # Applications differ in their values more than in their keys.
-_remembered = lru_cache(maxsize=32)(_line_starts)
+_remembered = lru_cache(maxsize=8)(_line_starts)
 
 
 def read_properties(text: str) -> dict[str, str]:

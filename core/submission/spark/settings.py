@@ -214,7 +214,7 @@ def _members(keys: tuple[str, ...]) -> list[tuple[str, str, str]]:
 
 
 # A submission asks four times, and applications differ in their values more than in their keys.
-_remembered = lru_cache(maxsize=32)(_members)
+_remembered = lru_cache(maxsize=8)(_members)
 
 
 def expanded(conf: Conf) -> Conf:

@@ -59,3 +59,10 @@ def test_problems_name_their_fields_and_warnings_are_kept():
     )
     (warning,) = core.render(app(driver={"gpu": {"quantity": 1, "name": ""}})).unwrap().warnings
     assert warning.startswith("spec.driver.gpu: has no effect")
+
+
+def test_a_type_that_only_the_crd_would_check_is_refused():
+    mount = {"name": "data", "mountPath": "/data", "readOnly": "true"}
+    job = app(volumes=[{"name": "data", "emptyDir": {}}], driver={"volumeMounts": [mount]})
+    problem = "spec.driver.volumeMounts[0].readOnly: must be true or false"
+    assert str(core.render(job).failure()) == problem

@@ -97,7 +97,9 @@ def test_what_to_dict_makes_is_refused_with_the_cure(read, serialize):
     assert "sanitize_for_serialization" in str(read(model().to_dict(serialize)).failure())
 
 
-@pytest.mark.parametrize("whole", [{"items": []}, b'{"items": []}', '{"items": []}'])
+@pytest.mark.parametrize(
+    "whole", [{"items": []}, b'{"items": []}', '{"items": []}', client.V1PodList(items=[]), None]
+)
 def test_a_whole_list_response_is_not_taken_for_its_items(whole):
     assert (
         str(core.observe(whole).failure())

@@ -274,3 +274,18 @@ def test_the_api_servers_warnings_about_a_new_object_become_events():
         "Warning ApiServerWarning: Pod b: one",
         "Warning ApiServerWarning: Pod b: two",
     ]
+
+
+def test_one_warning_given_as_text_is_one_event():
+    this = begun(always(core.Create(POD, "b", {"metadata": {}})))
+    this = this.receive(201, json.encode(driver(name="b")), warnings="be careful")
+    assert list(map(line, this.events)) == ["Warning ApiServerWarning: Pod b: be careful"]
+
+
+@pytest.mark.parametrize("body", [b'{"metadata":{"name":"job-dr', b"{}", b"<html>"])
+def test_a_driver_whose_creation_is_answered_unreadably_is_not_taken_for_refused(body):
+    this, lines = driven(begun(core.decider()), (201, body))
+    assert lines == ["create Pod job-driver"]
+    assert (type(this.failure), this.failure.code) == (core.Interruption, 200)
+    assert this.failure.message.startswith("unreadable response: ")
+    assert isinstance(this.wake, core.Wait)

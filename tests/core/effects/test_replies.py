@@ -66,13 +66,13 @@ def test_no_name_leads_out_of_its_collection(name, segment):
     [
         ([CREATE, DELETE, READ], [200, 299], Answer),
         ([DELETE], [404, 409], Answer),
-        ([READ, LIST], [404], Answer),
+        ([READ, ReadAll(SERVICE, "a", "b")], [404], Answer),
         (
             [CREATE, READ, WRITE],
             [0, 199, 300, 399, 401, 408, 409, 410, 429, 500, 504],
             Interruption,
         ),
-        ([WRITE, PATCH], [404], Interruption),
+        ([WRITE, PATCH, LIST], [404], Interruption),
         ([CREATE, DELETE, READ, WRITE], [400, 403, 422, 499], Refusal),
         ([CREATE, Patch(POD, "a", {})], [404], Refusal),
     ],
@@ -82,7 +82,8 @@ def test_what_a_response_means(steps, codes, meaning):
         for code in codes:
             reply = reply_to(step, code, b"" if code == 404 else b"<html>")
             assert type(reply) is meaning
-            assert meaning is Answer or (reply.code, reply.message) == (code, f"HTTP {code}")
+            words = f"HTTP {code}" if code else "no response"
+            assert meaning is Answer or (reply.code, reply.message) == (code, words)
 
 
 def test_a_refusal_keeps_the_servers_words():

@@ -57,7 +57,7 @@ sources: ['spec.volumes[0].configMap.name: must be given, not ''''', 'spec.volum
   'spec.volumes[2].hostPath.path: must be given, not ''''', 'spec.volumes[2].hostPath.type: must be one of '''', ''DirectoryOrCreate'', ''Directory'', ''FileOrCreate'',
     ''File'', ''Socket'', ''CharDevice'', ''BlockDevice'', not ''directory''', 'spec.volumes[3].persistentVolumeClaim.claimName: must be given, not ''''',
   'spec.volumes[4].secret.secretName: must be given, not ''''']
-Spark's port: ['spec.executor: name ''blockmanager'' is used twice in one pod']
+Spark's port: ['spec.executor.ports: name ''blockmanager'' is used twice in one pod']
 template's limit: ['spec.executor.template.spec.containers[*].resources.limits[cpu]: must be at least the request, 4']
 template's label: ['spec.executor.template.metadata.labels[a b]: must be a key such as team or example.com/team, not ''a b''', 'spec.executor.template.metadata.labels[a
     b]: must be at most 63 letters, digits, ''-'', ''_'' and ''.'', with a letter or digit at each end, not ''c d''']
@@ -73,9 +73,17 @@ more than the most: ['spec.sparkConf[spark.dynamicAllocation.minExecutors]: must
 off-heap: ['spec.sparkConf[spark.memory.offHeap.size]: is required with spark.memory.offHeap.enabled, such as 1g']
 task's device: ['spec.sparkConf[spark.task.resource.gpu.amount]: needs spark.executor.resource.gpu.amount as well']
 batch: ['spec.sparkConf[spark.kubernetes.allocation.batch.size]: must be a whole number above 0, such as 2, not ''0''']
-key with no name: ['spec.executor.env[0].valueFrom.secretKeyRef.key: must be given, not ''''']
-map's key: ['spec.executor.env[0].valueFrom.configMapKeyRef.key: must be given, not ''''']
+key with no name: ['spec.executor.env[0].valueFrom.secretKeyRef.key: must be a key of letters, digits, ''-'', ''_'' and ''.'', not ''''']
+map's key: ['spec.executor.env[0].valueFrom.configMapKeyRef.key: must be a key of letters, digits, ''-'', ''_'' and ''.'', not ''''']
 pod's field: ['spec.executor.env[0].valueFrom.fieldRef.fieldPath: must be a field such as metadata.name or spec.nodeName, not ''spec.node''']
 no mount path: ['spec.executor.sidecars[0].volumeMounts[0].mountPath: must be given, not ''''']
 two sub-paths: ['spec.executor.sidecars[0].volumeMounts[0].subPath: cannot be combined with subPathExpr']
 no topology: ['spec.executor.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey: must be given, not ''''']
+Secret's name: ['spec.executor.env[0].valueFrom.secretKeyRef.name: must be a name of at most 253 lower-case letters, digits, ''-'' and ''.'', such as my-name,
+    not ''S_''']
+Secret's key: ['spec.executor.env[0].valueFrom.secretKeyRef.key: must be a key of letters, digits, ''-'', ''_'' and ''.'', not ''a/b''']
+map with no name: ['spec.executor.env[0].valueFrom.configMapKeyRef.name: must be a name of at most 253 lower-case letters, digits, ''-'' and ''.'', such
+    as my-name, not ''''']
+key that is a path: ['spec.executor.env[0].valueFrom.configMapKeyRef.key: must be a key of letters, digits, ''-'', ''_'' and ''.'', not ''..a''']
+propagation: ['spec.executor.sidecars[0].volumeMounts[0].mountPropagation: must be one of ''None'', ''HostToContainer'', ''Bidirectional'', not ''Shared''']
+propagation with no privilege: ['spec.executor.sidecars[0].volumeMounts[0].mountPropagation: Bidirectional needs a privileged container']

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.submission.rendering import problems
-from tests.support.executor_faults import FINE, REFUSED_PODS
+from tests.support.executor_faults import FINE, REFUSED_PODS, mounting
 from tests.support.goldens import assert_golden
 
 K8S = "spark.kubernetes."
@@ -125,3 +125,7 @@ def test_the_field_is_named(case):
 )
 def test_what_is_just_allowed(spec):
     assert problems(**spec) == []
+
+
+def test_a_privileged_container_may_propagate_mounts_both_ways():
+    assert problems(executor=mounting("Bidirectional", securityContext={"privileged": True})) == []

@@ -1,13 +1,17 @@
 """What is remembered of one application spares work for the next, and never changes its result."""
 
 import pytest
+from msgspec import structs
 
+from stoker.core.api import application
 from stoker.core.api.application import manifest_of
 from stoker.core.api.platform import Platform
-from stoker.core.submission import pod_rules
-from stoker.core.submission.render import plan_run
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
+from stoker.core.submission import pod_rules, shapes
+from stoker.core.submission.render import plan_run, validate
 from stoker.core.submission.run_ids import ANY_RUN, run_of, without_ids
 from tests.core.submission.rendering import plan, problems, properties
+from tests.core.submission.spark.submissions import RUN
 from tests.support.builders import app
 
 
@@ -43,3 +47,36 @@ def test_applications_with_the_same_keys_keep_their_own_values():
         made = plan(sparkConf={"spark.kubernetes.driver.label.team": team})
         assert made.driver["metadata"]["labels"]["team"] == team
         assert properties(made)["spark.kubernetes.driver.label.team"] == team
+
+
+def test_a_name_with_the_stand_ins_id_is_not_taken_for_one_with_the_runs():
+    mount = {"name": f"v{ANY_RUN.token}", "mountPath": "/a"}
+    job = app(
+        driver={
+            "template": {"spec": {"volumes": [{"name": f"v{RUN.token}", "emptyDir": {}}]}},
+            "sidecars": [{"name": "helper", "image": "busybox", "volumeMounts": [mount]}],
+        }
+    )
+    assert "must name a volume" in str(plan_run(manifest_of(job), RUN, Platform()).failure())
+
+
+def test_an_escape_that_reads_as_the_start_of_an_id_is_kept():
+    run = structs.replace(RUN, token="b" + RUN.token[1:])
+    job = app(driver={"env": [{"name": "A", "value": "\b" + run.token[1:]}]})
+    driver = plan_run(manifest_of(job), run, Platform()).unwrap().driver
+    assert driver["spec"]["containers"][0]["env"][-1]["value"] == "\b" + run.token[1:]
+
+
+def test_a_number_that_no_float_holds_is_a_problem():
+    manifest = manifest_of(app())
+    huge = structs.replace(manifest, spec=manifest.spec[:-1] + b',"other":1e999}')
+    assert "out of range" in str(validate(huge, Platform())[0])
+
+
+def test_a_large_spec_is_not_kept():
+    caches = [module._remembered for module in (application, shapes, pod_rules)]
+    for cache in caches:
+        cache.cache_clear()
+    role = {"env": [{"name": "A", "value": "a" * LARGEST_REMEMBERED}]}
+    assert problems(driver=role, executor=role) == []
+    assert [cache.cache_info().currsize for cache in caches] == [0, 0, 0]
