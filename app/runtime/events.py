@@ -4,11 +4,10 @@ import random
 from collections import Counter, OrderedDict, deque
 from datetime import datetime
 
-import anyio
 import structlog
-from anyio.abc import TaskGroup
 
 from stoker.app.runtime.ports import Clock, Meter, Steps
+from stoker.app.runtime.task_pool import TaskPool
 from stoker.core.effects.backoff import backoff
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import Kind
@@ -39,8 +38,7 @@ class Events:
         self._lines: dict[str, deque[tuple[Kind, Meta, RecordEvent, datetime]]] = {}
         self._queued = 0
         self._senders: Counter[str] = Counter()
-        self._tasks: TaskGroup | None = None
-        self._closed = anyio.Event()
+        self._pool = TaskPool(self._send_all)
 
     def record(self, kind: Kind, subject: Meta, event: RecordEvent) -> None:
         """Queue the event, unless it is a repeat or there are too many."""
@@ -61,28 +59,17 @@ class Events:
         self._recent[topic] = since, (*said, hash(event))
         self._lines.setdefault(namespace, deque()).append((kind, subject, event, self._clock.now()))
         self._queued += 1
-        self._add_sender(namespace)
+        if self._senders[namespace] < (_SENDERS if len(self._senders) <= _SENDERS else 1):
+            self._senders[namespace] += 1
+            self._pool.start(namespace)
 
     def close(self) -> None:
         """Take no more events, so that `run` ends once it has sent those it has."""
-        self._closed.set()
+        self._pool.close()
 
     async def run(self) -> None:
         """Send events until closed."""
-        async with anyio.create_task_group() as self._tasks:
-            try:
-                for namespace in self._lines:
-                    self._add_sender(namespace)
-                await self._closed.wait()
-            finally:
-                self._tasks = None
-
-    def _add_sender(self, namespace: str) -> None:
-        most = _SENDERS if len(self._senders) <= _SENDERS else 1
-        # A sender that is at work takes the next event for less than a new one would cost.
-        if self._tasks and self._senders[namespace] < min(most, len(self._lines[namespace])):
-            self._senders[namespace] += 1
-            self._tasks.start_soon(self._send_all, namespace)
+        await self._pool.run()
 
     async def _send_all(self, namespace: str) -> None:
         line = self._lines[namespace]

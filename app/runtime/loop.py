@@ -17,6 +17,7 @@ from stoker.app.runtime.reconciler import (
     Surroundings,
 )
 from stoker.app.runtime.store import Unreadable
+from stoker.app.runtime.task_pool import TaskPool
 from stoker.app.runtime.work_queue import Lane, WorkQueue
 from stoker.core.application.queue_priority import may_coalesce
 from stoker.core.effects.steps import UNANSWERED, Wait
@@ -58,12 +59,13 @@ class Loop:
 
     async def run(self) -> None:
         """Work until `finish` is called and the last pass has ended, or until cancelled."""
-        world = self._world
+        world, workers = self._world, TaskPool(self._work)
         self.survey_all()
         async with anyio.create_task_group() as background:
             background.start_soon(world.events.run)
             try:
-                async with anyio.create_task_group() as workers:
+                async with anyio.create_task_group() as passes:
+                    passes.start_soon(workers.run)
                     with self._taking:
                         async with anyio.create_task_group() as callers:
                             callers.start_soon(world.limiter.run, self._call_back)
@@ -71,7 +73,8 @@ class Loop:
                             while True:
                                 key, lane, waited = await self._queue.take()
                                 world.meter.queued(lane.name.lower(), waited)
-                                workers.start_soon(self._work, key)
+                                workers.start(key)
+                    workers.close()
             finally:
                 world.events.close()
 

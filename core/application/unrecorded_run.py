@@ -3,7 +3,6 @@
 A crash, a suspension or an edit can come between creating a run's objects and recording them.
 """
 
-
 from stoker.core.api.application import Application, has_fingerprint, manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Made

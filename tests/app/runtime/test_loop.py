@@ -288,3 +288,15 @@ async def test_an_event_that_was_lost_on_its_way_is_sent_again_by_a_later_pass(c
     async with rig.running():
         await anyio.sleep(10)
     assert len(rig.events) == tries
+
+
+@in_virtual_time
+async def test_an_event_does_not_wait_behind_one_that_hangs():
+    rig = Rig(lambda subject: Decision((RecordEvent("Normal", "Said", ""),), AtRest()))
+    rig.event_latency = lambda subject: 30 if subject.name == "job" else 0
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(1)
+        rig.put("other")
+        await anyio.sleep(1)
+        assert rig.events == [("other", "Said", "")]
