@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 import prometheus_client as prometheus
 from msgspec import Struct
 from msgspec.structs import replace
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from stoker.core.api.application import Application, state_of
@@ -82,7 +82,7 @@ class Metrics(Collector):
         self._registry = prometheus.CollectorRegistry()
         self._registry.register(self)
         prometheus.ProcessCollector(registry=self._registry)
-        self._calls = self._counter("api_requests", "Calls to the API server.", "method", "code")
+        self._calls: Counter[tuple[str, int]] = Counter()
         self._passes = self._counter("passes", "Passes over an object.", "kind", "result")
         self._runs = self._counter("runs", "Runs that have ended.", "outcome")
         self._failures = self._counter("run_failures", "Runs that have failed.", "cause")
@@ -104,7 +104,7 @@ class Metrics(Collector):
         self._waits = self._histogram("queue_wait", "Time from a change to its pass.", "lane")
         self._durations = self._histogram("pass_duration", "Time that a pass took.", "kind")
         # Finding a series by its labels takes longer than counting in it.
-        self._call_series, self._pass_series = cache(self._calls.labels), cache(self._passes.labels)
+        self._pass_series = cache(self._passes.labels)
         self._wait_series = cache(self._waits.labels)
         self._duration_series = cache(self._durations.labels)
         self._labels = list(dict.fromkeys(map(_name, kubeflow.labels))) if kubeflow else []
@@ -120,7 +120,7 @@ class Metrics(Collector):
 
     def called(self, method: str, code: int) -> None:
         """The API server answered, or with code 0 did not."""
-        self._call_series(method, code).inc()
+        self._calls[method, code] += 1
 
     def restarted_watch(self, kind: str, reason: str) -> None:
         """A watch ended before its time."""
@@ -179,7 +179,12 @@ class Metrics(Collector):
                 (count.labels(*values) if values else count).inc()
 
     def collect(self) -> Iterator[Metric]:
-        """The gauges."""
+        """The gauges, and the one count that is too frequent for a counter's lock."""
+        text, labels = "Calls to the API server.", ["method", "code"]
+        calls = CounterMetricFamily("stoker_api_requests", text, labels=labels)
+        for (method, code), count in self._calls.items():
+            calls.add_metric([method, str(code)], count)
+        yield calls
         seen = self._snapshot()
         apps = [each for each in seen.subjects if isinstance(each, Application)]
         counted = census(apps, seen.now)

@@ -1,8 +1,8 @@
 """Following applications to their end: their states, their logs and their verdicts."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from itertools import count
 from typing import NoReturn
 
@@ -156,10 +156,17 @@ async def started(
     return source if source and phase_of(*source) is not Phase.PENDING else None
 
 
+def open_log(
+    session: Session, pod: Pod, container: str, **query: str
+) -> AbstractAsyncContextManager[AsyncIterator[bytes]]:
+    """The chunks of the container's log. Raises ApiError."""
+    path = path_of(POD, pod.meta.namespace, pod.meta.name, "log")
+    return session.api.stream(path, query={"container": container, **query})
+
+
 async def copy_log(session: Session, pod: Pod, container: str, sink: Sink, **query: str) -> None:
     """Pass the container's log on as it comes. Raises ApiError."""
-    path = path_of(POD, pod.meta.namespace, pod.meta.name, "log")
-    async with session.api.stream(path, query={"container": container, **query}) as chunks:
+    async with open_log(session, pod, container, **query) as chunks:
         async for chunk in chunks:
             sink(chunk)
 

@@ -8,12 +8,12 @@ from aiohttp import web
 from msgspec import json
 
 from stoker.adapters.kubernetes.client import ApiError
-from stoker.app.cli.following import started
+from stoker.app.cli.following import open_log, started
 from stoker.app.cli.session import Refused
 from stoker.app.ui.notices import Notice
 from stoker.app.ui.visit import Visit
-from stoker.core.effects.http import LOG_BYTES, path_of
-from stoker.core.kube.kinds import APPLICATION, POD
+from stoker.core.effects.http import LOG_BYTES
+from stoker.core.kube.kinds import APPLICATION
 from stoker.core.reports.error_line import error_line
 from stoker.core.reports.masking import masked_lines
 
@@ -85,6 +85,5 @@ async def _open(
     if found is None:
         raise Notice(404, "No log", "There is no log: no driver has started, or its pod is gone.")
     pod, container = found
-    path = path_of(POD, pod.meta.namespace, pod.meta.name, "log")
-    stream = visit.session.api.stream(path, query={"container": container, **query})
+    stream = open_log(visit.session, pod, container, **query)
     return f"{pod.meta.name}, container {container}", stream
