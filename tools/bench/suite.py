@@ -33,6 +33,7 @@ PARTS = (
 
 class Size(NamedTuple):
     burst: int = 1000
+    bursts: int = 9
     rounds: int = 3
     spark_submits: int = 6
     applications: int = 6000
@@ -48,14 +49,15 @@ class Size(NamedTuple):
 
 
 QUICK = Size(
-    20,
-    1,
-    1,
-    20,
-    1,
-    30,
-    5,
-    2000,
+    burst=20,
+    bursts=1,
+    rounds=1,
+    spark_submits=1,
+    applications=20,
+    idle_seconds=1,
+    executors=30,
+    probes=5,
+    events=2000,
     spec_bytes=10_000,
     hung_reruns=10,
     hung_seconds=3,
@@ -93,7 +95,7 @@ async def measure(size, parts, command=STOKER):
         "size": size._asdict(),
     }
     if "burst" in parts:
-        rounds = [await _round(number, command, size.burst) for number in range(size.rounds)]
+        rounds = [await _round(number, command, size.burst) for number in range(size.bursts)]
         for title in rounds[0]:
             runs = [each[title] for each in rounds]
             middle = sorted(runs, key=lambda run: run["per_second"])[len(runs) // 2]
