@@ -14,7 +14,8 @@ from stoker.core.kube.kinds import APPLICATION, EVENT
 from tools.bench.arena import arena, cpu_seconds, each, megabytes, names
 from tools.bench.submission import latencies
 
-_TURN_SECONDS = 2
+_PAUSE_SECONDS = 2
+"""The other contenders' turns together. After 3 s, Stoker gives up on calls that were under way."""
 _PROBES_PER_TURN = 5
 
 
@@ -36,11 +37,11 @@ class _Contender:
         # The events count too, or putting them off would pass for speed.
         return self.jobs <= self.announced.keys() and self.jobs <= self.submitted.keys()
 
-    async def take_turn(self):
+    async def take_turn(self, seconds):
         started = time.monotonic()
         self.process.signal(signal.SIGCONT)
         with suppress(TimeoutError):
-            await self.site.until(self.is_done, timeout=_TURN_SECONDS)
+            await self.site.until(self.is_done, timeout=seconds)
         self.process.signal(signal.SIGSTOP)
         self.elapsed += time.monotonic() - started
         self.timeline.append((round(self.elapsed, 2), len(self.jobs & self.submitted.keys())))
@@ -58,6 +59,7 @@ class _Contender:
             "per_second": count / self.elapsed,
             "latency_ms": median(self.latencies) * 1000,
             "peak_mb": megabytes(self.process),
+            "failed_calls": self.process.output().count("a call failed"),
             "timeline": self.timeline,
         }
 
@@ -81,5 +83,5 @@ async def burst(commands, count):
         async with asyncio.timeout(60 * count):
             while waiting := [one for one in contenders if not one.figures]:
                 for one in waiting:
-                    await one.take_turn()
+                    await one.take_turn(_PAUSE_SECONDS / max(len(contenders) - 1, 1))
         return [one.figures for one in contenders]
