@@ -1,5 +1,6 @@
 """A thin client for the Kubernetes API: bytes in, bytes out, and a timeout on every call."""
 
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -21,6 +22,7 @@ _CREDENTIALS_LIFE = 300.0
 _RELOAD_PAUSE = 1.0
 _LONGEST_RETRY_AFTER = 300.0
 _CONNECT_TIMEOUT = 10.0
+_SILENCE_SLACK = 1.05
 _BROKEN = (aiohttp.ClientError, TimeoutError, OSError)
 
 
@@ -93,16 +95,17 @@ class Api:
 
     @asynccontextmanager
     async def stream(
-        self, path: str, *, query: Query | None = None, silence: float | None = None
+        self, path: str, *, query: Query | None = None, silence: float = math.inf
     ) -> AsyncIterator[AsyncIterator[bytes]]:
         """The chunks of a long GET, such as a watch or a log.
 
         Raises ApiError if it is refused, breaks, or says nothing for `silence` seconds.
         """
-        limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT, sock_read=silence)
+        limits = aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT)
         try:
-            opened = await self._open("GET", path, query, None, JSON, limits, _always)
-            refusal = None if opened.status == 200 else await _read(opened)
+            with anyio.fail_after(silence):
+                opened = await self._open("GET", path, query, None, JSON, limits, _always)
+                refusal = None if opened.status == 200 else await _read(opened)
         except _BROKEN as error:
             self.on_response("WATCH", 0)
             raise ApiError(_broken(error)) from error
@@ -110,7 +113,10 @@ class Api:
         async with opened:
             if refusal:
                 raise ApiError(refusal)
-            yield _Chunks(opened)
+            with anyio.move_on_after(silence) as patience:
+                yield _Chunks(opened, patience, silence)
+        if patience.cancelled_caught:
+            raise ApiError(_broken(TimeoutError()))
 
     @asynccontextmanager
     async def proxied(self, target: str, silence: float) -> AsyncIterator[aiohttp.ClientResponse]:
@@ -202,8 +208,12 @@ class Api:
 
 
 class _Chunks:
-    def __init__(self, opened: aiohttp.ClientResponse) -> None:
+    def __init__(
+        self, opened: aiohttp.ClientResponse, patience: anyio.CancelScope, silence: float
+    ) -> None:
         self._content = opened.content
+        self._patience = patience
+        self._silence = silence
 
     def __aiter__(self) -> "_Chunks":
         return self
@@ -215,6 +225,9 @@ class _Chunks:
             raise ApiError(_broken(error)) from error
         if not chunk:
             raise StopAsyncIteration
+        # aiohttp's own limit sets a timer for each chunk, which costs as much as decoding one.
+        if (now := anyio.current_time()) + self._silence > self._patience.deadline:
+            self._patience.deadline = now + self._silence * _SILENCE_SLACK
         return chunk
 
 

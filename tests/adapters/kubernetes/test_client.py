@@ -1,6 +1,7 @@
 """The client, against a server on loopback."""
 
 import ssl
+from contextlib import asynccontextmanager
 
 import anyio
 import pytest
@@ -9,6 +10,20 @@ from aiohttp.test_utils import TestServer
 
 from stoker.adapters.kubernetes.client import ApiError, connect_with
 from stoker.adapters.kubernetes.credentials import Credentials
+
+
+@asynccontextmanager
+async def client_of(answer):
+    site = web.Application()
+    site.router.add_route("*", "/", answer)
+    async with TestServer(site) as server:
+
+        async def load():
+            url, tls = f"http://127.0.0.1:{server.port}", ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            return Credentials(server=url, namespace="team", authorization="", tls=tls)
+
+        async with connect_with(load) as api:
+            yield api
 
 
 def reported(calls, status):
@@ -20,20 +35,9 @@ def reported(calls, status):
         return web.Response(status=status)
 
     async def run():
-        site = web.Application()
-        site.router.add_route("*", "/", answer)
-        async with TestServer(site) as server:
-
-            async def load():
-                url, tls = (
-                    f"http://127.0.0.1:{server.port}",
-                    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                )
-                return Credentials(server=url, namespace="team", authorization="", tls=tls)
-
-            async with connect_with(load) as api:
-                api.on_response = lambda method, code: heard.append((method, code))
-                await calls(api)
+        async with client_of(answer) as api:
+            api.on_response = lambda method, code: heard.append((method, code))
+            await calls(api)
 
     anyio.run(run)
     return heard, ports
@@ -59,3 +63,31 @@ def test_calls_in_turn_share_one_connection(status):
 
     heard, ports = reported(calls, status)
     assert (heard, len(set(ports))) == ([("POST", status)] * 3, 1)
+
+
+@pytest.mark.parametrize(("lines", "code"), [(None, 0), (0, 200), (30, 200)])
+def test_a_stream_times_out_once_it_is_silent_and_not_while_it_talks(lines, code):
+    """With None, not even the headers come. Thirty lines take longer than the limit."""
+    heard, read = [], []
+
+    async def answer(request):
+        if lines is not None:
+            await (response := web.StreamResponse()).prepare(request)
+            for _ in range(lines):
+                await response.write(b"\n")
+                await anyio.sleep(0.1)
+        await anyio.sleep_forever()
+
+    async def follow(api):
+        async with api.stream("/", silence=2) as chunks:
+            async for chunk in chunks:
+                read.extend(chunk)
+
+    async def run():
+        async with client_of(answer) as api:
+            api.on_response = lambda method, code: heard.append(code)
+            with anyio.fail_after(60), pytest.raises(ApiError, match="timed out"):
+                await follow(api)
+
+    anyio.run(run)
+    assert (heard, len(read)) == ([code], lines or 0)
