@@ -1,6 +1,6 @@
 """The figures against their targets, as a Markdown table, and the burst as a plot."""
 
-from statistics import median
+from statistics import mean, median, stdev
 
 
 def rows(found):
@@ -168,7 +168,12 @@ def _against_release(ours, theirs):
         ("CPU per submission", "cpu_ms", 1),
     ):
         changes = [a / max(b, 1e-9) - 1 for a, b in zip(ours[key], theirs[key], strict=True)]
-        said = f"{median(changes):+.1%}; by round {', '.join(f'{c:+.1%}' for c in changes)}"
+        margin = 2 * stdev(changes) / len(changes) ** 0.5 if changes[1:] else 0
+        worse = sum(sign * change > 0 for change in changes)
+        said = (
+            f"{median(changes):+.1%}; worse in {worse} of {len(changes)} rounds; "
+            f"mean {mean(changes):+.1%} ± {margin:.1%}"
+        )
         yield f"{title}, against the last release", "no loss", said, sign * median(changes) <= 0
 
 
