@@ -1,4 +1,5 @@
 import asyncio
+from collections import Counter
 
 import pytest
 import uvloop
@@ -6,7 +7,7 @@ import uvloop
 from stoker.core.kube.kinds import APPLICATION, EVENT
 from tools.bench.arena import FLOOR, STOKER, arena
 from tools.bench.report import plot, rows
-from tools.bench.suite import PARTS, QUICK, measure
+from tools.bench.suite import PARTS, QUICK, Size, measure, order_of_turns
 
 
 @pytest.mark.spark
@@ -21,6 +22,14 @@ def test_the_quick_size_fills_every_row_and_its_counts_are_right():
     assert (full["wrong"], full["idle_writes"], full["restart_writes_to_others"]) == (0, 0, 0)
     assert full["restart_writes"] > 0
     assert plot(found).count("<polyline") == 3
+
+
+def test_no_contender_has_a_better_place_in_the_bursts():
+    orders = [order_of_turns(number) for number in range(Size().bursts)]
+    places = Counter(each for order in orders for each in enumerate(order))
+    follows = Counter((order[place - 1], order[place]) for order in orders for place in range(3))
+    assert list(places.values()) == [len(orders) / 3] * 9
+    assert list(follows.values()) == [len(orders) / 2] * 6
 
 
 async def writes_of(site, command, name):

@@ -2,6 +2,7 @@
 
 A shared machine's speed drifts by a third within a minute, which is more than the contenders
 differ. So each has its own API server and runs only during its turns, and only those are timed.
+Its servers are paused with it, or they would finish its calls in the next contender's time.
 """
 
 import asyncio
@@ -22,6 +23,7 @@ _PROBES_PER_TURN = 5
 class _Contender:
     def __init__(self, site, command, count):
         self.site, self.process = site, site.start(command)
+        self.servers = [site.cluster.children[name] for name in ("etcd", "kube-apiserver")]
         self.jobs = set(names("burst", count))
         self.latencies, self.timeline, self.elapsed = [], [(0, 0)], 0
         self.figures = None
@@ -39,18 +41,21 @@ class _Contender:
 
     async def take_turn(self, seconds):
         started = time.monotonic()
-        self.process.signal(signal.SIGCONT)
+        self._signal(signal.SIGCONT)
         with suppress(TimeoutError):
             await self.site.until(self.is_done, timeout=seconds)
-        self.process.signal(signal.SIGSTOP)
+        self._signal(signal.SIGSTOP)
         self.elapsed += time.monotonic() - started
         self.timeline.append((round(self.elapsed, 2), len(self.jobs & self.submitted.keys())))
         if self.is_done():
             self.figures = self._figures()
 
+    def _signal(self, number):
+        for process in (*self.servers, self.process):
+            process.signal(number)
+
     def _cpu(self):
-        children = self.site.cluster.children
-        servers = cpu_seconds(children["kube-apiserver"]) + cpu_seconds(children["etcd"])
+        servers = sum(map(cpu_seconds, self.servers))
         return {"cpu_ms": cpu_seconds(self.process), "server_cpu_ms": servers}
 
     def _figures(self):

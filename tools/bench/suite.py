@@ -3,8 +3,8 @@
 import os
 import platform
 import re
-from collections import deque
 from contextlib import contextmanager
+from itertools import permutations
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -33,7 +33,7 @@ PARTS = (
 
 class Size(NamedTuple):
     burst: int = 1000
-    bursts: int = 9
+    bursts: int = 12
     rounds: int = 3
     spark_submits: int = 6
     applications: int = 6000
@@ -73,6 +73,12 @@ def _last_release():
         yield (*unpack(RELEASED, Path(folder)).stoker, *RUN)
 
 
+def order_of_turns(number):
+    """In six rounds, each contender has each place, and follows each other one, equally often."""
+    orders = list(permutations(("floor", "operator", "release")))
+    return orders[number % len(orders)]
+
+
 async def _round(number, command, count):
     """Each contender's figures."""
     if command != STOKER:
@@ -80,11 +86,10 @@ async def _round(number, command, count):
         (floor,), (peer,) = await burst((FLOOR,), count), await burst((command,), count)
         return {"floor": floor, "operator": peer}
     with _last_release() as release:
-        contenders = deque({"floor": FLOOR, "operator": command, "release": release}.items())
-        # Each has each place in the order of turns once in three rounds.
-        contenders.rotate(number)
-        titles, commands = zip(*contenders, strict=True)
-        return dict(zip(titles, await burst(commands, count), strict=True))
+        commands = {"floor": FLOOR, "operator": command, "release": release}
+        titles = order_of_turns(number)
+        figures = await burst([commands[title] for title in titles], count)
+        return dict(zip(titles, figures, strict=True))
 
 
 async def measure(size, parts, command=STOKER):
