@@ -1,4 +1,4 @@
-"""The label keys and container names by which Stoker recognises its objects."""
+"""The label keys, container names and finalizer by which Stoker recognises its objects."""
 
 APP_NAME = "sparkoperator.k8s.io/app-name"
 SUBMISSION_ID = "sparkoperator.k8s.io/submission-id"
@@ -16,6 +16,12 @@ RENDERED = "stoker.dev/rendered"
 
 FINGERPRINT = "stoker.dev/fingerprint"
 """The fingerprint of the spec that an object was made from."""
+
+RUN_TRACKING = "stoker.dev/run-tracking"
+"""The finalizer that keeps a driver pod until the application's status records its run's end."""
+
+RESTORE_NAME = "velero.io/restore-name"
+"""Velero puts this label on every object that it restores."""
 
 IDENTIFYING = frozenset(
     {APP_NAME, SUBMISSION_ID, LAUNCHED, CONNECT_NAME, ROLE, APP_SELECTOR, EXECUTOR_ID}
