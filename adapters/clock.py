@@ -8,11 +8,25 @@ import anyio
 
 
 class SystemClock:
-    """Wall time for decisions, and monotonic time for everything that waits."""
+    """Wall time for decisions, and monotonic time for everything that waits.
+
+    Decisions compare the time with those that the API server and other replicas wrote. So once
+    `follow` is told of the API server's responses, this is the API server's clock.
+    """
+
+    def __init__(self) -> None:
+        self._offset = time.time() - time.monotonic()
 
     def now(self) -> datetime:
         """The time of day, in UTC."""
-        return datetime.now(UTC)
+        return datetime.fromtimestamp(time.monotonic() + self._offset, UTC)
+
+    def follow(self, date: float, sent: float) -> None:
+        """A request that was `sent` at that monotonic time has just been answered with this date.
+
+        A `Date` header has whole seconds, so the clock moves only as far as it must to agree.
+        """
+        self._offset = min(max(self._offset, date - time.monotonic()), date + 1 - sent)
 
     monotonic = staticmethod(time.monotonic)
     """Seconds since some moment. It goes on while the process is frozen."""

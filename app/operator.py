@@ -80,10 +80,9 @@ class Replica:
         self._clock = SystemClock()
         shape = _kubeflow_metrics(settings)
         keeps_label = shape.wants if shape and shape.labels else None
-        started = stamp(self._clock.now())
-        self._cache = Cache(kinds, self._clock, settings.policy.executor_cap, keeps_label, started)
+        self._cache = Cache(kinds, self._clock, settings.policy.executor_cap, keeps_label)
         self._metrics = Metrics(shape, self._snapshot, self._around)
-        api.on_response = self._metrics.called
+        api.on_response, api.on_date = self._metrics.called, self._clock.follow
         watches = partial(
             KubernetesWatch, api, settings.watch_timeout, self._metrics.restarted_watch
         )
@@ -122,6 +121,8 @@ class Replica:
     async def check(self) -> None:
         """Find out what can be served. Raises CannotStart if that is nothing."""
         self._scope.bar(await self._preflight.at_start())
+        # Only now has the clock heard from the API server.
+        self._cache.started = stamp(self._clock.now())
         self._defaults.reload()
 
     async def run(self) -> None:

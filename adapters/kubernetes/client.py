@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from email.utils import unquote
+from email.utils import mktime_tz, parsedate_tz, unquote
 from functools import lru_cache, partial
 from importlib.metadata import version
 from urllib.parse import urlencode
@@ -48,6 +48,12 @@ def _within(seconds: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(total=seconds)
 
 
+@lru_cache(maxsize=1)
+def _date_in(header: str) -> float | None:
+    fields = parsedate_tz(header)
+    return mktime_tz(fields) if fields else None
+
+
 class Api:
     """One API server. Make it with `connect`."""
 
@@ -62,6 +68,8 @@ class Api:
         self.namespace = credentials.namespace
         """The namespace of the kubeconfig's context, or of the pod."""
         self.on_response: Callable[[str, int], None] = lambda method, code: None
+        self.on_date: Callable[[float, float], None] = lambda date, sent: None
+        """Told of each successful response's date, and the monotonic time of its request."""
         self._session = session
         self._credentials = credentials
         self._reload = reload
@@ -175,8 +183,11 @@ class Api:
             # Only this call waits for the reload; the others go on with what still works.
             self._loaded_at = time.monotonic()
             await self._load_again()
-        used = self._credentials
+        used, sent = self._credentials, time.monotonic()
         opened = await send(used)
+        # An error may come from a proxy, with a clock of its own.
+        if opened.ok and (date := _date_in(opened.headers.get("Date", ""))):
+            self.on_date(date, sent)
         if opened.status == 401 and await self._replaced(used):
             opened.release()
             return await send(self._credentials)

@@ -20,7 +20,7 @@ from stoker.core.effects.passes import Subject
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.kinds import POD, Kind
-from stoker.core.kube.objects import Labels, Resource
+from stoker.core.kube.objects import Labels, Meta, Resource
 from stoker.core.kube.pods import Pod, as_gone
 from stoker.core.kube.problems import Invalid
 from stoker.core.reports.metrics import with_kept_labels
@@ -55,6 +55,12 @@ class Change(NamedTuple):
     deleted: bool = False
 
 
+class Absent(NamedTuple):
+    """Stands for a subject that has been deleted, in a pass over what it left behind."""
+
+    meta: Meta
+
+
 def ignore_change(key: Key, change: Change) -> None:
     """What a standby does about a change."""
 
@@ -68,7 +74,6 @@ class Cache:
         clock: Clock,
         cap: int,
         keeps_label: Callable[[str], bool] | None = None,
-        started: datetime | None = None,
     ) -> None:
         """`keeps_label` chooses the labels that pods keep for the metrics."""
         self._keeps_label = keeps_label
@@ -77,8 +82,9 @@ class Cache:
         self.feeds = {each.kind: [Feed(each.kind)] for each in controllers}
         """What decisions on each kind read."""
         self.on_change: Callable[[Key, Change], None] = ignore_change
+        self.started: datetime | None = None
+        """When the watches began."""
         self._clock = clock
-        self._started = started
         self._cap = cap
         self._subjects = {feed.kind: store for feed, store in self.stores.items()}
         self._around: dict[Key, dict[str, Subject]] = {}
@@ -102,23 +108,34 @@ class Cache:
         """The subject, if it exists."""
         return self._subjects[key.kind].get(key.namespace, key.name)
 
+    def absent(self, key: Key) -> Absent | None:
+        """A stand-in for the subject, if it does not exist and has left something to do."""
+        if self.subject(key):
+            return None
+        # A pass needs a UID, and the true one is not known any more.
+        meta = Meta(name=key.name, namespace=key.namespace, uid="deleted")
+        left = self.controllers[key.kind].after_deletion(meta, self.observed(key))
+        return Absent(meta) if left.steps else None
+
     def keys(self, kind: Kind, namespace: str = "") -> Iterator[Key]:
-        """Every subject in the namespace or in all, and every absent one that lost a pod."""
+        """Every subject in the namespace or in all, and each absent one that left something."""
         for item in self._subjects[kind].objects(namespace):
             yield Key(kind, item.meta.namespace, item.meta.name)
-        yield from (k for k in self._gone if k.kind == kind and namespace in ("", k.namespace))
+        for key in self._around.keys() | self._gone.keys():
+            if key.kind == kind and namespace in ("", key.namespace) and not self.subject(key):
+                yield key
 
     def observed(self, key: Key) -> Observed:
         """What carries the subject's name, with the pods that went since it was decided on."""
         around = self._around.get(key, {})
         if not (around or key in self._gone):
-            return Observed(followed_since=self._started)
+            return Observed(followed_since=self.started)
         gone = (pod for uid, (pod, _) in self._gone.get(key, {}).items() if uid not in around)
         return Observed(
             pods=(*gone, *(each for each in around.values() if isinstance(each, Pod))),
             resources=tuple(each for each in around.values() if isinstance(each, Resource)),
             applications=tuple(each for each in around.values() if isinstance(each, Application)),
-            followed_since=self._started,
+            followed_since=self.started,
         )
 
     def forget(self, key: Key, pods: Iterable[Pod]) -> None:

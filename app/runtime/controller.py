@@ -10,9 +10,10 @@ from returns.result import Result
 from stoker.core.application.policy import Policy
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.passes import Subject
-from stoker.core.effects.steps import Decision
+from stoker.core.effects.steps import NOTHING, Decision
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.kinds import Kind
+from stoker.core.kube.objects import Meta
 from stoker.core.kube.problems import Invalid
 
 S = TypeVar("S", bound=Subject)
@@ -30,6 +31,8 @@ class Controller(Generic[S]):
     """Pods must also carry `labels.LAUNCHED`, since all kinds share one watch of them."""
     decide: Callable[[S, Observed, Policy, datetime], Decision]
     """It is given the operator's flags as a Policy, before any annotation."""
+    after_deletion: Callable[[Meta, Observed], Decision] = lambda meta, observed: NOTHING
+    """What to do about the objects that carry the name of a subject which the cache lacks."""
     is_backlog: Callable[[S], bool] = lambda subject: False
     """Whether deciding on this subject may wait behind fresher changes."""
     state: Callable[[S], str] = lambda subject: ""

@@ -162,9 +162,10 @@ class Loop:
         world = self._world
         synced = self._scope.is_synced(key)
         subject = world.cache.subject(key) if self._scope.includes(key.namespace) else None
+        if subject is None and synced:
+            world.cache.forget(key, world.cache.observed(key).pods)
+            subject = world.cache.absent(key)
         if subject is None or not synced:
-            if synced:
-                world.cache.forget(key, world.cache.observed(key).pods)
             self._forget_failure(key)
             world.limiter.leave(key)
             self._queue.succeeded(key)

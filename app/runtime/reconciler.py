@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from stoker.app.runtime.cache import Cache, Change, Key
+from stoker.app.runtime.cache import Absent, Cache, Change, Key
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.hung_calls import HUNG, HungCalls, Sort
 from stoker.app.runtime.live_lists import LiveLists
@@ -18,7 +18,7 @@ from stoker.app.runtime.submission_limiter import SubmissionLimiter
 from stoker.core.application.policy import Policy
 from stoker.core.effects.http import INQUIRY_TIMEOUT, Call, Response
 from stoker.core.effects.observed import Observed, Refusal, failure_of
-from stoker.core.effects.passes import ENDLESS, Pass, Subject
+from stoker.core.effects.passes import CHANGED, ENDLESS, Pass, Subject
 from stoker.core.effects.replies import PRUNED
 from stoker.core.effects.steps import (
     INQUIRIES,
@@ -28,6 +28,7 @@ from stoker.core.effects.steps import (
     Read,
     ReadAll,
     RecordEvent,
+    Reread,
     Wake,
     WriteStatus,
 )
@@ -106,6 +107,8 @@ class Reconciler:
     async def run(self, subject: Subject) -> PassResult:
         """Decide on the subject, which is the one in the cache."""
         self._subjects.append(subject)
+        if isinstance(subject, Absent):
+            return await self._after_deletion(subject)
         if self._store.is_doubted(subject.meta) and (result := await self._reread()):
             return result
         subject = self._subjects[-1]
@@ -123,6 +126,7 @@ class Reconciler:
             cached,
             kind=controller.kind,
             decode=self._written,
+            rereads=True,
         )
         result = await self._drive(this)
         if isinstance(result, Done):
@@ -130,6 +134,18 @@ class Reconciler:
             if self._interruption:
                 return replace(self._interruption, wake=result.wake)
         return result
+
+    async def _after_deletion(self, absent: Subject) -> PassResult:
+        world, controller = self._world, self._controller
+        return await self._drive(
+            Pass.begin(
+                lambda subject, observed, _: controller.after_deletion(subject.meta, observed),
+                absent,
+                world.clock.now(),
+                world.cache.observed(self._key),
+                kind=controller.kind,
+            )
+        )
 
     def hung_call(self) -> tuple[Sort, float] | None:
         """The call that is under way and its age, if it has hung."""
@@ -182,7 +198,10 @@ class Reconciler:
             if isinstance(failure, Refusal):
                 refused = self._name(step)
                 log.debug("a step was refused", **self._about(step), code=response.code)
-            elif failure and failure_of(this.observed, step):
+            elif failure == CHANGED:
+                self._store.doubt(this.subject.meta)
+                self._interruption = self._interrupted(step, Response(409), CHANGED.message)
+            elif failure and (isinstance(step, Reread) or failure_of(this.observed, step)):
                 self._interruption = self._interrupted(step, response, failure.message)
 
     def _written(self, response: Document) -> Result[Subject, Invalid]:

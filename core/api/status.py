@@ -181,6 +181,10 @@ class Ledger(Stored, frozen=True, kw_only=True):
     """The value of the `stoker.dev/rerun` annotation that has been acted on."""
     flags: Mapping[str, float] = {}
     """The policy's settings that were not the default, so that a client can decide alike."""
+    restart_policy: Mapping[str, int | str] | None = None
+    """`spec.restartPolicy` as the run was submitted. It holds until an edit has been applied."""
+    annotations: Mapping[str, str] = {}
+    """The last readable value of each annotation that overrides a flag."""
     spent: Spent = Spent()
     demand: Demand = Demand()
     made: tuple[Made, ...] = ()
@@ -190,7 +194,7 @@ class Ledger(Stored, frozen=True, kw_only=True):
     disruption: str = ""
     """Why the cluster is taking the driver away, kept in case the pod goes unobserved."""
     asked_to_stop: Time | None = None
-    """When someone else asked to delete the driver. An exit after that is no success."""
+    """When someone else asked to delete the driver, if it was then seen to be still running."""
     first_tried: Time | None = None
     """When the driver's creation first failed, if a deadline counts from then."""
     incomplete: bool = False

@@ -3,16 +3,22 @@
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import RERUN
-from stoker.core.api.application import Application, has_fingerprint, state_of
+from stoker.core.api.application import Application, has_fingerprint, manifest_of, state_of
 from stoker.core.api.fingerprint import is_comparable, is_v1
+from stoker.core.api.platform import Platform
 from stoker.core.api.status import FINISHED, State, Status
 from stoker.core.application import kueue
-from stoker.core.application.policy import Policy
+from stoker.core.application.policy import Policy, readable_annotations
+from stoker.core.application.retry import restart_policy_in_spec
 from stoker.core.application.status_updates import SPEC_VALID
-from stoker.core.kube.conditions import find_condition
+from stoker.core.kube.conditions import Finding, find_condition
+from stoker.core.kube.problems import Invalid
+from stoker.core.submission.defaults import INVALID_DEFAULTS, faults_of_defaults
+from stoker.core.submission.render import validate
 
 # In these states the next submission takes whatever the spec is by then.
 _UNSUBMITTED = (State.NEW, State.INVALIDATING, State.SUSPENDING, State.SUSPENDED, State.RESUMING)
+_CHANGEABLE = ("metadata.labels", "metadata.annotations")
 
 
 def edit_restarts(app: Application, policy: Policy) -> bool:
@@ -26,6 +32,37 @@ def is_edited(app: Application) -> bool:
     """Whether the user has changed the spec, or asked for a rerun, since the last submission."""
     token = app.status.ledger.rerun_token
     return _is_changed(app) or app.annotations.get(RERUN, token) != token
+
+
+def with_applied_settings(app: Application) -> Status:
+    """The status with what must outlast an edit that is refused. Earlier releases kept none."""
+    status, ledger = app.status, app.status.ledger
+    if state_of(app) in FINISHED:
+        return status
+    if ledger.run and ledger.restart_policy is None and not _is_changed(app):
+        ledger = replace(ledger, restart_policy=restart_policy_in_spec(app))
+    annotations = readable_annotations(app.annotations, ledger.annotations)
+    return replace(status, ledger=replace(ledger, annotations=annotations))
+
+
+def refused_edit(app: Application, platform: Platform) -> Finding | None:
+    """What `SpecValid` says if the manifest, as it is now, could not be submitted."""
+    manifest = manifest_of(app)
+    if not (problems := validate(manifest, platform)):
+        return None
+    faults = faults_of_defaults(manifest, platform)
+    message = f"the edit is not applied: {Invalid(faults or problems)}"
+    return Finding(False, INVALID_DEFAULTS if faults else "InvalidEdit", message)
+
+
+def edit_in_the_way(app: Application, platform: Platform) -> Finding | None:
+    """The refused edit for which a later run must wait. A manifest that never was valid fails."""
+    if not app.status.ledger.run:
+        return None
+    # A label or an annotation is no part of the fingerprint, but can make the manifest invalid.
+    paths = (problem.path for problem in validate(manifest_of(app), platform))
+    edited = _is_changed(app) or any(path.startswith(_CHANGEABLE) for path in paths)
+    return refused_edit(app, platform) if edited else None
 
 
 def with_current_fingerprint(app: Application) -> Status:

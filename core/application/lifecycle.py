@@ -37,6 +37,7 @@ from stoker.core.api.status import (
     Status,
 )
 from stoker.core.application import kueue, memory_growth, status_updates
+from stoker.core.application.awaiting_restore import await_restored_status
 from stoker.core.application.clean_up import KEPT_EXECUTOR_GRACE, kept_executors, with_clean_up
 from stoker.core.application.deadlines import (
     creation_deadline,
@@ -47,14 +48,20 @@ from stoker.core.application.deadlines import (
 )
 from stoker.core.application.deletion import leave_alone
 from stoker.core.application.draft import Draft
-from stoker.core.application.edits import edit_restarts
+from stoker.core.application.edits import (
+    edit_in_the_way,
+    edit_restarts,
+    refused_edit,
+    with_applied_settings,
+)
+from stoker.core.application.finalizer import with_finalizer, with_releases
 from stoker.core.application.inquiries import with_pods_looked_into
 from stoker.core.application.launch import Delayed, Launched, LaunchFailed, launch
 from stoker.core.application.memory_limit import raise_memory_limits
 from stoker.core.application.ownership import existing_pods, is_watched, owned_by
 from stoker.core.application.policy import Policy
 from stoker.core.application.restore import adopt_restored
-from stoker.core.application.retry import NoRetry, next_attempt
+from stoker.core.application.retry import NoRetry, next_attempt, restart_policy_of
 from stoker.core.application.run_cause import cause_of_failure
 from stoker.core.application.run_record import (
     create_missing,
@@ -82,6 +89,7 @@ from stoker.core.application.unrecorded_run import (
 from stoker.core.application.verdict import RunEnd, lost_driver, settling_left, verdict_on_run
 from stoker.core.effects.observed import Observed, was_performed, was_tried
 from stoker.core.effects.steps import (
+    LONGEST_WAIT,
     NOTHING,
     AtRest,
     Decision,
@@ -95,14 +103,14 @@ from stoker.core.effects.steps import (
     together,
     wait,
 )
-from stoker.core.kube.conditions import Finding
+from stoker.core.kube.conditions import Finding, find_condition
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
-from stoker.core.kube.pods import Phase, Pod, has_ended, stays
+from stoker.core.kube.pods import Phase, Pod, has_ended, has_no_grace, stays
 from stoker.core.kube.problems import Invalid
 from stoker.core.kube.times import after, seconds_between, spell_time, stamp
 from stoker.core.submission.defaults import INVALID_DEFAULTS, faults_of_defaults
-from stoker.core.submission.render import plan_run, validate
+from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import Run
 
 _UNWATCHED_POLL = 5
@@ -112,17 +120,14 @@ _DEFAULTS_POLL = 30
 def decide(app: Application, observed: Observed, policy: Policy, now: datetime) -> Decision:
     """What to do about this application now, and when to look at it again."""
     if is_terminating(app.meta):
-        if alone := leave_alone(app, observed):
-            return alone
         # A finalizer holds it, and until that goes the garbage collector will not stop its pods.
         app = replace(app, suspend=True)
     current = with_possible_state(app)
-    sizes = None if state_of(current) in FINISHED else _patch_for_kueue(app, policy)
-    if sizes and not was_tried(observed, sizes):
-        return ask(sizes)
     current = replace(current, status=with_possible_times(current.status, now))
     current = replace(current, status=take_over(current, observed, policy, now))
     announced = current.status
+    current = replace(current, status=with_applied_settings(current))
+    current = replace(current, status=memory_growth.with_postponed_growth(current, policy, now))
     current = replace(current, status=memory_growth.with_current_sizes(current, policy, now))
     draft = Draft(
         app=current,
@@ -133,15 +138,26 @@ def decide(app: Application, observed: Observed, policy: Policy, now: datetime) 
         stored=app.status,
         announced=announced,
     )
-    return (
-        adopt_restored(draft)
+    decision = (
+        (leave_alone(app, observed) if is_terminating(app.meta) else None)
+        or await_restored_status(current, observed, policy.platform, now)
+        or _fill_sizes_for_kueue(draft)
+        or adopt_restored(draft)
         or _record_overtaken_run(draft)
         or _apply_edit(draft)
-        or _by_state(draft.with_condition(SPEC_VALID, None))
     )
+    return with_releases(decision, current, draft.own, observed, now)
+
+
+def _fill_sizes_for_kueue(draft: Draft) -> Decision | None:
+    sizes = None if state_of(draft.app) in FINISHED else _patch_for_kueue(draft.app, draft.policy)
+    return ask(sizes) if sizes and not was_tried(draft.observed, sizes) else None
 
 
 def _by_state(draft: Draft) -> Decision:
+    if unrecorded_driver(draft.app, draft.own, draft.observed):
+        # Whatever made an operator start this run, it has started, and must be recorded.
+        return _starting(draft)
     match state := state_of(draft.app):
         case State.NEW | State.INVALIDATING | State.RESUMING:
             return _begin_suspension(draft) if draft.app.suspend else _starting(draft)
@@ -160,26 +176,25 @@ def _by_state(draft: Draft) -> Decision:
 def _record_overtaken_run(draft: Draft) -> Decision | None:
     """A run that was suspended or edited before its record counts, so its IDs are not reused."""
     app = draft.app
-    driver = overtaken_driver(app, draft.observed)
+    driver = overtaken_driver(app, draft.own, draft.observed)
     if driver is None:
         return None
     recorded = with_driver_recorded(draft, driver)
     if isinstance(recorded, Decision):
         return recorded
-    return _running(recorded) if app.suspend else _restart(recorded)
+    return _running(recorded) if app.suspend else _apply_edit(recorded)
 
 
-def _apply_edit(draft: Draft) -> Decision | None:
+def _apply_edit(draft: Draft) -> Decision:
     """An edit beats everything but a suspension, and restarts with fresh budgets."""
-    if not edit_restarts(draft.app, draft.policy):
-        return None
-    manifest, platform = manifest_of(draft.app), draft.policy.platform
-    if problems := validate(manifest, platform):
-        faults = faults_of_defaults(manifest, platform)
-        message = f"the edit is not applied: {Invalid(faults or problems)}"
-        finding = Finding(False, INVALID_DEFAULTS if faults else "InvalidEdit", message)
-        return _by_state(draft.with_condition(SPEC_VALID, finding))
-    return _restart(draft.with_condition(SPEC_VALID, None))
+    app, platform = draft.app, draft.policy.platform
+    if edit_restarts(app, draft.policy):
+        refusal = refused_edit(app, platform)
+        draft = draft.with_condition(SPEC_VALID, refusal)
+        return _by_state(draft) if refusal else _restart(draft)
+    if find_condition(app.status.conditions, SPEC_VALID):
+        draft = draft.with_condition(SPEC_VALID, edit_in_the_way(app, platform))
+    return _by_state(draft)
 
 
 def _restart(draft: Draft) -> Decision:
@@ -196,7 +211,7 @@ def _starting(draft: Draft) -> Decision:
         reason = "waiting for the default sizes to be stored in the spec"
         return draft.blocked_on(Decision((sizes,), wait(LONGEST_POLL, reason)))
     run = next_run(app)
-    driver = unrecorded_driver(app, draft.observed)
+    driver = unrecorded_driver(app, draft.own, draft.observed)
     # A spec that has never changed can have no driver but this one, whose name guards it.
     first = state_of(app) is State.NEW and app.meta.generation == 1
     if not first and not was_performed(draft.observed, live_list(app.meta, POD)):
@@ -209,9 +224,10 @@ def _starting(draft: Draft) -> Decision:
         return recorded if isinstance(recorded, Decision) else recorded.proceed(ask())
     if not is_successful(plan):
         return _reject(draft, run, plan.failure())
-    match result := launch(app, draft.observed, driver, plan.unwrap(), draft.now):
+    planned = with_finalizer(plan.unwrap()) if draft.policy.driver_finalizer else plan.unwrap()
+    match result := launch(app, draft.observed, driver, planned, draft.now):
         case Launched():
-            return record_submission(draft, run, plan.unwrap(), result)
+            return record_submission(draft, run, planned, result)
         case LaunchFailed(reason, made):
             return _record_failed_submission(draft, run, RunEnd(Outcome.REFUSED, reason), made)
         case Delayed():
@@ -226,6 +242,8 @@ def _reject(draft: Draft, run: Run, why: Invalid) -> Decision:
         reason = f"waiting for the operator's Spark defaults to be mended: {Invalid(faults)}"
         event = RecordEvent("Warning", INVALID_DEFAULTS, reason)
         return draft.blocked_on(Decision((event,), wait(_DEFAULTS_POLL, reason)))
+    if refusal := edit_in_the_way(draft.app, draft.policy.platform):
+        return draft.with_condition(SPEC_VALID, refusal).blocked_on(_until_fixed(draft, refusal))
     return _record_failed_submission(draft, run, RunEnd(Outcome.INVALID, f"{why}"))
 
 
@@ -259,7 +277,9 @@ def _record_failed_submission(
 
 def _running(draft: Draft) -> Decision:
     app, driver = draft.app, draft.own.driver
-    if driver and (verdict := verdict_on_run(app, driver, draft.now)):
+    if driver and (verdict := verdict_on_run(app, driver, draft.observed, draft.now)):
+        if not isinstance(verdict, RunEnd):
+            return ask(verdict)
         if (left := settling_left(app, driver, verdict, draft.policy, draft.now)) > 0:
             reason = "the driver has exited; waiting for its node to say if it was evicted"
             return draft.blocked_on(Decision((), wait(left, reason)))
@@ -272,7 +292,7 @@ def _running(draft: Draft) -> Decision:
         why = "the application was deleted" if is_terminating(app.meta) else "spec.suspend was set"
         end = RunEnd(Outcome.SUSPENDED, why)
         return _begin_suspension(draft.with_deaths_counted().with_run_ended(end))
-    if driver is None or driver.gone:
+    if driver is None or driver.gone or has_no_grace(driver):
         return _after_driver(draft, lost_driver(driver, app.status.ledger.disruption))
     draft, inquiring = with_pods_looked_into(draft, driver)
     draft = draft.with_state(_state_with(driver, draft.app.status))
@@ -291,7 +311,9 @@ def _running(draft: Draft) -> Decision:
 def _after_driver(draft: Draft, end: RunEnd) -> Decision:
     draft = draft.with_deaths_counted()
     if end.outcome is not Outcome.SUCCEEDED:
-        cause = cause_of_failure(draft.app.status, draft.own.driver, draft.observed, draft.policy)
+        cause = cause_of_failure(
+            draft.app.status, draft.own.driver, end.deleted_first, draft.observed, draft.policy
+        )
         if not isinstance(cause, RunCause):
             return ask(cause)
         end = replace(end, cause=cause)
@@ -342,11 +364,15 @@ def _between(draft: Draft) -> Decision:
     refused = status.runs[-1].outcome is Outcome.REFUSED
     if not stopped and status.termination_time and kept_executors(app, draft.own):
         due = max(due, after(status.termination_time, KEPT_EXECUTOR_GRACE))
-    if due <= draft.now:
+    if due > draft.now:
+        waiting = _until(draft, due)
+    elif refusal := edit_in_the_way(app, draft.policy.platform):
+        # The last driver stays meanwhile, with its log.
+        draft, waiting = draft.with_condition(SPEC_VALID, refusal), _until_fixed(draft, refusal)
+    else:
         return _starting(
             draft if refused else draft.with_state(State.PENDING_RERUN).with_stop_recorded()
         )
-    waiting = _until(draft, due)
     if stopped:
         return _read_or_block(draft.with_state(State.PENDING_RERUN), _teardown(draft) or waiting)
     succeeded = status.runs[-1].outcome is Outcome.SUCCEEDED
@@ -417,7 +443,16 @@ def _patch_for_kueue(app: Application, policy: Policy) -> PatchSelf | None:
 
 def _next_attempt(draft: Draft) -> datetime | NoRetry:
     status = draft.app.status
-    return next_attempt(status.runs[-1], status.ledger.spent, draft.app.restart, draft.policy)
+    last = status.runs[-1]
+    # The run's own end is by its node's clock. A wait is measured on the operator's.
+    last = replace(last, end=status.termination_time or last.end)
+    return next_attempt(last, status.ledger.spent, restart_policy_of(draft.app), draft.policy)
+
+
+def _until_fixed(draft: Draft, refusal: Finding) -> Decision:
+    run = draft.app.status.ledger.run + 1
+    reason = f"run {run} waits until the edit is fixed or undone; {refusal.message}"
+    return Decision((), wait(LONGEST_WAIT, reason))
 
 
 def _until(draft: Draft, due: datetime) -> Decision:

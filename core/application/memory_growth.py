@@ -13,23 +13,25 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import GROWN_MEMORY
-from stoker.core.api.application import Application, manifest_of
+from stoker.core.api.application import Application, has_fingerprint, manifest_of
 from stoker.core.api.causes import CauseClass
 from stoker.core.api.grown_memory import GrownMemory, Sizes, lines_to_paste
 from stoker.core.api.status import Status
+from stoker.core.application.edits import edit_in_the_way
 from stoker.core.application.policy import Policy
 from stoker.core.application.status_updates import (
     MEMORY_CAN_GROW,
     MEMORY_GROWN,
     status_with_condition,
 )
-from stoker.core.kube.conditions import Finding
+from stoker.core.kube.conditions import Finding, find_condition
 from stoker.core.kube.decoding import decode
 from stoker.core.submission.role_memory import RoleMemory, role_memory
 from stoker.core.submission.spark.submit_arguments import Role
 
 _LARGEST = 1 << 30
 """MiB. Spark keeps sizes in 32 bits."""
+_POSTPONED = "EditNotApplied"
 
 
 class _Shortage(Struct, frozen=True):
@@ -57,7 +59,19 @@ def with_current_sizes(app: Application, policy: Policy, now: datetime) -> Statu
         return app.status
     allowed = policy.memory_growth > 1 and grown.largest_pod <= _ceiling(policy)
     holds = allowed and grown.fingerprint == app.fingerprint
-    return _with_sizes(app.status, grown if holds else None, now)
+    # An edit that is refused, of an annotation or of the spec, takes nothing away.
+    kept = holds or (ledger.run and (policy.problems or edit_in_the_way(app, policy.platform)))
+    return _with_sizes(app.status, grown if kept else None, now)
+
+
+def with_postponed_growth(app: Application, policy: Policy, now: datetime) -> Status:
+    """The status with the growth that had to wait, once the refused edit has been undone."""
+    postponed = find_condition(app.status.conditions, MEMORY_CAN_GROW)
+    if not (postponed and postponed.reason == _POSTPONED and app.status.runs):
+        return app.status
+    status = status_with_condition(app.status, MEMORY_CAN_GROW, None, now)
+    changed = not has_fingerprint(app, status.ledger.fingerprint)
+    return app.status if changed else after_failure(replace(app, status=status), policy, True, now)
 
 
 def after_failure(app: Application, policy: Policy, retried: bool, now: datetime) -> Status:
@@ -67,6 +81,9 @@ def after_failure(app: Application, policy: Policy, retried: bool, now: datetime
         return status
     short = _SHORTAGES[run.cause.class_]
     what = f"{short.role}.{short.field}"
+    if retried and not has_fingerprint(app, status.ledger.fingerprint):
+        why = f"{what} grows once the invalid edit is undone; a valid edit sets its own sizes"
+        return status_with_condition(status, MEMORY_CAN_GROW, Finding(False, _POSTPONED, why), now)
     memory = role_memory(manifest_of(app), short.role, policy.platform)
     if memory is None:
         return status

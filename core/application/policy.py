@@ -6,6 +6,7 @@ and default, and whether an annotation may override it; the command line and the
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Annotated, Any, get_type_hints
 
 from msgspec import Struct, structs
@@ -202,6 +203,10 @@ class Policy(Struct, frozen=True, kw_only=True):
     dry_runs: bool = False
     """Whether decisions may hold a `DryRun` step. A client must send its request's query."""
 
+    driver_finalizer: bool = False
+    """Whether drivers get the finalizer. A controller must then also release the pods of deleted
+    applications, as the operator does with `release_orphans`."""
+
     # What an outside queue needs. They have no flags; `kueue.POLICY` says what each is for.
     silent_until_admitted: bool = False
     sizes_in_spec: bool = False
@@ -212,7 +217,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     flags: "Policy | None" = None
     """The policy before an application's annotations and queue changed it."""
     problems: tuple[Problem, ...] = ()
-    """Annotations that could not be read, and were left at the flag's value."""
+    """Annotations that could not be read, and were left at their last value or the flag's."""
     warnings: tuple[str, ...] = ()
     """What is asked for and not done."""
 
@@ -225,13 +230,14 @@ SETTINGS: Mapping[str, Setting] = {
 """Each setting, by the name of its field."""
 
 _ANNOTATED = {PREFIX + each.name: field for field, each in SETTINGS.items() if each.annotation}
+_NONE: Mapping[str, str] = MappingProxyType({})
 _KNOWN = {*_ANNOTATED, *EVERY}
 _CEILING = PREFIX + SETTINGS["memory_ceiling"].name
 
 
 def policy_for(app: Application, flags: Policy) -> Policy:
     """The flags, as this application's annotations and queue change them."""
-    policy = annotated(app.annotations, flags)
+    policy = annotated(app.annotations, flags, app.status.ledger.annotations)
     changes: dict[str, Any] = {}
     if SECRET_CONF in app.annotations or app.status.ledger.secret_conf:
         changes["excerpts"] = False
@@ -241,18 +247,19 @@ def policy_for(app: Application, flags: Policy) -> Policy:
     return structs.replace(policy, flags=flags, **changes) if changes else policy
 
 
-def annotated(annotations: Mapping[str, str], flags: Policy) -> Policy:
-    """The flags, as these annotations change them."""
+def annotated(
+    annotations: Mapping[str, str], flags: Policy, last: Mapping[str, str] = _NONE
+) -> Policy:
+    """The flags, as these annotations change them. One that cannot be read keeps its `last`."""
     if not (annotations or flags.flags or flags.problems or flags.warnings):
         return flags
-    changes: dict[str, Any] = {}
-    problems = []
-    for key in sorted(annotations.keys() & _ANNOTATED.keys()):
-        value = SETTINGS[_ANNOTATED[key]].parse(annotations[key])
-        if is_successful(value):
-            changes[_ANNOTATED[key]] = value.unwrap()
-        else:
-            problems.append(Problem(f"metadata.annotations[{key}]", value.failure()))
+    readable = readable_annotations(annotations, last)
+    changes = {_ANNOTATED[key]: _parse(key, text).unwrap() for key, text in readable.items()}
+    problems = [
+        Problem(f"metadata.annotations[{key}]", _parse(key, annotations[key]).failure())
+        for key in sorted(annotations.keys() & _ANNOTATED.keys())
+        if annotations[key] != readable.get(key)
+    ]
     if _CEILING in annotations and "memory_ceiling" not in changes:
         # Someone meant to set a bound.
         changes["memory_growth"] = 1
@@ -263,6 +270,20 @@ def annotated(annotations: Mapping[str, str], flags: Policy) -> Policy:
         warnings=tuple(_unknown(annotations)),
         **changes,
     )
+
+
+def readable_annotations(annotations: Mapping[str, str], last: Mapping[str, str]) -> dict[str, str]:
+    """Those that override a flag, each with its value if that can be read, or else its `last`."""
+    readable = {}
+    for key in annotations.keys() & _ANNOTATED.keys():
+        for text in (last.get(key, ""), annotations[key]):
+            if is_successful(_parse(key, text)):
+                readable[key] = text
+    return readable
+
+
+def _parse(key: str, text: str) -> Result[Any, str]:
+    return SETTINGS[_ANNOTATED[key]].parse(text)
 
 
 def _unknown(annotations: Mapping[str, str]) -> Iterator[str]:

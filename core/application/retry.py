@@ -3,17 +3,20 @@
 Each kind of ending has its own counter, so that none uses up another's retries.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import assert_never
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from stoker.core.api.application import RestartPolicy
+from stoker.core.api.application import Application, RestartPolicy
 from stoker.core.api.status import Outcome, PastRun, Spent
 from stoker.core.application.policy import Policy
 from stoker.core.application.requeue import requeue_delay
+from stoker.core.kube.decoding import decode
 from stoker.core.kube.times import after
+from stoker.core.submission.run_ids import Run
 
 DEFAULT_INTERVAL = 5
 
@@ -22,6 +25,27 @@ class NoRetry(Struct, frozen=True):
     """No run follows. `reason` is empty if nobody asked for one."""
 
     reason: str = ""
+
+
+def restart_policy_of(app: Application) -> RestartPolicy:
+    """That of the recorded run. The spec may hold an edit that has not been applied."""
+    recorded = app.status.ledger.restart_policy
+    return (
+        app.restart if recorded is None else decode(recorded, RestartPolicy).value_or(app.restart)
+    )
+
+
+def policy_to_record(app: Application, run: Run) -> Mapping[str, int | str]:
+    """The restart policy of a run. A driver may be recorded only after the spec has changed."""
+    ledger = app.status.ledger
+    if run.fingerprint == ledger.fingerprint and ledger.restart_policy is not None:
+        return ledger.restart_policy
+    return restart_policy_in_spec(app)
+
+
+def restart_policy_in_spec(app: Application) -> Mapping[str, int | str]:
+    """The fields that are set."""
+    return {name: value for name, value in to_builtins(app.restart).items() if value is not None}
 
 
 def charge(spent: Spent, outcome: Outcome, lasted: float, policy: Policy) -> tuple[Spent, Outcome]:

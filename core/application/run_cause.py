@@ -22,7 +22,6 @@ from stoker.core.effects.observed import Observed, answer_to, was_tried
 from stoker.core.effects.steps import ReadEvents, ReadLog, events_of
 from stoker.core.kube.events import events_in
 from stoker.core.kube.kinds import POD
-from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Cause, Container, Exit, Phase, Pod, has_exited, phase_of
 
 _BY_REASON = {
@@ -56,7 +55,7 @@ _ENDS_WITH_THE_ERROR = (CauseClass.INIT_CONTAINER_FAILED, CauseClass.BAD_COMMAND
 
 
 def cause_of_failure(
-    status: Status, driver: Pod | None, observed: Observed, policy: Policy
+    status: Status, driver: Pod | None, deleted_first: bool, observed: Observed, policy: Policy
 ) -> RunCause | ReadLog | ReadEvents:
     """The cause of a run whose driver failed or is lost, or the read that must come first."""
     spark = driver_container(status)
@@ -65,7 +64,7 @@ def cause_of_failure(
     if removal := _removal(status, driver):
         how = CauseClass.PREEMPTED if is_preemption(removal) else CauseClass.EVICTED
         return RunCause(class_=how, message=excerpt(str(removal)))
-    if driver is None or _was_deleted(status, driver, spark):
+    if driver is None or deleted_first or phase_of(driver, spark) is not Phase.FAILED:
         return RunCause(class_=CauseClass.DRIVER_DELETED)
     if driver.cause and driver.cause.reason == CauseClass.DEADLINE_EXCEEDED:
         return RunCause(class_=CauseClass.DEADLINE_EXCEEDED, message=excerpt(driver.cause.message))
@@ -118,16 +117,6 @@ def _failed_probe(response: bytes, container: str, policy: Policy) -> RunCause |
 def _removal(status: Status, driver: Pod | None) -> Cause | None:
     recorded = Cause(*status.ledger.disruption.split(": ", 1)) if status.ledger.disruption else None
     return (removal_of(driver) if driver else None) or recorded
-
-
-def _was_deleted(status: Status, driver: Pod, spark: str) -> bool:
-    """Any exit that is still the verdict's by now came after the request, or at no known time."""
-    if phase_of(driver, spark) is not Phase.FAILED:
-        return True
-    exit = failing_container(driver, spark).exit
-    asked = status.ledger.asked_to_stop or driver.asked_to_stop
-    exited = exit.finished_at if exit else None
-    return asked <= exited if asked and exited else is_terminating(driver.meta) and not exit
 
 
 def _class_of(driver: Pod, exit: Exit) -> CauseClass:

@@ -15,7 +15,7 @@ from stoker.core.application.teardown import poll_delay
 from stoker.core.application.unrecorded_run import next_run, numbered_run, unrecorded_objects
 from stoker.core.application.verdict import RunEnd
 from stoker.core.effects.steps import NOTHING, AtRest, Decision, RecordEvent, ask, wait
-from stoker.core.kube.pods import Pod, stays
+from stoker.core.kube.pods import Pod, has_started, stays
 from stoker.core.submission.plan import Plan
 from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import Run
@@ -47,6 +47,8 @@ def with_driver_recorded(draft: Draft, driver: Pod) -> Draft | Decision:
         return made
     run = replace(run, fingerprint=driver.meta.labels.fingerprint)
     status = _submitted(draft, run, demand_of(manifest_of(app), platform), driver)
+    # Its other objects may be missing, and a refused edit can keep them from being made for now.
+    status = replace(status, ledger=replace(status.ledger, incomplete=not has_started(driver)))
     draft = draft.with_status(status_updates.with_made(status, made)).with_state(State.SUBMITTED)
     return replace(draft, own=owned_by(draft.app, draft.observed))
 

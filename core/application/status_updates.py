@@ -38,7 +38,7 @@ from stoker.core.application.readiness import (
     why_short,
     with_finding,
 )
-from stoker.core.application.retry import charge
+from stoker.core.application.retry import charge, policy_to_record
 from stoker.core.application.verdict import RunEnd, disruption_of
 from stoker.core.kube.conditions import LONGEST_MESSAGE, Finding, find_condition, with_condition
 from stoker.core.kube.pods import Phase, Pod, container_of, phase_of, possible_time
@@ -108,6 +108,8 @@ def attempted(
             fingerprint=run.fingerprint,
             rerun_token=app.annotations.get(RERUN, old.ledger.rerun_token),
             flags=flags_to_record(policy),
+            restart_policy=policy_to_record(app, run),
+            annotations=old.ledger.annotations,
             spent=old.ledger.spent,
             salt=old.ledger.salt,
             grown=old.ledger.grown,
@@ -179,7 +181,8 @@ def with_pods(
         running_since=ledger.running_since or started,
         was_ready=ledger.was_ready or ready.holds,
         disruption=disruption_of(driver)[:LONGEST_MESSAGE],
-        asked_to_stop=ledger.asked_to_stop or driver.asked_to_stop,
+        asked_to_stop=ledger.asked_to_stop
+        or (None if driver.unreachable else driver.asked_to_stop),
     )
     status = with_executors(replace(status, ledger=ledger), executors, Phase.RUNNING, policy, now)
     ready = why_short(ready, before, status)
@@ -212,7 +215,9 @@ def ended(
     """The run is over: it joins the history and is charged to a budget."""
     ledger = replace(status.ledger, running_since=status.ledger.running_since or run_end.started)
     end = run_end.at or stamp(now)
-    lasted = seconds_between(ledger.running_since or end, end)
+    lasted = run_end.lasted
+    if lasted is None:
+        lasted = seconds_between(ledger.running_since or now, now)
     spent, outcome = charge(ledger.spent, run_end.outcome, lasted, policy)
     run = PastRun(
         number=ledger.run,

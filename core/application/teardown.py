@@ -4,7 +4,8 @@ Executors have a second owner, the application, so deleting the driver leaves th
 and a live driver replaces executors that are deleted first. Hence the order:
 
 1. The stop is recorded (by the caller), and the driver is deleted gracefully.
-2. It gets five seconds to go.
+2. It gets five seconds to go. If the manifest sets its grace period it gets all of that, so that a
+   stream can drain.
 3. Every executor of the application is deleted, those of earlier runs too, after any StatefulSet or
    Deployment that would replace it.
 4. That is repeated until a live list finds no pod. Then the run's other objects go.
@@ -14,8 +15,10 @@ Nothing is remembered between calls: the driver's own deletion time is the clock
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from stoker.core.api.application import Application
-from stoker.core.api.status import Made
+from stoker.core.api.status import Made, driver_container
 from stoker.core.application.executor_sets import awaits_its_set, set_removals
 from stoker.core.application.ownership import WATCHED, Owned, existing_pods, owned_by
 from stoker.core.effects.observed import Observed, was_performed
@@ -32,8 +35,10 @@ from stoker.core.effects.steps import (
     wait,
 )
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import POD, Kind
+from stoker.core.kube.decoding import decode
+from stoker.core.kube.kinds import POD, Json, Kind
 from stoker.core.kube.objects import Meta, Resource, is_terminating
+from stoker.core.kube.pods import DEFAULT_GRACE, Phase, Pod, as_gone, has_no_grace, phase_of
 from stoker.core.kube.times import seconds_between
 
 DRIVER_HEAD_START = 5
@@ -48,7 +53,13 @@ def suspend_and_stop(app: Application, observed: Observed, now: datetime) -> Dec
     """
     if not app.suspend:
         return ask(PatchSelf({"spec": {"suspend": True}}))
-    return tear_down(app, observed, now, force_after=0) or NOTHING
+    # The operator releases those pods, and they use nothing meanwhile.
+    pods = tuple(as_gone(pod) if _is_only_held(pod) else pod for pod in observed.pods)
+    return tear_down(app, replace(observed, pods=pods), now, force_after=0) or NOTHING
+
+
+def _is_only_held(pod: Pod) -> bool:
+    return has_no_grace(pod) and pod.meta.finalizers == (labels.RUN_TRACKING,)
 
 
 def tear_down(
@@ -64,7 +75,7 @@ def tear_down(
         return ask(read)
     poll = poll_delay(app.status.ledger.stopped_at or app.meta.creation_timestamp, now)
     if existing_pods(own):
-        return _stop_pods(own, observed, poll, now, force_after)
+        return _stop_pods(app, own, observed, poll, now, force_after)
     return _remove_rest(app, observed, own, poll)
 
 
@@ -75,15 +86,17 @@ def poll_delay(since: datetime | None, now: datetime) -> float:
 
 
 def _stop_pods(
-    own: Owned, observed: Observed, poll: float, now: datetime, force_after: float
+    app: Application, own: Owned, observed: Observed, poll: float, now: datetime, force_after: float
 ) -> Decision:
     drivers: list[Meta] = []
     executors: list[Meta] = []
+    head_starts: list[float] = []
     for pod in existing_pods(own):
         is_driver = pod is own.driver or pod.meta.labels.role == labels.DRIVER
         (drivers if is_driver else executors).append(pod.meta)
+        if is_driver and (left := _head_start_left(app, pod, now)) > 0:
+            head_starts.append(left)
     steps: list[Step] = [delete_pod(driver, now, force_after) for driver in drivers]
-    head_starts = [left for driver in drivers if (left := _head_start_left(driver, now)) > 0]
     if not head_starts:
         steps += set_removals(executors, observed)
         # There may be thousands, so a deletion that is under way is not asked for again.
@@ -97,11 +110,25 @@ def _stop_pods(
     return Decision(tuple(steps), wait(min([poll, *head_starts]), reason))
 
 
-def _head_start_left(driver: Meta, now: datetime) -> float:
-    if driver.deletion_timestamp is None:
+def _head_start_left(app: Application, driver: Pod, now: datetime) -> float:
+    if driver.meta.deletion_timestamp is None:
         return DRIVER_HEAD_START
-    grace = driver.deletion_grace_period_seconds or 0
-    return DRIVER_HEAD_START - grace + seconds_between(now, driver.deletion_timestamp)
+    grace = driver.meta.deletion_grace_period_seconds or 0
+    head_start = max(grace, DRIVER_HEAD_START) if _drains(app, driver) else DRIVER_HEAD_START
+    return head_start - grace + seconds_between(now, driver.meta.deletion_timestamp)
+
+
+def _drains(app: Application, driver: Pod) -> bool:
+    """Whether Spark still runs, in a grace period that someone chose for it."""
+    if phase_of(driver, driver_container(app.status)) is not Phase.RUNNING:
+        return False
+    match decode(app.spec, Json).value_or(None):
+        case {"driver": {"terminationGracePeriodSeconds": int()}}:
+            return True
+        case {"driver": {"template": {"spec": {"terminationGracePeriodSeconds": int()}}}}:
+            return True
+    # An edit may have taken the field out. The API server gives every pod one.
+    return driver.grace_seconds != DEFAULT_GRACE
 
 
 def _is_overdue(pod: Meta, now: datetime, force_after: float) -> bool:
@@ -138,7 +165,7 @@ def waiting_for(what: str, objects: list[Meta]) -> str:
     """Says which deletion holds things up, and what holds that."""
     first = min(objects, key=lambda meta: meta.name)
     others = f" and {len(objects) - 1} more" if objects[1:] else ""
-    finalizers = sorted({name for meta in objects for name in meta.finalizers})
+    finalizers = sorted({n for meta in objects for n in meta.finalizers} - {labels.RUN_TRACKING})
     held = f", held by finalizer {', '.join(finalizers)}" if finalizers else ""
     return f"waiting for {what} {first.name}{others} to be deleted{held}"
 

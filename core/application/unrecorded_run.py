@@ -3,10 +3,10 @@
 A crash, a suspension or an edit can come between creating a run's objects and recording them.
 """
 
-from stoker.core.api.application import Application, has_fingerprint, manifest_of
+from stoker.core.api.application import Application, Manifest, has_fingerprint, manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.api.status import Made
-from stoker.core.application.ownership import WATCHED
+from stoker.core.application.ownership import WATCHED, Owned
 from stoker.core.effects.observed import Observed, find_resource, was_tried
 from stoker.core.effects.steps import Decision, Read, ask
 from stoker.core.kube import labels
@@ -27,25 +27,29 @@ def numbered_run(app: Application, number: int) -> Run:
     return run_of(app.meta.uid + app.status.ledger.salt, number, app.fingerprint)
 
 
-def unrecorded_driver(app: Application, observed: Observed) -> Pod | None:
+def is_next_driver(app: Application, own: Owned, pod: Pod) -> bool:
+    """Whether an operator has made this pod for the next run. None does beside the last driver."""
+    return (
+        pod.meta.labels.role == labels.DRIVER
+        and not (own.driver and stays(own.driver))
+        and pod.meta.labels.submission_id == next_run(app).submission_id
+        and is_owned_by(pod.meta, app.meta.uid)
+    )
+
+
+def unrecorded_driver(app: Application, own: Owned, observed: Observed) -> Pod | None:
     """The next run's driver, if it was created but is not in the status yet.
 
     One that started counts even if it is going or gone, or its work would be done twice.
     """
-    drivers = [
-        pod
-        for pod in observed.pods
-        if pod.meta.labels.role == labels.DRIVER
-        and pod.meta.labels.submission_id == next_run(app).submission_id
-        and is_owned_by(pod.meta, app.meta.uid)
-        and (stays(pod) or has_started(pod))
-    ]
-    return min(drivers, key=lambda pod: pod.gone, default=None)
+    drivers = (pod for pod in observed.pods if is_next_driver(app, own, pod))
+    counted = (pod for pod in drivers if stays(pod) or has_started(pod))
+    return min(counted, key=lambda pod: pod.gone, default=None)
 
 
-def overtaken_driver(app: Application, observed: Observed) -> Pod | None:
+def overtaken_driver(app: Application, own: Owned, observed: Observed) -> Pod | None:
     """The unrecorded driver, if the application has been suspended or edited since it was made."""
-    driver = unrecorded_driver(app, observed)
+    driver = unrecorded_driver(app, own, observed)
     if driver and (app.suspend or not has_fingerprint(app, driver.meta.labels.fingerprint)):
         return driver
     return None
@@ -54,13 +58,8 @@ def overtaken_driver(app: Application, observed: Observed) -> Pod | None:
 def unrecorded_objects(
     app: Application, observed: Observed, run: Run, platform: Platform
 ) -> Decision | tuple[Made, ...]:
-    """Those that neither go with the driver nor have a label to find them by, read by name."""
-    planned = plan_run(manifest_of(app), run, platform).map(lambda plan: plan.attachments)
-    hidden = {
-        Read(each.kind, each.body["metadata"]["name"]): each
-        for each in planned.value_or(())
-        if not (each.owned_by_driver or _is_listed(each))
-    }
+    """Those of the run's `unlisted_attachments` that exist, or the reads that find out."""
+    hidden = unlisted_attachments(manifest_of(app), run, platform)
     if unread := [read for read in hidden if not was_tried(observed, read)]:
         return ask(*unread)
     return tuple(
@@ -69,6 +68,18 @@ def unrecorded_objects(
         if (found := find_resource(observed, read.kind, read.name))
         and is_owned_by(found.meta, app.meta.uid)
     )
+
+
+def unlisted_attachments(
+    manifest: Manifest, run: Run, platform: Platform
+) -> dict[Read, Attachment]:
+    """The run's own that neither go with the driver nor have a label to find them by."""
+    planned = plan_run(manifest, run, platform).map(lambda plan: plan.attachments)
+    return {
+        Read(each.kind, each.body["metadata"]["name"]): each
+        for each in planned.value_or(())
+        if not (each.owned_by_driver or each.shared or _is_listed(each))
+    }
 
 
 def _is_listed(attachment: Attachment) -> bool:

@@ -8,12 +8,15 @@ from msgspec.structs import replace
 from stoker.core.api.application import Application
 from stoker.core.api.causes import RunCause
 from stoker.core.api.status import WAITING, Outcome, driver_container
+from stoker.core.application.exit_order import was_deleted_first, was_outlived
 from stoker.core.application.exits import spell_failure
 from stoker.core.application.policy import Policy
+from stoker.core.effects.observed import Observed
+from stoker.core.effects.steps import ReadEvents
 from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import (
-    Exit,
+    Container,
     Phase,
     Pod,
     container_of,
@@ -34,55 +37,61 @@ class RunEnd(Struct, frozen=True):
     at: datetime | None = None
     started: datetime | None = None
     cause: RunCause | None = None
+    lasted: float | None = None
+    """Seconds for which the driver ran, by its node's clock alone."""
+    deleted_first: bool = False
+    """The driver had not exited when its deletion was asked for."""
 
 
 SETTLING_SECONDS = 3
-_KILL_SLACK = 10
-"""Seconds past the grace period that a preStop hook and the kill itself may take."""
 
 
-def verdict_on_run(app: Application, driver: Pod, now: datetime) -> RunEnd | None:
-    """What the driver's exit amounts to, or None if it has had none that counts."""
+def verdict_on_run(
+    app: Application, driver: Pod, observed: Observed, now: datetime
+) -> RunEnd | ReadEvents | None:
+    """What the driver's exit amounts to, or the read that must come first.
+
+    None if it has had no exit that counts.
+    """
     container = driver_container(app.status)
     if driver.before_deletion and has_exited(phase_of(driver.before_deletion, container)):
         driver = driver.before_deletion
     spark = container_of(driver, container)
     at = possible_time(driver, spark.exit.finished_at, now) if spark.exit else None
     phase = phase_of(driver, container)
-    asked = app.status.ledger.asked_to_stop or driver.asked_to_stop
-    deleted_first = _was_deleted_first(driver, asked, at)
-    own_success = phase is Phase.COMPLETED and asked and not deleted_first
-    if not has_exited(phase) or (app.suspend and is_terminating(driver.meta) and not own_success):
+    if not has_exited(phase):
+        return None
+    deleted_first = was_deleted_first(app.status, driver, observed)
+    if isinstance(deleted_first, ReadEvents):
+        return deleted_first
+    own_success = phase is Phase.COMPLETED and not deleted_first
+    if app.suspend and is_terminating(driver.meta) and not own_success:
         # An outside controller's stop may have deleted the driver. That exit is no verdict.
         return None
     started = possible_time(driver, spark.started_at, now)
+    lasted = _running_time(driver, spark, now)
     if phase is Phase.FAILED:
         reason = _why_failed(driver, container)
-    elif deleted_first or _was_killed_first(driver, spark.exit):
+    elif deleted_first or _was_killed_first(driver, container):
         how = f"stopped by its node ({driver.cause})" if driver.cause else "deleted"
         reason = f"driver pod was {how} before it finished, and exited with code 0"
     else:
-        return RunEnd(Outcome.SUCCEEDED, at=at, started=started)
-    return replace(_failure(reason, disruption_of(driver), at), started=started)
+        return RunEnd(Outcome.SUCCEEDED, at=at, started=started, lasted=lasted)
+    failure = _failure(reason, disruption_of(driver), at)
+    return replace(failure, started=started, lasted=lasted, deleted_first=deleted_first)
 
 
-def _was_deleted_first(driver: Pod, asked: datetime | None, exited: datetime | None) -> bool:
-    """A driver may trap SIGTERM and exit with 0, with its work half done."""
-    if asked:
-        # Times have whole seconds. Within one, the signal is the likelier cause of the exit.
-        return exited is None or asked <= exited
-    forced = driver.meta.deletion_timestamp
-    return forced is not None and exited is not None and forced < exited
+def _running_time(driver: Pod, spark: Container, now: datetime) -> float | None:
+    """None unless the node gave both times, and they are no further apart than the pod is old."""
+    if not (spark.started_at and spark.exit and spark.exit.finished_at):
+        return None
+    lasted = seconds_between(spark.started_at, spark.exit.finished_at)
+    return lasted if lasted <= seconds_between(driver.meta.creation_timestamp or now, now) else None
 
 
-def _was_killed_first(driver: Pod, exit: Exit | None) -> bool:
+def _was_killed_first(driver: Pod, container: str) -> bool:
     """A kubelet that evicts a pod deletes nothing, and gives its containers one grace period."""
-    if not (driver.cause and has_ended(driver)):
-        return False
-    ends = [each.exit.finished_at for each in driver.containers if each.exit]
-    last = max(filter(None, ends), default=None)
-    own = exit.finished_at if exit else None
-    return not (own and last and seconds_between(own, last) > driver.grace_seconds + _KILL_SLACK)
+    return bool(driver.cause) and has_ended(driver) and not was_outlived(driver, container)
 
 
 def _why_failed(driver: Pod, container: str) -> str:
@@ -109,9 +118,10 @@ def settling_left(
 
 
 def lost_driver(last_seen: Pod | None, recorded_disruption: str) -> RunEnd:
-    """The end of a run whose driver is gone with no exit seen."""
+    """The end of a run whose driver is gone, or deleted by force, with no exit seen."""
     seen = disruption_of(last_seen) if last_seen else ""
-    return _failure("driver pod not found", seen or recorded_disruption, None)
+    failure = _failure("driver pod not found", seen or recorded_disruption, None)
+    return replace(failure, deleted_first=True)
 
 
 def disruption_of(driver: Pod) -> str:

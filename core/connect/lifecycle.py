@@ -54,6 +54,7 @@ from stoker.core.kube.conditions import Finding, find_condition, with_condition
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Phase, container_of
+from stoker.core.kube.restores import seconds_left_for_restore
 from stoker.core.kube.times import seconds_between, spell_time, stamp
 
 SERVER_POD_READY = "ServerPodReady"
@@ -71,6 +72,10 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
         return Decision((), Wait(_SOON, "a request was interrupted"))
     if is_terminating(connect.meta):
         return _stop(connect, observed, policy, now)
+    left = seconds_left_for_restore(connect.meta, connect.labels, now)
+    if left and not connect.status.state:
+        reason = "it was restored from a backup, whose status may follow within a minute"
+        return Decision((RecordEvent("Normal", "Waiting", reason),), wait(left, reason))
     policy = annotated(connect.annotations, policy)
     deadline = run_deadline(connect.status.start_time or stamp(now), policy)
     if deadline is None:

@@ -4,13 +4,14 @@ from stoker.core.api.connect import Connect, server_name
 from stoker.core.connect.render import config_map_name
 from stoker.core.effects.observed import Observed, find_pod, find_resource, was_performed
 from stoker.core.effects.steps import Patch, Read, Step
+from stoker.core.kube import labels
 from stoker.core.kube.kinds import CONFIG_MAP, CONNECT, POD, SERVICE, Kind
 from stoker.core.kube.objects import Meta, is_terminating, with_controller
 
 
 def adoptions(connect: Connect, service_name: str, observed: Observed) -> tuple[Step, ...]:
-    """The next steps towards owning them. Only a status that records a server can claim any."""
-    if not connect.status.ledger.server_uid:
+    """The next steps towards owning them. A new SparkConnect can claim none."""
+    if not (connect.status.ledger.server_uid or labels.RESTORE_NAME in connect.labels):
         return ()
     read_config_map = Read(CONFIG_MAP, config_map_name(connect))
     # The pod is last: until it is adopted, it leads to the ConfigMap, which no watch follows.

@@ -6,6 +6,11 @@ drives a decision, real or modelled, follows the same rules:
     this = Pass.begin(decide, subject, now)
     while request := this.next_request():
         this = this.receive(*send(request))
+
+A decision is only as good as its copy of the subject, and another operator may have moved that on.
+A write to the subject finds this out, as it carries the resourceVersion. Steps on other objects do
+not. So with `rereads`, a pass reads the subject again before it starts a run, or deletes or patches
+anything, unless it has written the subject since it last read any other object.
 """
 
 from collections.abc import Callable, Sequence
@@ -29,7 +34,9 @@ from stoker.core.effects.steps import (
     Patch,
     PatchSelf,
     Read,
+    ReadAll,
     RecordEvent,
+    Reread,
     Step,
     Wait,
     Wake,
@@ -39,7 +46,7 @@ from stoker.core.effects.steps import (
 )
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
-from stoker.core.kube.objects import Meta
+from stoker.core.kube.objects import Meta, readable_meta
 from stoker.core.kube.pods import UNREADABLE
 from stoker.core.kube.problems import Invalid
 
@@ -47,6 +54,7 @@ MOST_DECISIONS = 100
 ENDLESS = Refusal(0, "EndlessPass", "every decision finds new steps, which is a bug")
 NOT_STORED = Refusal(0, "NotStored", "metadata lacks the namespace or the UID that a cluster gives")
 UNNAMED = Refusal(0, "BadRequest", "the name is empty")
+CHANGED = Interruption(409, "the object has changed since it was read")
 _RECORDED = Answer()
 _AFTER_INTERRUPTION = 1
 _AFTER_REFUSAL = 10
@@ -91,6 +99,9 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     _now: datetime
     _answered: "_Answered | None" = None
     _decisions: int = 0
+    _rereads: bool
+    _confirmed: bool = False
+    """The subject was seen unchanged after all else that the pass knows."""
 
     @staticmethod
     def begin(
@@ -101,6 +112,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
         *,
         kind: Kind = APPLICATION,
         decode: Callable[[Document], Result[Any, Invalid]] = decode_application,
+        rereads: bool = False,
     ) -> "Pass[S]":
         """A pass at its first request. With nothing `observed`, it lists the objects itself."""
         this = Pass(
@@ -112,6 +124,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
             _decode=decode,
             _kind=kind,
             _now=_with_zone(now),
+            _rereads=rereads,
         )
         if not (subject.meta.namespace and subject.meta.uid):
             return _failed(this, NOT_STORED)
@@ -179,7 +192,10 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
     if step is None:
         return this
     reply = reply_to(step, code, body)
-    this = _with_reply(replace(this, step=None, _now=_with_zone(now or this._now)), reply)
+    this = replace(this, step=None, _now=_with_zone(now or this._now))
+    if isinstance(step, Reread):
+        return _reread(this, reply)
+    this = _with_reply(this, reply)
     if isinstance(reply, Interruption) and isinstance(step, WriteStatus | PatchSelf):
         # The subject may have changed, so nothing more can be decided about it.
         return _failed(this, reply)
@@ -190,8 +206,26 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
         written = this._decode(body)
         if not is_successful(written):
             return _failed(this, Refusal(code, UNREADABLE, str(written.failure())))
-        this = replace(this, subject=written.unwrap())
+        this = replace(this, subject=written.unwrap(), _confirmed=True)
+    elif isinstance(step, Read | ReadAll):
+        this = replace(this, _confirmed=False)
     return _advanced(this)
+
+
+def _reread(this: Pass[S], reply: Reply) -> Pass[S]:
+    if not isinstance(reply, Answer):
+        return _failed(this, reply)
+    live = readable_meta(reply.body).value_or(None)
+    if live is None or live.resource_version != this.subject.meta.resource_version:
+        return _failed(this, CHANGED)
+    return _advanced(replace(this, _confirmed=True))
+
+
+def _call_for(this: Pass[S], step: Call) -> Call:
+    """The step, or the read that must come before it."""
+    lasting = isinstance(step, Delete | Patch) or (isinstance(step, Create) and step.starts_run)
+    doubtful = lasting and this._rereads and not this._confirmed
+    return Reread(this._kind, this.subject.meta.name) if doubtful else step
 
 
 def _with_reply(this: Pass[S], reply: Reply = _RECORDED) -> Pass[S]:
@@ -212,7 +246,7 @@ def _advanced(this: Pass[S]) -> Pass[S]:
             this = _with_reply(this, UNNAMED)
             break
         else:
-            return replace(this, step=step, events=(*this.events, *events))
+            return replace(this, step=_call_for(this, step), events=(*this.events, *events))
     return _decided(_absorbed(replace(this, events=(*this.events, *events))))
 
 

@@ -19,6 +19,7 @@ from stoker.core.effects.steps import (
     PatchSelf,
     Read,
     ReadAll,
+    RemoveFinalizer,
     Step,
     WriteStatus,
     step_key,
@@ -103,6 +104,9 @@ def reply_to(step: Step, code: int, body: bytes) -> Reply:
             # That is a proxy speaking. Other kinds get such a page when they are not installed.
             return Interruption(code, message)
         case (Delete(), 404 | 409) | (Read() | ReadAll(), 404):
+            return Answer()
+        case RemoveFinalizer(), _ if code == 404 or (code == 422 and "metadata.uid" in message):
+            # The pod has gone, and a later one may have its name.
             return Answer()
         case WriteStatus(), _ if code == 413 or _TOO_LARGE.search(message):
             return Refusal(code, TOO_LARGE, message)

@@ -9,7 +9,7 @@ from typing import Literal, assert_never
 from msgspec import Struct, json, to_builtins
 
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import EVENT, Json, Kind
+from stoker.core.kube.kinds import EVENT, POD, Json, Kind
 from stoker.core.kube.objects import Meta
 
 LONGEST_WAIT = 3600.0
@@ -54,6 +54,18 @@ class Patch(Struct, frozen=True):
     """A strategic merge patch, which only built-in kinds take. Otherwise a JSON merge patch."""
 
 
+class RemoveFinalizer(Patch, frozen=True, kw_only=True):
+    """Release a pod from Stoker's finalizer, if the pod still exists under this UID."""
+
+    uid: str
+
+
+def remove_finalizer(pod: Meta) -> RemoveFinalizer:
+    """The step that releases this pod, and leaves its other finalizers."""
+    metadata = {"uid": pod.uid, "$deleteFromPrimitiveList/finalizers": [labels.RUN_TRACKING]}
+    return RemoveFinalizer(POD, pod.name, {"metadata": metadata}, uid=pod.uid)
+
+
 class Delete(Struct, frozen=True):
     """Delete an object in the background, if it still has this UID (and version, if given)."""
 
@@ -77,6 +89,10 @@ class ReadAll(Struct, frozen=True):
     kind: Kind
     label: str
     value: str
+
+
+class Reread(Read, frozen=True):
+    """Read the object being decided on, to check that it has not changed. A `Pass` adds these."""
 
 
 class ReadLog(Read, frozen=True):
@@ -120,6 +136,8 @@ def step_key(step: Step) -> Hashable:
             return Create, step.kind, step.name, marks.get(labels.SUBMISSION_ID)
         case WriteStatus(body) | PatchSelf(body):
             return type(step), json.encode(body)
+        case RemoveFinalizer():
+            return RemoveFinalizer, step.uid
         case Patch(kind, name):
             return Patch, kind, name
         case DryRun(kind):

@@ -37,6 +37,7 @@ class Labels(Struct, frozen=True, gc=False, kw_only=True):
     launched: str = field(default="", name=labels.LAUNCHED)
     role: str = field(default="", name=labels.ROLE)
     executor_id: str = field(default="", name=labels.EXECUTOR_ID)
+    restore_name: str = field(default="", name=labels.RESTORE_NAME)
 
 
 class Meta(Struct, frozen=True, gc=False, kw_only=True, rename="camel"):

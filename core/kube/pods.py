@@ -6,13 +6,16 @@ from enum import StrEnum
 from msgspec import Struct, field, structs
 from returns.result import Failure, Result, Success
 
+from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document, Time, decode, decoded
+from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta, compact, is_terminating, shared
 from stoker.core.kube.pod_requests import Asked, Requests, requests_of
 from stoker.core.kube.problems import Invalid
 from stoker.core.kube.times import before
 
 UNREADABLE = "Unreadable"
+DEFAULT_GRACE = 30
 
 # A container that waits for one of these is on its way up.
 _STARTING = ("", "ContainerCreating", "PodInitializing")
@@ -87,7 +90,7 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     """Its `DisruptionTarget` condition, if that is true."""
     asked_to_stop: Time | None = None
     """When its graceful deletion was asked for. Its metadata forgets that as the deletion ends."""
-    grace_seconds: int = 30
+    grace_seconds: int = DEFAULT_GRACE
     unreachable: bool = False
     """Its node has stopped reporting, so its containers may not be as they were last said to be."""
     resize_pending: Cause | None = None
@@ -107,6 +110,15 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     """It no longer exists, and is kept only until it has been decided on."""
     before_deletion: "Pod | None" = None
     """Its last state before its deletion was asked for, if that was seen."""
+    after_deletion: "Pod | None" = None
+    """Its first state after that, if this is a later one."""
+    observed_generation: int = 0
+    """The generation at which its status was last written; 0 before Kubernetes 1.34."""
+    reported_at: Time | None = None
+    """When its containers' states were last written, by the API server's clock. It is known only
+    for a driver that has exited and is being deleted."""
+    awaits_airflow: bool = False
+    """It is a driver that has exited, and that Airflow's operator has yet to mark as checked."""
 
 
 class _Limits(Struct):
@@ -138,7 +150,7 @@ class _InitContainerSpec(Struct, rename="camel"):
 class _Spec(Struct, frozen=True, rename="camel"):
     containers: tuple[_ContainerSpec, ...] = ()
     init_containers: tuple[_InitContainerSpec, ...] = ()
-    termination_grace_period_seconds: int = 30
+    termination_grace_period_seconds: int = DEFAULT_GRACE
 
 
 class _Running(Struct, rename="camel"):
@@ -171,6 +183,7 @@ class _Status(Struct, frozen=True, rename="camel"):
     reason: str = ""
     message: str = ""
     podIP: str = ""
+    observed_generation: int = 0
     start_time: Time | None = None
     conditions: tuple[_Condition, ...] = ()
     init_container_statuses: tuple[_ContainerStatus, ...] = ()
@@ -187,27 +200,57 @@ class _Notes(Struct):
     exit_exception: str = field(default="", name="spark.exit-exception")
 
 
-class _Annotations(Struct):
-    annotations: _Notes
+class _AirflowLabels(Struct):
+    spark_kubernetes_operator: str = ""
+    already_checked: str = ""
 
 
-class _Annotated(Struct):
-    metadata: _Annotations
+class _StatusFields(Struct):
+    containers: Json | None = field(default=None, name="f:containerStatuses")
+
+
+class _Fields(Struct):
+    status: _StatusFields = field(default_factory=_StatusFields, name="f:status")
+
+
+class _Manager(Struct):
+    time: Time | None = None
+    fields: _Fields = field(default_factory=_Fields, name="fieldsV1")
+
+
+class _MoreMetadata(Struct, rename="camel"):
+    annotations: _Notes = field(default_factory=_Notes)
+    labels: _AirflowLabels = field(default_factory=_AirflowLabels)
+    managed_fields: tuple[_Manager, ...] = ()
+
+
+class _Ended(Struct):
+    metadata: _MoreMetadata
 
 
 def decode_pod(document: Document) -> Result[Pod, Invalid]:
     """A pod from its JSON."""
     if isinstance(wire := decoded(document, _Pod), Invalid):
         return Failure(wire)
-    return Success(_annotated(_narrow(wire), document))
+    return Success(_with_ending(_narrow(wire), document))
 
 
-def _annotated(pod: Pod, document: Document) -> Pod:
-    """Few pods fail, so only theirs are read a second time."""
-    if not any(each.exit and each.exit.exit_code for each in pod.containers):
+def _with_ending(pod: Pod, document: Document) -> Pod:
+    """Few pods are drivers that have exited, so only those are read a second time."""
+    exits = [each.exit.exit_code for each in pod.containers if each.exit]
+    if not exits or pod.meta.labels.role == labels.EXECUTOR:
         return pod
-    notes = decode(document, _Annotated).map(lambda wire: wire.metadata.annotations)
-    return structs.replace(pod, exit_exception=_brief(notes.value_or(_Notes()).exit_exception))
+    more = decode(document, _Ended).value_or(_Ended(_MoreMetadata())).metadata
+    writes = (
+        each.time for each in more.managed_fields if each.fields.status.containers is not None
+    )
+    marks = more.labels
+    return structs.replace(
+        pod,
+        exit_exception=_brief(more.annotations.exit_exception) if any(exits) else "",
+        reported_at=max(filter(None, writes), default=None) if is_terminating(pod.meta) else None,
+        awaits_airflow=bool(marks.spark_kubernetes_operator and not marks.already_checked),
+    )
 
 
 def _brief(trace: str) -> str:
@@ -233,6 +276,7 @@ def _narrow(wire: _Pod) -> Pod:
         ),
         ready=("Ready", "True") in conditions,
         ip=status.podIP,
+        observed_generation=status.observed_generation,
         requests=requests_of(
             tuple(_asked(c.resources) for c in spec.containers),
             tuple((_asked(c.resources), _is_sidecar(spec, c.name)) for c in spec.init_containers),
@@ -326,16 +370,17 @@ def _stuck_container(status: _Status) -> Cause | None:
 
 
 def follow(old: Pod | None, new: Pod) -> Pod:
-    """`new` as a cache should keep it: remembering how the pod stood before its deletion.
+    """`new` as a cache should keep it: remembering how the pod stood around its deletion.
 
-    That is the only way to tell a pod that failed and was then deleted from one that
+    That is the surest way to tell a pod that failed and was then deleted from one that
     exited because it was deleted.
     """
     if old is None or old.meta.uid != new.meta.uid or not is_terminating(new.meta):
         return new
     earlier = old.before_deletion if is_terminating(old.meta) else old
     asked = old.asked_to_stop or new.asked_to_stop
-    return structs.replace(new, before_deletion=earlier, asked_to_stop=asked)
+    first = old.after_deletion or (old if is_terminating(old.meta) else None)
+    return structs.replace(new, before_deletion=earlier, after_deletion=first, asked_to_stop=asked)
 
 
 def as_gone(pod: Pod) -> Pod:
@@ -383,6 +428,16 @@ def has_started(pod: Pod) -> bool:
 def stays(pod: Pod) -> bool:
     """Whether the pod exists, and nobody has asked to delete it."""
     return not pod.gone and not is_terminating(pod.meta)
+
+
+def has_no_grace(pod: Pod) -> bool:
+    """Whether the pod is deleted and has no grace period left, so only a finalizer keeps it."""
+    return is_terminating(pod.meta) and not pod.meta.deletion_grace_period_seconds
+
+
+def is_held(pod: Pod) -> bool:
+    """Whether the pod exists and has Stoker's finalizer."""
+    return labels.RUN_TRACKING in pod.meta.finalizers and not pod.gone
 
 
 def possible_time(pod: Pod, reported: datetime | None, now: datetime) -> datetime | None:

@@ -9,14 +9,16 @@ from stoker.core.api.application import Application, manifest_of, state_of
 from stoker.core.api.causes import CauseClass, DeathClass, RunCause, death_counts
 from stoker.core.api.status import ACTIVE, PODS_READY, Outcome, State
 from stoker.core.application import kueue
+from stoker.core.application.awaiting_restore import AWAITING_STATUS, lacks_restored_status
 from stoker.core.application.driver_log.errors import error_in_log, executor_refusal_in
 from stoker.core.application.ownership import Owned, existing_pods
 from stoker.core.application.readiness import EXECUTORS_REFUSED, with_finding
+from stoker.core.kube import labels
 from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.pods import Pod, has_ended
+from stoker.core.kube.pods import Pod, has_ended, has_no_grace, is_held
 from stoker.core.reports.cures import cure_for, cure_for_deaths, field_naming, image_of
 from stoker.core.reports.sayings import missing_objects_in, sayings_in
 
@@ -65,8 +67,10 @@ def diagnose(
     found = [
         *_of_run(run_cause, app.meta.name, spec, explained=bool(in_texts)),
         *_of_deaths(app, spec),
+        *_of_restore(app),
         *_of_queue(app),
         *(each for pod in pods for each in diagnose_pod(pod, spec)),
+        *_of_held_pods(app, pods),
         *_of_deletions([app.meta, *(p.meta for p in pods), *(r.meta for r in own.resources)], now),
         *(in_texts or _of_refused_executors(app, driver_log, spec)),
     ]
@@ -121,6 +125,16 @@ def _of_refused_executors(app: Application, driver_log: str, spec: Json) -> list
     return [Diagnosis(EXECUTORS_REFUSED, evidence, cure)] if evidence else []
 
 
+def _of_restore(app: Application) -> Iterator[Diagnosis]:
+    if lacks_restored_status(app):
+        yield Diagnosis(
+            AWAITING_STATUS,
+            f"it has the label {labels.RESTORE_NAME} and no status",
+            "Restore it with its status (Velero's --status-include-resources), or run it again "
+            f"with `stoker rerun -n {app.meta.namespace} {app.meta.name}`.",
+        )
+
+
 def _of_queue(app: Application) -> Iterator[Diagnosis]:
     if kueue.awaits_admission(app):
         yield Diagnosis(
@@ -158,16 +172,29 @@ def diagnose_pod(pod: Pod, spec: Json) -> Iterator[Diagnosis]:
             yield from _of_texts([f"{role} {pod.meta.name}: {container.exit.reason}"], spec)
 
 
+def _of_held_pods(app: Application, pods: list[Pod]) -> Iterator[Diagnosis]:
+    for pod in pods:
+        if is_held(pod) and has_no_grace(pod):
+            yield Diagnosis(
+                "HeldByStoker",
+                f"pod {pod.meta.name} is deleted, but the finalizer {labels.RUN_TRACKING} holds it "
+                "until the operator has recorded how its run ended",
+                "Start the operator, or give it back its rights in this namespace. If it is gone "
+                f"for good, run `stoker release -n {app.meta.namespace} {app.meta.name}`.",
+            )
+
+
 def _of_deletions(objects: list[Meta], now: datetime) -> Iterator[Diagnosis]:
     for meta in objects:
-        if meta.deletion_timestamp and meta.finalizers:
+        others = [each for each in meta.finalizers if each != labels.RUN_TRACKING]
+        if meta.deletion_timestamp and others:
             yield Diagnosis(
                 "BlockedByFinalizer",
-                f"{meta.name} is being deleted, but is held by {', '.join(meta.finalizers)}",
+                f"{meta.name} is being deleted, but is held by {', '.join(others)}",
                 "Repair the controller that owns the finalizer. If it is gone for good, remove "
                 "metadata.finalizers with `kubectl edit`.",
             )
-        elif meta.deletion_timestamp and meta.deletion_timestamp < now:
+        elif meta.deletion_grace_period_seconds and (meta.deletion_timestamp or now) < now:
             yield Diagnosis(
                 "StuckTerminating",
                 f"{meta.name} has outlasted its grace period, as pods on a dead node do",

@@ -12,10 +12,11 @@ from stoker.core.api.causes import ExecutorDeaths, spell_deaths
 from stoker.core.api.grown_memory import GrownMemory
 from stoker.core.api.status import ACTIVE, PODS_READY, WAITING, Outcome, PastRun, State, Status
 from stoker.core.api.usage import Usage
+from stoker.core.application.awaiting_restore import lacks_restored_status
 from stoker.core.application.embedding import decider
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.policy import Policy, policy_for, recorded_flags
-from stoker.core.application.retry import retries_left
+from stoker.core.application.retry import restart_policy_of, retries_left
 from stoker.core.application.status_repair import with_possible_state
 from stoker.core.application.status_updates import ended_run
 from stoker.core.effects.observed import Observed, was_performed
@@ -30,6 +31,7 @@ from stoker.core.effects.steps import (
     Read,
     ReadAll,
     RecordEvent,
+    RemoveFinalizer,
     Step,
     WriteStatus,
     ask,
@@ -157,7 +159,7 @@ def explain(
         why=obstacles[-1] if obstacles else _why(repaired),
         next=_next(app, decision),
         next_look=None if isinstance(wake, AtRest) else stamp(after(now, wake.seconds)),
-        retries_left=retries_left(status.ledger.spent, app.restart),
+        retries_left=retries_left(status.ledger.spent, restart_policy_of(app)),
         executors=ExecutorSummary(
             status.ledger.demand.executors,
             counts.running,
@@ -191,6 +193,8 @@ def _why(app: Application) -> str:
         return f"its status was changed to something that cannot be true: {problem}"
     if state is State.COMPLETED:
         return "the driver exited with code 0"
+    if lacks_restored_status(app):
+        return "it was restored from a backup without its status, and may have run already"
     if state in (State.NEW, State.SUSPENDED):
         return "spec.suspend is true" if app.suspend else "it has not been submitted yet"
     conditions = [WAITING, PODS_READY] if state in ACTIVE else [WAITING]
@@ -229,6 +233,8 @@ def _action(app: Application, step: Step) -> str:
             return f"record {_state_in(step)}" if _state_in(step) != state_of(app) else ""
         case PatchSelf(patch):
             return "store the default sizes in the spec" if "spec" in patch else ""
+        case RemoveFinalizer(_, name):
+            return f"remove the finalizer from Pod {name}"
         case Create(kind, name) | Delete(kind, name) | Patch(kind, name):
             return f"{type(step).__name__.lower()} {kind.kind} {name}"
         case Read() | ReadAll() | DryRun() | RecordEvent():

@@ -52,7 +52,8 @@ def rerun(app: Subject, now: datetime) -> Result[Json, str]:
         return Failure("it is suspended; resuming it starts a new run")
     if objection := kueue.objection_to_rerun(app):
         return Failure(objection)
-    return Success({"metadata": {"annotations": {RERUN: now.isoformat()}}})
+    # The UID tells this request from one that came back with a backup.
+    return Success({"metadata": {"annotations": {RERUN: f"{now.isoformat()} {app.meta.uid}"}}})
 
 
 def exit_code(app: Application) -> Result[int, str] | None:

@@ -71,7 +71,9 @@ def pod_status(container, phase, code=None, reason=None, started=None, finished=
 def deleted(document, seconds, grace=30, finalizers=None):
     """The object once its deletion was asked for at that time."""
     marks = {"deletionTimestamp": when(seconds + grace), "deletionGracePeriodSeconds": grace}
-    return merged(document, {"metadata": marks | {"finalizers": finalizers}})
+    return merged(
+        document, {"metadata": marks | ({"finalizers": finalizers} if finalizers else {})}
+    )
 
 
 def _pod(name, role, run, owner, status, marks):

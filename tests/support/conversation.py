@@ -26,10 +26,12 @@ from stoker.core.effects.steps import (
     ReadEvents,
     ReadLog,
     RecordEvent,
+    RemoveFinalizer,
+    Reread,
     Wait,
     WriteStatus,
 )
-from stoker.core.kube import kinds
+from stoker.core.kube import kinds, labels
 from stoker.core.kube.objects import decode_resource
 from stoker.core.kube.pods import as_gone
 from tests.support.builders import application, at, driver, merged, pod, when
@@ -60,6 +62,8 @@ def line(step):
             return f"list {kind.plural}"
         case Delete(kind, name, grace_seconds=0):
             return f"force {kind.kind} {name}"
+        case RemoveFinalizer(_, name):
+            return f"release {name}"
         case Wait(seconds, reason):
             return f"wait {seconds:g}: {reason}"
         case Create() | Delete() | Read() | Patch():
@@ -100,6 +104,8 @@ class Conversation:
         """What any container's log holds, and any pod's events."""
         self.refusals = {}
         """For the start of a step's line, the code and message with which it is refused."""
+        self.rereads = False
+        """Whether passes check that the subject is current, as the operator's do."""
         self.refuses = lambda step: None
         """The same, for what a line does not show."""
 
@@ -133,11 +139,15 @@ class Conversation:
         self.document = merged(self.document, changes)
         return self
 
-    def talk(self, now, cached=None, gone=(), keeps_failing=False):
-        """One pass, as lines. `cached` is what the cache holds, if not all that exists."""
+    def talk(self, now, cached=None, gone=(), keeps_failing=False, stale=None):
+        """One pass, as lines. `cached` is what the cache holds, if not all that exists, and `stale`
+        its copy of the subject."""
         observed = observed_of(self.objects.values() if cached is None else cached, gone)
         observed = replace(observed, keeps_failing=keeps_failing)
-        this = Pass.begin(self._decide, self.subject, at(now), observed, decode=self._decode)
+        subject = self._decode(stale).unwrap() if stale else self.subject
+        this = Pass.begin(
+            self._decide, subject, at(now), observed, decode=self._decode, rereads=self.rereads
+        )
         self.steps, told = [], 0
         while True:
             self.steps += this.events[told:]
@@ -173,6 +183,10 @@ class Conversation:
                 address = {"spec": {"clusterIP": "10.0.0.9"}} if name.endswith("ui-svc") else {}
                 self.put(merged(body, {"metadata": stored} | address))
                 return 201, json.encode(self.get(name, kind.kind))
+            case Reread():
+                return 200, json.encode(self.document)
+            case RemoveFinalizer(_, name):
+                return self._release(name)
             case ReadLog():
                 return 200, self.log.encode()
             case ReadEvents():
@@ -188,6 +202,16 @@ class Conversation:
                     and each["metadata"].get("labels", {}).get(label) == value
                 ]
                 return 200, json.encode({"items": items})
+        return 200, b""
+
+    def _release(self, name):
+        if ("Pod", name) not in self.objects:
+            return 404, b""
+        metadata = self.get(name)["metadata"]
+        left = [each for each in metadata["finalizers"] if each != labels.RUN_TRACKING]
+        self.put(merged(self.get(name), {"metadata": {"finalizers": left or None}}))
+        if metadata.get("deletionGracePeriodSeconds") == 0 and not left:
+            self.remove(name)
         return 200, b""
 
 

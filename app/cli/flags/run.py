@@ -155,7 +155,10 @@ def settings_from(platform: Platform, **values: Any) -> Settings:
     gates = feature_gates(values.pop("feature_gates") or "")
     idle += tuple(f"feature-gates={gate}" for gate in sorted(gates - {LOAD_SPARK_DEFAULTS}))
     flags = Policy(
-        platform=_with_environment(platform, LOAD_SPARK_DEFAULTS in gates), dry_runs=True, **policy
+        platform=_with_environment(platform, LOAD_SPARK_DEFAULTS in gates),
+        dry_runs=True,
+        driver_finalizer=True,
+        **policy,
     )
     settings = Settings(policy=flags, without_effect=idle, **values)
     for name in settings.namespaces:

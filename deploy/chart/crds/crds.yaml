@@ -5285,6 +5285,14 @@ spec:
                     type: object
                     additionalProperties:
                       type: number
+                  restartPolicy:
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-int-or-string: true
+                  annotations:
+                    type: object
+                    additionalProperties:
+                      type: string
                   spent:
                     type: object
                     description: How much of each retry budget is used.

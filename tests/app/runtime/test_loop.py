@@ -174,12 +174,12 @@ async def test_a_fresh_change_does_not_wait_behind_a_backlog_of_submissions():
 async def test_drivers_start_evenly_spaced_under_a_limit_and_are_told_why_they_wait():
     create = Create(POD, "driver", {"metadata": {}}, starts_run=True)
     rig = Rig(lambda subject: Decision((create,), AtRest()), per_minute=6)
-    rig.respond = lambda subject, step: Response(201, b'{"metadata": {"name": "driver"}}')
+    rig.respond = lambda subject, step: stored(1, subject.name)
     for name in "abc":
         rig.put(name)
     async with rig.running():
         await anyio.sleep(100)
-    assert [time for time, _, _ in rig.calls] == [0, 10, 20]
+    assert [time for time, _, call in rig.calls if call == "create Pod driver"] == [0, 10, 20]
     assert [reason for _, reason, _ in rig.events] == ["SubmissionHeld"] * 2
 
 

@@ -231,9 +231,9 @@ def test_always_waits_one_interval_after_a_success():
     job = Job(restartPolicy={"type": "Always"}).running().put(executor(1))
     job.talk(2)
     lines = job.drive("Succeeded", finished=100).talk(101)
-    assert (lines[0], lines[-1]) == ("write SUCCEEDING", f"wait 4: run 2 is due at {when(105)}")
+    assert (lines[0], lines[-1]) == ("write SUCCEEDING", f"wait 5: run 2 is due at {when(106)}")
     assert job.status["executorState"] == {"exec-1": "COMPLETED"}
-    assert "executorState" not in job.remove().submitted(105).status
+    assert "executorState" not in job.remove().submitted(106).status
 
 
 def test_a_failing_runs_vanished_executors_are_failed():

@@ -65,6 +65,7 @@ def test_a_new_application_is_submitted_with_six_writes_and_no_read():
             "run": 1,
             "fingerprint": app().fingerprint,
             "flags": {"executor_cap": 5},
+            "restartPolicy": {},
             "spent": {},
             "demand": {"executors": 1, "most": 1},
             "made": [made("ConfigMap", CONFIG_MAP), made("Service", DRIVER_SERVICE)],

@@ -115,9 +115,31 @@ def test_at_the_ceiling_or_with_no_retry_it_says_so():
     assert (job.condition("MemoryCanGrow"), sizes(job)) == (("False", "NoRetryToGrow", why), None)
 
 
-def test_an_edit_that_is_invalid_grows_nothing():
+def test_growth_waits_for_an_invalid_edit_to_be_undone():
     job = growing().edit(image=None).failed(10, **HEAP)
-    assert (job.condition("MemoryCanGrow"), sizes(job)) == (None, None)
+    why = "driver.memory grows once the invalid edit is undone; a valid edit sets its own sizes"
+    assert (job.condition("MemoryCanGrow"), sizes(job)) == (("False", "EditNotApplied", why), None)
+    assert not any(line.startswith("write") for line in job.talk(10))
+    job.edit(image="spark:4").talk(10)
+    undisturbed = growing().failed(10, **HEAP)
+    assert sizes(job) == sizes(undisturbed) is not None
+    assert job.condition("MemoryCanGrow") is None
+    assert not any(line.startswith("write") for line in job.talk(10))
+
+
+@pytest.mark.parametrize(
+    "typo",
+    [
+        {"image": None},
+        {"metadata": {"annotations": {"stoker.dev/memory-growth": "twice"}}},
+        {"metadata": {"annotations": {"stoker.dev/memory-ceiling": "lots"}}},
+    ],
+)
+def test_an_edit_that_is_refused_keeps_the_grown_sizes(typo):
+    job = growing().failed(10, **HEAP)
+    grown = sizes(job)
+    job.edit(**typo).talk(10)
+    assert sizes(job) == grown is not None
 
 
 @cases(

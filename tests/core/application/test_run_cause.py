@@ -274,7 +274,7 @@ def test_a_driver_that_its_node_rejects_never_started():
         "killed by it": ({"code": 143, "finished": 5}, "DriverDeleted"),
         "in the same second": ({"code": 143, "finished": 4}, "DriverDeleted"),
         "exited with 0 after it": ({"code": 0, "finished": 5}, "DriverDeleted"),
-        "failed before it": ({"code": 1, "finished": 3}, "PythonException"),
+        "failed before it": ({"code": 1, "finished": -27}, "PythonException"),
     },
 )
 def test_a_deletion_is_the_cause_only_if_it_came_first(status, class_):
@@ -289,7 +289,7 @@ def test_a_driver_that_failed_and_was_then_deleted_keeps_its_own_cause(gone):
     before = job.get("job-driver")
     last = follow(pod(before), pod(deleted(merged(before, {"status": disrupted()}), 4)))
     status = job.subject.status
-    found = cause_of_failure(status, as_gone(last) if gone else last, Observed(), Policy())
+    found = cause_of_failure(status, as_gone(last) if gone else last, False, Observed(), Policy())
     assert found.class_ == "DriverFailed" if gone else isinstance(found, ReadLog)
 
 
@@ -297,7 +297,7 @@ def test_a_log_that_is_not_text_is_read_all_the_same():
     job = failing()
     driver, read = pod(job.get("job-driver")), ReadLog(POD, "job-driver", SPARK)
     observed = Observed(performed={read: None}, answers={read: b"\xff\n" + LOG.encode()})
-    assert cause_of_failure(job.subject.status, driver, observed, Policy()).message == ERROR
+    assert cause_of_failure(job.subject.status, driver, False, observed, Policy()).message == ERROR
 
 
 def test_a_pods_own_deadline_is_the_cause():

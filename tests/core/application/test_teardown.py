@@ -18,6 +18,7 @@ from tests.support.builders import (
     when,
 )
 from tests.support.conversation import LIST_PODS, LIST_REST, READ_DRIVER, REST, Conversation
+from tests.support.tables import cases
 
 MADE = {"apiVersion": "v1", "kind": "ConfigMap", "plural": "configmaps", "name": "conf", "uid": "u"}
 DRIVER_WAIT = "waiting for driver pod job-driver to be deleted"
@@ -127,3 +128,31 @@ def test_polling_slows_down_but_never_stops(since, delay):
 def test_a_list_is_possible_whatever_the_name(name, value):
     step = live_list(app({"name": name}).meta, APPLICATION)
     assert step == ReadAll(APPLICATION, "sparkoperator.k8s.io/app-name", value)
+
+
+GRACE = "terminationGracePeriodSeconds"
+
+
+@cases(
+    ("spec", "grace", "code", "kept"),
+    {
+        "the manifest sets it": ({GRACE: 120}, 120, None, 120),
+        "to Kubernetes' default": ({GRACE: 30}, 30, None, 30),
+        "in a template": ({"template": {"spec": {GRACE: 30}}}, 30, None, 30),
+        "an edit has removed it": ({}, 120, None, 120),
+        "it is shorter than five seconds": ({GRACE: 2}, 2, None, 5),
+        "it is not set": ({"cores": 1}, 30, None, 5),
+        "only a sidecar is left": ({GRACE: 120}, 120, 0, 5),
+    },
+)
+def test_executors_stay_during_a_grace_period_that_the_manifest_sets(spec, grace, code, kept):
+    going = deleted(driver(code=code), 100, grace) | {"spec": {GRACE: grace}}
+    stop = stopping(going, executor(1)).edit(driver=spec)
+    assert stop.talk(100 + kept - 0.5)[1:] == ["delete Pod job-driver", f"wait 0.5: {DRIVER_WAIT}"]
+    assert "delete Pod exec-1" in stop.talk(100 + kept)
+
+
+def test_that_is_the_spark_container_of_the_recorded_run():
+    going = deleted(driver(code=0), 100, 120) | {"spec": {GRACE: 120}}
+    stop = stopping(going, executor(1), demand={"driverContainer": "main"})
+    assert "delete Pod exec-1" not in stop.talk(110)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from stoker.core.api.status import Outcome
 from stoker.core.application.verdict import verdict_on_run
+from stoker.core.effects.observed import Observed
 from stoker.core.kube import labels
 from tests.support.builders import (
     at,
@@ -35,26 +36,6 @@ def with_status(job, changes):
     return job
 
 
-@cases(
-    ("asked", "grace", "exited", "state"),
-    {
-        "the exit follows the request": (5, 30, 6, "FAILED"),
-        "both in one second": (5, 30, 5, "FAILED"),
-        "the exit came first": (5, 30, 4, "COMPLETED"),
-        "the exit has no time": (5, 30, None, "FAILED"),
-        "forced, and then it exits": (5, 0, 6, "FAILED"),
-        "collected once it had ended": (5, 0, 5, "COMPLETED"),
-        "collected, and the exit has no time": (5, 0, None, "COMPLETED"),
-    },
-)
-def test_an_exit_with_0_is_a_success_only_if_it_came_first(asked, grace, exited, state):
-    job = Job().running().drive("Succeeded", finished=exited)
-    job.put(deleted(job.get("job-driver"), asked, grace)).talk(60)
-    assert job.status["applicationState"] == {"state": state} | (
-        {"errorMessage": HALF_DONE} if state == "FAILED" else {}
-    )
-
-
 def test_a_request_to_delete_is_remembered_when_the_pod_forgets_it():
     job = Job().running()
     job.put(deleted(job.get("job-driver"), 5)).talk(5)
@@ -73,10 +54,10 @@ def test_a_drained_driver_that_exits_with_0_is_disrupted():
     assert job.outcomes() == ["Disrupted"]
 
 
-@pytest.mark.parametrize(("exited", "outcome"), [(4, "Succeeded"), (6, "Suspended")])
+@pytest.mark.parametrize(("exited", "outcome"), [(4, "Succeeded"), (46, "Suspended")])
 def test_a_success_that_came_before_an_outside_stop_stands(exited, outcome):
     job = Job().running().edit(suspend=True).drive("Succeeded", finished=exited)
-    job.put(deleted(job.get("job-driver"), 5)).talk(60)
+    job.put(deleted(job.get("job-driver"), 45)).talk(60)
     assert job.outcomes() == [outcome]
 
 
@@ -309,7 +290,7 @@ def test_removing_a_field_that_was_nested_too_deeply_is_an_edit():
 def test_an_exit_that_was_seen_before_the_deletion_stands_though_a_sidecar_ran_on():
     job = Job().running().drive("Running", code=0, finished=5)
     seen, going = (pod(each) for each in (job.get("job-driver"), deleted(job.get("job-driver"), 5)))
-    end = verdict_on_run(job.subject, replace(going, before_deletion=seen), at(6))
+    end = verdict_on_run(job.subject, replace(going, before_deletion=seen), Observed(), at(6))
     assert end.outcome is Outcome.SUCCEEDED
 
 

@@ -220,3 +220,13 @@ def test_a_failure_that_lasts_is_shown_and_holds_up_nothing_else():
 def test_bad_defaults_do_not_reach_a_server():
     platform = Platform(conf_files={"spark-defaults.conf": "spark.driver.memory 1.5g"})
     assert Connect({"platform": platform}).ready().condition("SpecApplied")[0] == "True"
+
+
+def test_one_that_velero_restored_without_a_status_is_left_alone_for_a_minute():
+    connect = restored()
+    marks = {"labels": {"velero.io/restore-name": "monday"}, "creationTimestamp": when(0)}
+    assert changes(connect.edit(marks).talk(5)) == ADOPTIONS
+    del connect.document["status"]
+    why = "it was restored from a backup, whose status may follow within a minute"
+    assert connect.talk(59) == [f"Normal Waiting: {why}", f"wait 1: {why}"]
+    assert changes(connect.talk(60)) == ADOPTIONS

@@ -187,7 +187,9 @@ def test_requests():
     )
     assert user_actions.resumption(app()) == Success({"spec": {"suspend": False}})
     assert user_actions.suspension(app(KUEUE)) == user_actions.resumption(app(KUEUE)) == kueue
-    again = Success({"metadata": {"annotations": {"stoker.dev/rerun": at(0).isoformat()}}})
+    again = Success(
+        {"metadata": {"annotations": {"stoker.dev/rerun": f"{at(0).isoformat()} app-uid"}}}
+    )
     assert (
         user_actions.rerun(app(status=done), at(0))
         == user_actions.rerun(app(KUEUE), at(0))

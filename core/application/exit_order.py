@@ -1,0 +1,89 @@
+"""Which came first: the driver's exit, or the request to delete its pod.
+
+A driver may trap SIGTERM and exit with 0, with its work half done, so only an exit that came first
+is its own. The pod's times cannot simply be compared. The exit is dated by the node's clock and
+the deletion by the API server's. And once the kubelet has stopped a pod it deletes it again, with
+no grace period, which moves `deletionTimestamp` past the exit.
+
+So the evidence is taken in this order, and the first that gives an answer decides:
+
+1. The order in which Stoker itself saw the two.
+2. `status.observedGeneration`. A deletion raises the pod's generation, so a kubelet that reported
+   the exit under an earlier one had not heard of the deletion.
+3. The kubelet's events. It records `Killing` only for a container that still runs.
+4. A sidecar that outlived Spark by more than the grace period, by the node's clock alone.
+5. When the kubelet last wrote the status, from `managedFields`, by the API server's clock alone.
+6. The two clocks, with a margin.
+"""
+
+from datetime import datetime
+
+from stoker.core.api.status import Status, driver_container
+from stoker.core.effects.observed import Observed, answer_to, was_tried
+from stoker.core.effects.steps import ReadEvents, events_of
+from stoker.core.kube.events import events_in
+from stoker.core.kube.pods import Pod, container_of, has_exited, phase_of
+from stoker.core.kube.times import seconds_between
+
+KILL_SLACK = 10
+"""Seconds that a kubelet may take to kill a container, or to clean up after the last one."""
+CLOCK_MARGIN = 30
+"""Seconds by which a node's clock may be behind the API server's."""
+
+
+def was_deleted_first(status: Status, driver: Pod, observed: Observed) -> bool | ReadEvents:
+    """Whether the request to delete this driver came before its exit, or the read that says."""
+    spark, deleted = driver_container(status), driver.meta.deletion_timestamp
+    if deleted is None or _has_exited(driver.before_deletion, spark):
+        return False
+    if status.ledger.asked_to_stop or _was_seen_running(driver.after_deletion, spark):
+        return True
+    if 0 < driver.observed_generation < driver.meta.generation:
+        return False
+    events = events_of(driver.meta)
+    if not was_tried(observed, events):
+        return events
+    killed = _was_killed(answer_to(observed, events), spark)
+    if killed is not None:
+        return killed
+    return not (was_outlived(driver, spark) or _exited_well_before(driver, spark, deleted))
+
+
+def _has_exited(pod: Pod | None, spark: str) -> bool:
+    return pod is not None and has_exited(phase_of(pod, spark))
+
+
+def _was_seen_running(pod: Pod | None, spark: str) -> bool:
+    """The status of a pod whose node has stopped reporting may be long out of date."""
+    return pod is not None and not (_has_exited(pod, spark) or pod.unreachable)
+
+
+def _was_killed(response: bytes, spark: str) -> bool | None:
+    """None if the events do not say. They expire, so only those that remain vouch for a gap."""
+    events = [each for each in events_in(response) if each.reason in ("Started", "Killing")]
+    killed = any(each.reason == "Killing" and spark in each.message.split() for each in events)
+    return killed if events else None
+
+
+def was_outlived(driver: Pod, spark: str) -> bool:
+    """Whether Spark exited too long before the last container for one stop to have ended both."""
+    ends = [each.exit.finished_at for each in driver.containers if each.exit]
+    last, own = max(filter(None, ends), default=None), _exit_time(driver, spark)
+    return bool(own and last and seconds_between(own, last) > driver.grace_seconds + KILL_SLACK)
+
+
+def _exited_well_before(driver: Pod, spark: str, deleted: datetime) -> bool:
+    exited, reported = _exit_time(driver, spark), driver.reported_at
+    # The kubelet writes nothing after its own deletion, so an earlier one was someone else's.
+    asked = driver.asked_to_stop or (deleted if reported and reported > deleted else None)
+    if asked and reported and reported < asked:
+        return True
+    if reported and not asked:
+        heard_of_it = driver.observed_generation > 0
+        return not heard_of_it and seconds_between(reported, deleted) > KILL_SLACK
+    return exited is not None and seconds_between(exited, asked or deleted) > CLOCK_MARGIN
+
+
+def _exit_time(driver: Pod, spark: str) -> datetime | None:
+    exit = container_of(driver, spark).exit
+    return exit.finished_at if exit else None
