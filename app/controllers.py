@@ -10,7 +10,7 @@ from stoker.app.settings import Settings
 from stoker.core.api.application import Application, decode_application, state_of
 from stoker.core.api.connect import decode_connect
 from stoker.core.api.schedule import Precision, Schedule, SchedulePolicy, decode_schedule, zone_name
-from stoker.core.application.finalizer import release_orphans
+from stoker.core.application.finalizer import release_all, release_orphans
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.queue_priority import awaits_first_submission
@@ -33,6 +33,7 @@ def controllers(settings: Settings) -> tuple[Controller[Any], ...]:
             observes=(POD, SERVICE, INGRESS),
             decide=_decide_application,
             after_deletion=release_orphans,
+            on_leaving=release_all,
             is_backlog=awaits_first_submission,
             state=lambda app: state_of(app).value,
         ),

@@ -87,7 +87,7 @@ class Replica:
             KubernetesWatch, api, settings.watch_timeout, self._metrics.restarted_watch
         )
         self._scope = Scope(watches, self._cache, settings.namespaces, settings.namespace_selector)
-        self._scope.on_served = self._survey
+        self._scope.on_served, self._scope.on_left = self._survey, self._leave
         host = os.environ.get("POD_NAME") or socket.gethostname()
         self._election = _election(api, settings, self._clock, f"{host}_{uuid.uuid4()}")
         rate = settings.kube_api_qps
@@ -201,6 +201,10 @@ class Replica:
         self._served.set()
         if self._loop:
             self._loop.survey(self._cache.keys(*part))
+
+    def _leave(self, namespace: str) -> None:
+        if self._loop:
+            self._loop.leave(namespace)
 
     async def _recheck(self) -> None:
         while self._scope.barred:

@@ -17,6 +17,7 @@ from stoker.core.application.executor_tracking import surplus
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.observing import decode_as
 from stoker.core.effects.passes import Subject
+from stoker.core.effects.steps import Decision
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document
 from stoker.core.kube.kinds import POD, Kind
@@ -56,9 +57,10 @@ class Change(NamedTuple):
 
 
 class Absent(NamedTuple):
-    """Stands for a subject that has been deleted, in a pass over what it left behind."""
+    """Stands for a subject that is deleted or no longer served, in a pass over what it leaves."""
 
     meta: Meta
+    decide: Callable[[Observed], Decision]
 
 
 def ignore_change(key: Key, change: Change) -> None:
@@ -108,14 +110,15 @@ class Cache:
         """The subject, if it exists."""
         return self._subjects[key.kind].get(key.namespace, key.name)
 
-    def absent(self, key: Key) -> Absent | None:
-        """A stand-in for the subject, if it does not exist and has left something to do."""
-        if self.subject(key):
+    def absent(self, key: Key, leaving: bool) -> Absent | None:
+        """A stand-in for a subject that is `leaving` or deleted, if it leaves something to do."""
+        if self.subject(key) and not leaving:
             return None
-        # A pass needs a UID, and the true one is not known any more.
-        meta = Meta(name=key.name, namespace=key.namespace, uid="deleted")
-        left = self.controllers[key.kind].after_deletion(meta, self.observed(key))
-        return Absent(meta) if left.steps else None
+        # A pass needs a UID, and the true one may not be known any more.
+        meta = Meta(name=key.name, namespace=key.namespace, uid="absent")
+        controller = self.controllers[key.kind]
+        decide = controller.on_leaving if leaving else partial(controller.after_deletion, meta)
+        return Absent(meta, decide) if decide(self.observed(key)).steps else None
 
     def keys(self, kind: Kind, namespace: str = "") -> Iterator[Key]:
         """Every subject in the namespace or in all, and each absent one that left something."""

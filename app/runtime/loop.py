@@ -51,6 +51,7 @@ class Loop:
         self.failing: dict[Key, FailedCall] = {}
         """The subjects whose calls have failed for a while."""
         self._failing_since: dict[Key, float] = {}
+        self._leaving: set[Key] = set()
         self._world = world
         self._queue = queue
         self._scope = scope
@@ -91,6 +92,13 @@ class Loop:
         """Look over these subjects, behind whatever has just changed."""
         for key in keys:
             self._queue.add(key, max(self._lane(key), Lane.SURVEY))
+
+    def leave(self, namespace: str) -> None:
+        """Give each subject of a namespace that is no longer served a last pass."""
+        for kind in self._world.cache.controllers:
+            keys = list(self._world.cache.keys(kind, namespace))
+            self._leaving.update(keys)
+            self.survey(keys)
 
     def changed(self, key: Key, change: Change) -> None:
         """Ask for a pass because something changed."""
@@ -164,8 +172,10 @@ class Loop:
         subject = world.cache.subject(key) if self._scope.includes(key.namespace) else None
         if subject is None and synced:
             world.cache.forget(key, world.cache.observed(key).pods)
-            subject = world.cache.absent(key)
+            subject = world.cache.absent(key, key in self._leaving)
         if subject is None or not synced:
+            if synced:
+                self._leaving.discard(key)
             self._forget_failure(key)
             world.limiter.leave(key)
             self._queue.succeeded(key)
@@ -180,6 +190,8 @@ class Loop:
             log.error("a pass failed; this is a bug", **key.log_fields(), exception=error)
         finally:
             del self._passes[key]
+        if isinstance(result, Done):
+            self._leaving.discard(key)
         self._note_failure(key, this, result, started)
         self._plan_next(key, result)
         for change in this.unseen_changes():

@@ -49,6 +49,8 @@ class Scope:
         self, watches: Watches, cache: Cache, listed: Collection[str], selector: str
     ) -> None:
         self.on_served: Callable[[Part], None] = lambda part: None
+        self.on_left: Callable[[str], None] = lambda namespace: None
+        """Told of a namespace that has stopped matching the selector."""
         self._cache = cache
         self._listed = frozenset(listed)
         self._everywhere = not (listed or selector)
@@ -143,3 +145,5 @@ class Scope:
         if new and not old:
             for kind in self._cache.controllers:
                 self.on_served(Part(kind, new.meta.name))
+        if old and not self.includes(old.meta.name):
+            self.on_left(old.meta.name)

@@ -108,7 +108,7 @@ class Reconciler:
         """Decide on the subject, which is the one in the cache."""
         self._subjects.append(subject)
         if isinstance(subject, Absent):
-            return await self._after_deletion(subject)
+            return await self._run_without(subject)
         if self._store.is_doubted(subject.meta) and (result := await self._reread()):
             return result
         subject = self._subjects[-1]
@@ -135,17 +135,14 @@ class Reconciler:
                 return replace(self._interruption, wake=result.wake)
         return result
 
-    async def _after_deletion(self, absent: Subject) -> PassResult:
-        world, controller = self._world, self._controller
-        return await self._drive(
-            Pass.begin(
-                lambda subject, observed, _: controller.after_deletion(subject.meta, observed),
-                absent,
-                world.clock.now(),
-                world.cache.observed(self._key),
-                kind=controller.kind,
-            )
+    async def _run_without(self, absent: Absent) -> PassResult:
+        this: Pass[Subject] = Pass.begin(
+            lambda subject, observed, now: absent.decide(observed),
+            absent,
+            self._world.clock.now(),
+            self._world.cache.observed(self._key),
         )
+        return await self._drive(this)
 
     def hung_call(self) -> tuple[Sort, float] | None:
         """The call that is under way and its age, if it has hung."""

@@ -99,10 +99,14 @@ def _delay_left(app: Application, own: Owned, pod: Pod, now: datetime) -> float:
     return seconds_between(now, after(ended, delay))
 
 
+def release_all(observed: Observed) -> Decision:
+    """Release every pod, as no end will be recorded: the namespace is not served any more."""
+    return Decision(tuple(remove_finalizer(p.meta) for p in observed.pods if is_held(p)), AtRest())
+
+
 def release_orphans(app: Meta, observed: Observed) -> Decision:
     """Release the pods of an application that the cache lacks, once a live read lacks it too."""
-    releases = [remove_finalizer(pod.meta) for pod in observed.pods if is_held(pod)]
-    read = Read(APPLICATION, app.name)
-    if releases and not was_performed(observed, read):
+    releases, read = release_all(observed), Read(APPLICATION, app.name)
+    if releases.steps and not was_performed(observed, read):
         return ask(read)
-    return NOTHING if observed.applications else Decision(tuple(releases), AtRest())
+    return NOTHING if observed.applications else releases

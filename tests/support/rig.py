@@ -16,6 +16,7 @@ from stoker.app.runtime.reconciler import Surroundings
 from stoker.app.runtime.submission_limiter import SubmissionLimiter
 from stoker.app.runtime.work_queue import WorkQueue
 from stoker.core.api.application import decode_application
+from stoker.core.application.finalizer import release_all, release_orphans
 from stoker.core.application.policy import Policy
 from stoker.core.effects.http import Response
 from stoker.core.kube import labels
@@ -49,6 +50,8 @@ class Rig:
             label=labels.APP_NAME,
             observes=(POD,),
             decide=deciding,
+            after_deletion=release_orphans,
+            on_leaving=release_all,
             is_backlog=lambda subject: subject.meta.name.startswith("new"),
         )
         self.cache = Cache([controller], clock, cap=10)

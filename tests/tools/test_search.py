@@ -11,6 +11,7 @@ from stoker.core.api.status import FORMAT, Ledger, Status
 from stoker.core.application import (
     clean_up,
     deadlines,
+    finalizer,
     kueue,
     lifecycle,
     memory_growth,
@@ -21,11 +22,22 @@ from stoker.core.application import (
 )
 from stoker.core.application.executor_tracking import track_executors
 from stoker.core.application.readiness import pods_ready
-from stoker.core.effects import cache
-from stoker.core.effects.steps import NOTHING, UNANSWERED, AtRest, Decision, Delete, Wait, live_list
+from stoker.core.effects import cache, passes
+from stoker.core.effects.steps import (
+    NOTHING,
+    UNANSWERED,
+    AtRest,
+    Create,
+    Decision,
+    Delete,
+    Wait,
+    live_list,
+)
 from stoker.core.kube.kinds import POD, SERVICE
+from stoker.core.kube.pods import stays
 from tools.search import scenarios
 from tools.search.search import search
+from tools.search.world import Budget
 
 
 @pytest.mark.parametrize("scenario", scenarios.QUICK, ids=lambda scenario: scenario.name)
@@ -222,14 +234,65 @@ def test_a_record_that_waits_for_a_failing_object_is_caught_as_a_second_driver(
     monkeypatch.setattr(lifecycle, "launch", waiting)
     monkeypatch.setattr(lifecycle, "unrecorded_driver", only_if_it_exists)
     monkeypatch.setattr(lifecycle, "has_ended", lambda driver: False)
-    finding = search(scenario)
+    finding = search(replace(scenario, finalizer=False))
     assert finding.violation.startswith("two drivers share a submission ID")
     assert "driver-0 is collected" in finding.trace
 
 
 def test_an_exit_on_sigterm_that_counts_as_a_success_is_caught(monkeypatch):
-    monkeypatch.setattr(verdict, "_was_deleted_first", lambda *_: False)
+    monkeypatch.setattr(verdict, "was_deleted_first", lambda *_: False)
     assert search(scenarios.TRAP).violation.startswith("COMPLETED is written though no driver")
+
+
+def test_a_verdict_that_compares_the_two_clocks_is_caught(monkeypatch):
+    def by_clocks(status, driver, observed):
+        deleted, exit = driver.meta.deletion_timestamp, driver.containers[0].exit
+        return bool(deleted and exit.finished_at) and deleted <= exit.finished_at
+
+    monkeypatch.setattr(verdict, "was_deleted_first", by_clocks)
+    assert search(scenarios.SKEWED).violation.startswith("COMPLETED is written though no driver")
+
+
+def test_a_verdict_that_takes_every_deleted_driver_for_stopped_is_caught(monkeypatch):
+    monkeypatch.setattr(verdict, "was_deleted_first", lambda _, pod, seen: not stays(pod))
+    assert search(scenarios.COLLECTED).violation.startswith("a run that succeeded is recorded as a")
+
+
+def test_a_driver_with_no_finalizer_is_caught_as_a_second_run():
+    finding = search(replace(scenarios.COLLECTED, finalizer=False))
+    assert finding.violation.startswith("two drivers share a submission ID")
+
+
+def test_a_finalizer_that_is_never_removed_is_caught(monkeypatch):
+    monkeypatch.setattr(lifecycle, "with_releases", lambda decision, *_: decision)
+    violation = search(replace(scenarios.COLLECTED, budget=Budget(exits=1), retries=0)).violation
+    assert violation == "the finalizer holds a pod whose run is over"
+
+
+def test_a_finalizer_that_outlasts_the_application_is_caught(monkeypatch):
+    monkeypatch.setattr(finalizer, "release_orphans", lambda *_: NOTHING)
+    violation = search(scenarios.DELETION).violation
+    assert violation == "the finalizer holds a pod of a deleted application"
+
+
+@pytest.mark.parametrize(
+    ("unchecked", "scenario", "violation"),
+    [
+        (Delete, scenarios.TWO_OPERATORS, "a live driver is deleted, and no stop is recorded"),
+        (Create, scenarios.LATE_OPERATOR, "a run that the status records is submitted again"),
+    ],
+    ids=["deletion", "creation"],
+)
+def test_a_second_operator_that_trusts_its_cache_is_caught(
+    monkeypatch, unchecked, scenario, violation
+):
+    call_for = passes._call_for
+
+    def trusting(this, step):
+        return step if isinstance(step, unchecked) else call_for(this, step)
+
+    monkeypatch.setattr(passes, "_call_for", trusting)
+    assert search(scenario).violation.startswith(violation)
 
 
 def test_a_deadline_that_never_comes_is_caught(monkeypatch):

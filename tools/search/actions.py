@@ -4,7 +4,7 @@ from stoker.core.application.exits import HEAP_OOM_EXIT
 from stoker.core.effects.cache import Entry
 from stoker.core.effects.steps import PatchSelf, Read, ReadAll, WriteStatus
 from tools.search import app_cache
-from tools.search.cluster import change_app, change_pod, change_thing, relist, tick
+from tools.search.cluster import change_app, change_pod, change_thing, end_deletion, relist, tick
 from tools.search.world import JUST_NOW, LONG_AGO, UID, Version, first_seen, own_pods
 
 
@@ -17,6 +17,9 @@ def actions(operator, world):
     for pod in own_pods(world):
         yield from _deletion(scenario, world, pod) if pod.deleted else _life(scenario, world, pod)
         yield from _executor_creation(scenario, world, pod)
+        if world.budget.collections and not (pod.executor_id or pod.no_grace):
+            lost = _add(_spend(world, "collections"), failures=pod.is_live())
+            yield f"{pod.name} is collected", end_deletion(lost, pod), False
     for thing in world.things:
         if thing.deleted:
             yield f"{thing.name} goes", change_thing(world, thing, None), True
@@ -27,6 +30,10 @@ def actions(operator, world):
         yield from _user(scenario, _spend(world, "requests"))
     if world.budget.faults:
         yield from _faults(operator, _spend(world, "faults"))
+    if world.budget.stops:
+        yield "the operator was away, and starts again", _restarted(_spend(world, "stops")), False
+    if world.budget.rivals:
+        yield from _second_operator(operator, world)
 
 
 def _spend(world, what):
@@ -78,9 +85,8 @@ def _life(scenario, world, pod):
         started = pod._replace(phase="Running", started=JUST_NOW)
         # With a deadline, the application must come to rest even if its driver never starts.
         bound = not scenario.policy.driver_start_deadline
-        yield f"{pod.name} starts", change_pod(world, pod, started), bound
-    if not pod.is_live() and world.budget.collections:
-        yield f"{pod.name} is collected", change_pod(_spend(world, "collections"), pod, None), False
+        truth = world.truth._replace(started=world.truth.started | {pod.submission})
+        yield f"{pod.name} starts", change_pod(world._replace(truth=truth), pod, started), bound
     if pod.phase != "Running":
         return
     if pod.executor_id and world.budget.churn:
@@ -96,7 +102,8 @@ def _endings(scenario, world, driver):
         world = _add(world, allowance=scenario.retries)
     if world.budget.exits:
         spent = _spend(world, "exits")
-        won = spent._replace(truth=spent.truth._replace(succeeded=True))
+        done = spent.truth.succeeded | {driver.submission}
+        won = spent._replace(truth=spent.truth._replace(succeeded=done))
         won = _add(won, allowance=scenario.restart == "Always")
         lost = _add(spent, failures=1, allowance=scenario.restart == "Always")
         of_this_spec = driver.name == f"driver-{world.app.edits}"
@@ -119,21 +126,23 @@ def _endings(scenario, world, driver):
 
 
 def _deletion(scenario, world, pod):
+    if pod.no_grace:
+        return
     if pod.phase == "Running" and not pod.executor_id:
         code = scenario.sigterm_code
-        stopped = pod._replace(phase="Failed", exit_code=code)
+        stopped = pod._replace(phase="Failed", exit_code=code, killed=True)
         stopped = stopped if code else stopped._replace(phase="Succeeded", ended=JUST_NOW)
         yield f"{pod.name} exits on SIGTERM", change_pod(world, pod, stopped), True
         return
-    yield f"{pod.name} goes", change_pod(world, pod, None), True
-    if world.budget.faults:
+    yield f"{pod.name} goes", end_deletion(world, pod), True
+    if world.budget.faults and not pod.held:
         lost = change_pod(_spend(world, "faults"), pod, None, told=False)
         yield f"{pod.name} goes, and the event is lost", lost, False
 
 
 def _executor_creation(scenario, world, driver):
     """A driver keeps its executors up for as long as it runs, even while it is being deleted."""
-    if driver.executor_id or driver.phase != "Running":
+    if driver.executor_id or driver.phase != "Running" or driver.no_grace:
         return
     live = [p for p in own_pods(world) if p.executor_id and p.is_live() and not p.deleted]
     spare = scenario.budget.churn - world.budget.churn + bool(driver.deleted)
@@ -150,16 +159,31 @@ def _user(scenario, world):
         yield "the user resumes", change_app(_add(world, allowance=1), suspend=False), False
     else:
         yield "the user suspends", change_app(world, suspend=True), False
+    if scenario.deletes:
+        yield "the user deletes it", world._replace(deleted=True, running=None), False
     if scenario.edits:
         renewed = _add(world, allowance=scenario.runs_per_budget)
         renewed = renewed._replace(truth=renewed.truth._replace(ooms=0))
         yield "the user edits", change_app(renewed, edits=world.app.edits + 1), False
 
 
-def _faults(operator, world):
+def _second_operator(operator, world):
+    if world.old_app is None:
+        yield "a second operator's watch falls behind", world._replace(old_app=world.app), False
+        return
+    spent = _spend(world, "rivals")._replace(old_app=None)
+    for name, pods in (("every pod", world.pods), ("no pod", ())):
+        after = operator.rival_pass(spent, world.old_app, first_seen(pods))
+        yield f"the second operator makes a pass, with {name} in its cache", after, False
+
+
+def _restarted(world):
     fresh = relist(world)._replace(running=None, timer=False)
-    restarted = fresh._replace(seen_app=Entry(Version(world.app)), seen_pods=first_seen(world.pods))
-    yield "the operator crashes and restarts", restarted, False
+    return fresh._replace(seen_app=Entry(Version(world.app)), seen_pods=first_seen(world.pods))
+
+
+def _faults(operator, world):
+    yield "the operator crashes and restarts", _restarted(world), False
     if world.running and not isinstance(world.running.step, Read | ReadAll):
         lost = operator.perform(world, lose_response=True)
         yield ("the response is lost", world.running.step), lost, False

@@ -11,10 +11,14 @@ from tools.search.world import UID, decoded_app, own_pods
 def check_rest(operator, world):
     """The status must be the truth, and stay as it is."""
     if world.deleted:
+        if any(pod.held for pod in operator.after_deletion(world)):
+            raise Violation("the finalizer holds a pod of a deleted application")
         return
     app = decoded_app(operator.scenario, world.app)
     state, pods = app.status.application_state.state, own_pods(world)
     unadmitted = operator.scenario.queued and not state
+    if any(pod.held and not pod.is_live() for pod in pods):
+        raise Violation("the finalizer holds a pod whose run is over")
     if state in FINISHED:
         _check_finished(app, pods, world.things)
     elif app.suspend and (state == "SUSPENDED" or unadmitted):

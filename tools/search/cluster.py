@@ -3,23 +3,38 @@
 from msgspec import json
 from msgspec.structs import replace
 
-from stoker.core.effects.steps import Create, Delete, PatchSelf, Read, ReadAll, ReadLog, WriteStatus
+from stoker.core.effects.steps import (
+    Create,
+    Delete,
+    PatchSelf,
+    Read,
+    ReadAll,
+    ReadEvents,
+    ReadLog,
+    RemoveFinalizer,
+    Reread,
+    WriteStatus,
+)
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, POD
+from stoker.core.kube.times import spell_time
 from tools.search import app_cache, safety
 from tools.search.world import (
     JUST_NOW,
     LONG_AGO,
+    SOON,
     UID,
     Pod,
     Seen,
     Thing,
     app_json,
+    events_json,
     pod_json,
     thing_json,
 )
 
 _EXISTS = json.encode({"reason": "AlreadyExists"})
+_NEWER = json.encode({"metadata": {"name": "job", "resourceVersion": "11"}})
 
 
 def change_pod(world, old, new, told=True):
@@ -38,13 +53,23 @@ def change_pod(world, old, new, told=True):
 def _followed(cached, pod, gone):
     # The count of its executors is the driver's own, and no part of the pod.
     pod = pod._replace(made=0)
-    result, before = set(), None
+    result, before, after = set(), None, None
     for seen in cached:
         if seen.pod.uid == pod.uid:
             before = seen.before_deletion if seen.pod.deleted else seen.pod
+            after = seen.after_deletion or (seen.pod if seen.pod.deleted else None)
         else:
             result.add(seen._replace(gone=True) if seen.pod.name == pod.name else seen)
-    return frozenset(result | {Seen(pod, before if pod.deleted else None, gone)})
+    # These matter only once a driver has exited, or may yet do so.
+    matters = pod.deleted and not pod.executor_id
+    after = after if matters and after and after.phase == "Running" else None
+    return frozenset(result | {Seen(pod, before if pod.deleted else None, gone, after)})
+
+
+def end_deletion(world, pod, told=True):
+    """The pod is deleted with no grace period. It goes, unless the finalizer holds it."""
+    left = pod._replace(deleted=JUST_NOW, no_grace=True) if pod.held else None
+    return change_pod(world, pod, left, told)
 
 
 def change_thing(world, old, new, told=True):
@@ -75,8 +100,7 @@ def tick(world):
     """Everything that happened just now is long ago, and the timer rings."""
 
     def app(old):
-        times = JUST_NOW.encode(), LONG_AGO.encode()
-        return old._replace(status=old.status.replace(*times), note=old.note.replace(*times))
+        return old and old._replace(status=_aged(old.status), note=_aged(old.note))
 
     def pod(old):
         return old and old._replace(
@@ -89,14 +113,22 @@ def tick(world):
     return world._replace(
         app=app(world.app),
         seen_app=replace(world.seen_app, item=seen._replace(app=app(seen.app))),
+        old_app=app(world.old_app),
         late_events=tuple(map(app, world.late_events)),
         pods=frozenset(map(pod, world.pods)),
         seen_pods=frozenset(
-            Seen(pod(each.pod), pod(each.before_deletion), each.gone) for each in world.seen_pods
+            Seen(pod(each.pod), pod(each.before_deletion), each.gone, pod(each.after_deletion))
+            for each in world.seen_pods
         ),
         dirty=world.dirty or world.timer,
         timer=False,
     )
+
+
+def _aged(text):
+    for time in (JUST_NOW, spell_time(SOON)):
+        text = text.replace(time.encode(), LONG_AGO.encode())
+    return text
 
 
 def call(scenario, world, subject, step):
@@ -129,14 +161,25 @@ def call(scenario, world, subject, step):
                 return world, 404, b""
             safety.check_deletion(scenario, world, found)
             return _delete(world, found), 200, b""
+        case RemoveFinalizer(uid=uid):
+            pod = next((each for each in world.pods if each.uid == uid), None)
+            if pod and pod.held:
+                world = change_pod(world, pod, None if pod.no_grace else pod._replace(held=False))
+            return world, 200 if pod else 404, b""
+        case Reread():
+            return world, 200, app_json(scenario, subject) if subject == world.app else _NEWER
+        case ReadEvents(_, _, uid):
+            return world, 200, next((events_json(p) for p in world.pods if p.uid == uid), b"{}")
         case ReadLog():
             return world, 200, b""
         case Read(kind, name):
             found = _named(world, kind, name)
-            return (world, 200, _json(found)) if found else (world, 404, b"")
+            return (world, 200, _json(scenario, found)) if found else (world, 404, b"")
         case ReadAll(kind):
             labelled = (t for t in world.things if t.kind == kind and t.owner == UID)
-            items = sorted(map(_json, world.pods if kind == POD else labelled))
+            items = sorted(
+                _json(scenario, each) for each in (world.pods if kind == POD else labelled)
+            )
             return world, 200, b'{"items":[' + b",".join(items) + b"]}"
     raise NotImplementedError(step)
 
@@ -146,8 +189,8 @@ def _written(scenario, before, after):
     return after._replace(dirty=before.dirty), 200, app_json(scenario, after.app)
 
 
-def _json(found):
-    return pod_json(found) if isinstance(found, Pod) else thing_json(found)
+def _json(scenario, found):
+    return pod_json(scenario, found) if isinstance(found, Pod) else thing_json(found)
 
 
 def _named(world, kind, name):
@@ -161,8 +204,9 @@ def _create_driver(scenario, world, step, metadata):
     safety.check_memory(scenario, world, step.body)
     count = world.truth.drivers + 1
     pod = Pod(step.name, f"driver-uid-{count}", submission, metadata["labels"][labels.FINGERPRINT])
+    pod = pod._replace(held=labels.RUN_TRACKING in metadata.get("finalizers", ()))
     world = world._replace(truth=world.truth._replace(drivers=count))
-    return change_pod(world, None, pod), 201, pod_json(pod)
+    return change_pod(world, None, pod), 201, pod_json(scenario, pod)
 
 
 def _create_thing(scenario, world, step, metadata):
@@ -179,4 +223,8 @@ def _delete(world, found):
         return change_thing(
             world, found, found._replace(deleted=True) if found.owner == UID else None
         )
-    return world if found.deleted else change_pod(world, found, found._replace(deleted=JUST_NOW))
+    if found.deleted:
+        return world
+    if found.held and not found.is_live():
+        return end_deletion(world, found)
+    return change_pod(world, found, found._replace(deleted=JUST_NOW))

@@ -1,22 +1,24 @@
 """The model's operator: the real `Pass` over the real `decide`, one call at a time."""
 
 from functools import cache
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from stoker.core import Pass, policy_for
 from stoker.core.api.application import decode_application
-from stoker.core.application import lifecycle
+from stoker.core.application import finalizer, lifecycle
 from stoker.core.effects.observed import Observed, Refusal
-from stoker.core.effects.steps import PatchSelf, RecordEvent, Wait, WriteStatus
+from stoker.core.effects.steps import PatchSelf, Read, RecordEvent, Reread, Wait, WriteStatus
 from stoker.core.kube.objects import decode_resource
 from tools.search import app_cache
 from tools.search.cluster import call
 from tools.search.safety import Violation, check_view
-from tools.search.world import NOW, app_json, decoded_pod, thing_json
+from tools.search.world import NOW, SOON, app_json, decoded_pod, first_seen, thing_json
 
 # One object for each document, so that a subject's identity can stand for its value.
 _decode = cache(decode_application)
+_pod_of = attrgetter("pod")
 
 
 class Point:
@@ -33,6 +35,7 @@ class Point:
 class Operator:
     def __init__(self, scenario):
         self.scenario = scenario
+        self._flags = replace(scenario.policy, driver_finalizer=scenario.finalizer)
         self._starts, self._points, self._decisions = {}, {}, {}
 
     def begin(self, world):
@@ -42,23 +45,50 @@ class Operator:
         check_view(world, subject)
         key = subject, world.seen_pods, world.seen_things
         if key not in self._starts:
-            observed = Observed(
-                pods=tuple(map(decoded_pod, sorted(world.seen_pods, key=lambda seen: seen.pod))),
-                resources=tuple(
-                    decode_resource(thing.kind, thing_json(thing)).unwrap()
-                    for thing in world.seen_things
-                ),
-            )
-            app = _decode(app_json(self.scenario, subject)).unwrap()
-            this = Pass.begin(self._decide, app, NOW, observed, decode=_decode)
+            this = self._pass(self._decide, subject, world.seen_pods, world.seen_things, NOW)
             gone = frozenset(seen for seen in world.seen_pods if seen.gone)
             self._starts[key] = self._shared(this, subject, gone)
         return _at(world._replace(dirty=False, timer=False), self._starts[key])
 
+    def rival_pass(self, world, subject, pods):
+        """The world after a whole pass of a second operator, whose clock is ahead.
+
+        It may come between any two calls of the first operator. Nothing comes between its own.
+        """
+        before = world
+        this = self._pass(self._decide, subject, pods, world.seen_things, SOON)
+        while step := this.step:
+            world, code, body = call(self.scenario, world, subject, step)
+            if isinstance(step, WriteStatus | PatchSelf) and code == 200:
+                subject = world.app
+            this = this.receive(code, body)
+        return world if world == before else world._replace(dirty=True)
+
+    def after_deletion(self, world):
+        """The pods once the operator has found that their application is gone."""
+        this = self._pass(_release_orphans, world.app, first_seen(world.pods), (), NOW)
+        while step := this.step:
+            if not isinstance(step, Read):
+                world, *_ = call(self.scenario, world, None, step)
+            this = this.receive(404, b"")
+        return world.pods
+
+    def _pass(self, decide, subject, pods, things, now):
+        observed = Observed(
+            pods=tuple(decoded_pod(self.scenario, seen) for seen in sorted(pods, key=_pod_of)),
+            resources=tuple(
+                decode_resource(each.kind, thing_json(each)).unwrap() for each in things
+            ),
+        )
+        app = _decode(app_json(self.scenario, subject)).unwrap()
+        rereads = decide is not _release_orphans
+        return Pass.begin(decide, app, now, observed, decode=_decode, rereads=rereads)
+
     def perform(self, world, lose_response=False):
         """The world once the pass has made its next call."""
         point = world.running
-        if point.writes_subject:
+        outdated = isinstance(point.step, Reread) and point.subject != world.app
+        if point.writes_subject or outdated:
             world = app_cache.doubt(world)
         world, code, body = call(self.scenario, world, point.subject, point.step)
         if world.deleted:
@@ -76,9 +106,9 @@ class Operator:
         return _at(world, point.following[code, body])
 
     def _decide(self, app, observed, now):
-        key = _inputs(app, observed)
+        key = _inputs(app, observed), now
         if key not in self._decisions:
-            policy = policy_for(app, self.scenario.policy)
+            policy = policy_for(app, self._flags)
             decision = lifecycle.decide(app, observed, policy, now)
             steps = tuple(map(_without_timeline, decision.steps))
             self._decisions[key] = replace(decision, steps=steps)
@@ -86,8 +116,12 @@ class Operator:
 
     def _shared(self, this, subject, gone):
         """The one point for every pass that has just decided on these inputs, or failed so."""
-        key = _inputs(this.subject, this.observed), this.failure, gone
+        key = _inputs(this.subject, this.observed), this.failure, this._confirmed, gone
         return self._points.setdefault(key, Point(this, subject, gone))
+
+
+def _release_orphans(app, observed, now):
+    return finalizer.release_orphans(app.meta, observed)
 
 
 def _without_timeline(step):

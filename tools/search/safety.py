@@ -1,7 +1,7 @@
 """What must never happen. Each check judges one thing that the operator is about to do."""
 
 from stoker.core.submission.run_ids import run_of
-from tools.search.world import FOREIGN, NOW, UID, App, Version, decoded_app, own_pods
+from tools.search.world import FOREIGN, NOW, UID, App, Pod, Version, decoded_app, own_pods
 
 FINISHED = ("COMPLETED", "FAILED")
 
@@ -26,10 +26,14 @@ def check_new_driver(scenario, world, submission):
     recorded = decoded_app(scenario, world.app).status.ledger.run
     if submission in (_submission_id(scenario, number + 1) for number in range(recorded)):
         raise Violation("a run that the status records is submitted again")
-    # Only a driver that the cluster takes away before its record may go uncounted.
-    expected = _submission_id(scenario, world.truth.drivers + 1)
-    if submission != expected and not scenario.budget.disruptions:
+    # Only a driver that the cluster takes away before it starts may go uncounted.
+    unstarted = scenario.budget.disruptions or scenario.budget.collections
+    skipped = submission != _submission_id(scenario, world.truth.drivers + 1) and not unstarted
+    if skipped or submission in world.truth.started:
         raise Violation("two drivers share a submission ID")
+    asked = scenario.restart == "Always" or world.budget.requests < scenario.budget.requests
+    if world.truth.succeeded and not (asked or world.truth.overdue):
+        raise Violation("a job that has succeeded runs again")
     if scenario.queued and not world.app.patch:
         raise Violation("a run starts whose sizes Kueue cannot read in the spec")
 
@@ -53,6 +57,9 @@ def check_deletion(scenario, world, found):
         raise Violation("a foreign pod is deleted")
     if _is_kubeflows_run_untouched(scenario, world):
         raise Violation(f"the takeover deletes {found.name}")
+    stopping = decoded_app(scenario, world.app).status.ledger.stopped_at
+    if isinstance(found, Pod) and not found.executor_id and found.is_live() and not stopping:
+        raise Violation("a live driver is deleted, and no stop is recorded")
 
 
 def check_expiry(scenario, world):
@@ -84,6 +91,8 @@ def check_status(scenario, world, app):
         raise Violation("a driver that started in time is failed for the start deadline")
     if any("run-deadline" in run.reason and run.number not in truth.overdue for run in new.runs):
         raise Violation("a run that ended in time is failed for the run deadline")
+    if any(_is_lost_success(scenario, truth, run) for run in new.runs):
+        raise Violation("a run that succeeded is recorded as a failure")
     if state == old.application_state.state:
         return
     if state == "SUSPENDED" and own_pods(world):
@@ -93,6 +102,11 @@ def check_status(scenario, world, app):
     timed_out = new.runs and new.runs[-1].outcome == "NotReady"
     if state == "FAILED" and not timed_out and truth.failures <= scenario.retries:
         raise Violation("FAILED is written with retries left")
+
+
+def _is_lost_success(scenario, truth, run):
+    failed = run.outcome in ("Failed", "Disrupted") and run.number not in truth.overdue
+    return failed and _submission_id(scenario, run.number) in truth.succeeded
 
 
 def _check_queued(world, old, new):

@@ -49,6 +49,18 @@ GROWTH = Scenario(
     retries=2,
     failure_code=52,
 )
+COLLECTED = Scenario("collected", Budget(exits=1, collections=1, stops=1), **_ONE_RETRY)
+SKEWED = Scenario(
+    "skewed node",
+    Budget(exits=1, disruptions=1, collections=1, stops=1),
+    sigterm_code=0,
+    node_behind=3600,
+)
+OLD_KUBELET = replace(SKEWED, name="skewed node with only events", observes_generation=False)
+TWO_OPERATORS = Scenario("two operators", Budget(exits=2, rivals=1), **_ONE_RETRY)
+LATE_OPERATOR = Scenario("two operators and a collection", Budget(exits=1, collections=1, rivals=1))
+RERUN = Scenario("two operators and a request", Budget(requests=1, exits=1, rivals=1))
+DELETION = Scenario("deletion", Budget(requests=1, exits=1, stops=1), edits=False, deletes=True)
 
 QUICK = (
     RETRY,
@@ -69,6 +81,12 @@ QUICK = (
     TRAP,
     RUN_DEADLINE,
     GROWTH,
+    COLLECTED,
+    SKEWED,
+    OLD_KUBELET,
+    TWO_OPERATORS,
+    LATE_OPERATOR,
+    DELETION,
     Scenario("one request", Budget(requests=1, exits=1, faults=1)),
     Scenario("resume", Budget(requests=2, exits=1), edits=False),
     Scenario("always", Budget(exits=2), restart="Always", executors=1),
@@ -81,6 +99,8 @@ QUICK = (
 DEEP = (
     *QUICK,
     FAULTY_STOP,
+    RERUN,
+    replace(COLLECTED, name="faulty collection", budget=Budget(exits=1, collections=1, faults=1)),
     replace(RUN_DEADLINE, name="faulty run deadline", budget=Budget(exits=1, faults=1)),
     replace(RUN_DEADLINE, name="run deadline with executors", executors=1, retries=0),
     replace(GROWTH, name="memory growth and a request", budget=Budget(exits=2, requests=1)),

@@ -5,7 +5,7 @@ the second, so every timer is then due, and time adds only finitely many states.
 """
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ from stoker.core.kube.pods import as_gone, decode_pod, follow
 NOW = datetime(2030, 1, 2, tzinfo=UTC)
 JUST_NOW, LONG_AGO = "2030-01-02T00:00:00Z", "2030-01-01T00:00:00Z"
 GRACE_ENDS = {JUST_NOW: "2030-01-02T00:00:30Z", LONG_AGO: "2030-01-01T00:00:30Z"}
+SOON = NOW + timedelta(seconds=20)
+"""What the second operator's clock reads."""
 NAME, UID = "job", "app-uid"
 
 
@@ -37,7 +39,11 @@ class Budget(NamedTuple):
     faults: int = 0
     """Crashes, lost responses, lagging caches and lost events."""
     collections: int = 0
-    """Deletions of a finished driver, by a person or a garbage collector."""
+    """Deletions of a driver with no grace period, in any phase, as when its node is removed."""
+    stops: int = 0
+    """Times that the operator is away while anything happens, and comes back knowing nothing."""
+    rivals: int = 0
+    """Passes of a second operator, on the application as it was at any earlier moment."""
     delays: int = 0
     """Spells in which the application's watch is slow."""
 
@@ -63,6 +69,13 @@ class Scenario:
     """What a driver exits with when it fails."""
     sigterm_code: int = 143
     """What a driver exits with when it is deleted."""
+    node_behind: int = 0
+    """Seconds by which the node's clock is behind."""
+    observes_generation: bool = True
+    """The kubelet writes `observedGeneration`. Otherwise only its events tell what it stopped."""
+    deletes: bool = False
+    """A request may also be the deletion of the application."""
+    finalizer: bool = True
 
     @property
     def runs_per_budget(self):
@@ -120,9 +133,15 @@ class Pod(NamedTuple):
     made: int = 0
     """How many executors this driver has created."""
     owner: str = UID
+    held: bool = False
+    """It has Stoker's finalizer."""
+    no_grace: bool = False
+    """It is deleted with no grace period, and only the finalizer keeps it."""
+    killed: bool = False
+    """It exited because the kubelet stopped it."""
 
     def is_live(self):
-        return self.phase in ("Pending", "Running")
+        return self.phase in ("Pending", "Running") and not self.no_grace
 
     def executor(self, number, phase):
         """An executor of this driver. Under Kubeflow, the application does not own it."""
@@ -139,6 +158,7 @@ class Seen(NamedTuple):
     pod: Pod
     before_deletion: Pod | None = None
     gone: bool = False
+    after_deletion: Pod | None = None
 
 
 def first_seen(pods):
@@ -163,7 +183,10 @@ class Truth(NamedTuple):
     allowance: int
     """The most runs that the budgets and the user's requests can explain."""
     failures: int = 0
-    succeeded: bool = False
+    started: frozenset = frozenset()
+    """The submission IDs whose driver has started."""
+    succeeded: frozenset = frozenset()
+    """Those whose driver has finished its work."""
     drivers: int = 0
     overdue: frozenset = frozenset()
     """The runs whose driver was pending at its start deadline, or live at its run deadline."""
@@ -189,6 +212,8 @@ class World(NamedTuple):
     timer: bool = False
     running: object = None
     """The pass under way."""
+    old_app: App | None = None
+    """What a second operator's lagging watch shows."""
     deleted: bool = False
     """The application is gone, and the garbage collector has the rest."""
 
@@ -231,11 +256,13 @@ def decoded_app(scenario, app):
 
 
 @cache
-def pod_json(pod):
+def pod_json(scenario, pod):
     role = labels.EXECUTOR if pod.executor_id else labels.DRIVER
     metadata = {
         "name": pod.name,
         "uid": pod.uid,
+        "generation": 2 if pod.deleted else 1,
+        "finalizers": [labels.RUN_TRACKING] * pod.held,
         "ownerReferences": [{"uid": pod.owner, "name": pod.owner}],
         "labels": {
             labels.APP_NAME: NAME,
@@ -246,18 +273,22 @@ def pod_json(pod):
             labels.EXECUTOR_ID: str(pod.executor_id),
         },
     }
-    if pod.deleted:
+    if pod.no_grace:
+        metadata |= {"deletionTimestamp": pod.deleted, "deletionGracePeriodSeconds": 0}
+    elif pod.deleted:
         metadata |= {"deletionTimestamp": GRACE_ENDS[pod.deleted], "deletionGracePeriodSeconds": 30}
+    ended = pod.ended and datetime.fromisoformat(pod.ended) - timedelta(0, scenario.node_behind)
     times = {"startedAt": pod.started or None}
     state = {
         "Pending": {"waiting": {}},
         "Running": {"running": times},
     }.get(
         pod.phase,
-        {"terminated": times | {"exitCode": pod.exit_code, "finishedAt": pod.ended or None}},
+        {"terminated": times | {"exitCode": pod.exit_code, "finishedAt": ended or None}},
     )
     status = {
         "phase": pod.phase,
+        "observedGeneration": (1 + pod.killed) * scenario.observes_generation,
         "containerStatuses": [{"name": f"spark-kubernetes-{role}", "state": state}],
         "conditions": [{"type": "DisruptionTarget", "status": str(pod.disrupted)}],
     }
@@ -265,9 +296,18 @@ def pod_json(pod):
 
 
 @cache
-def decoded_pod(seen):
-    before = seen.before_deletion and decode_pod(pod_json(seen.before_deletion)).unwrap()
-    pod = follow(before, decode_pod(pod_json(seen.pod)).unwrap())
+def events_json(pod):
+    """The kubelet's events about a driver."""
+    reasons = ["Started"] * bool(pod.started) + ["Killing"] * pod.killed
+    items = [{"reason": each, "message": labels.DRIVER_CONTAINER} for each in reasons]
+    return json.encode({"items": items})
+
+
+@cache
+def decoded_pod(scenario, seen):
+    pod = None
+    for state in filter(None, (seen.before_deletion, seen.after_deletion, seen.pod)):
+        pod = follow(pod, decode_pod(pod_json(scenario, state)).unwrap())
     return as_gone(pod) if seen.gone else pod
 
 

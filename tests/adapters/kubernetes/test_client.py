@@ -91,3 +91,26 @@ def test_a_stream_times_out_once_it_is_silent_and_not_while_it_talks(lines, code
 
     anyio.run(run)
     assert (heard, len(read)) == ([code], lines or 0)
+
+
+@pytest.mark.parametrize(
+    ("status", "date", "heard"),
+    [
+        (200, "Tue, 01 Jan 2030 00:00:07 GMT", [1893456007]),
+        (502, "Tue, 01 Jan 2030 00:00:07 GMT", []),
+        (200, "soon", []),
+    ],
+)
+def test_the_date_of_a_successful_response_is_reported(status, date, heard):
+    dates = []
+
+    async def answer(request):
+        return web.Response(status=status, headers={"Date": date})
+
+    async def run():
+        async with client_of(answer) as api:
+            api.on_date = lambda date, sent: dates.append(date)
+            await api.request("GET", "/")
+
+    anyio.run(run)
+    assert dates == heard
