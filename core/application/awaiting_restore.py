@@ -15,7 +15,16 @@ from stoker.core.application.ownership import WATCHED
 from stoker.core.application.teardown import SHORTEST_POLL, waiting_for
 from stoker.core.application.unrecorded_run import next_run, unlisted_attachments
 from stoker.core.effects.observed import Observed, was_performed
-from stoker.core.effects.steps import Decision, Delete, Read, RecordEvent, ask, live_list, wait
+from stoker.core.effects.steps import (
+    Decision,
+    Delete,
+    Read,
+    RecordEvent,
+    Step,
+    ask,
+    live_list,
+    wait,
+)
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.restores import seconds_left_for_restore
@@ -58,7 +67,7 @@ def _remove_restored_run(
 ) -> Decision | None:
     """Its objects have no owner. They have the application's label, or a name that a run needs."""
     needed = unlisted_attachments(manifest_of(app), next_run(app), platform)
-    reads = [*(live_list(app.meta, kind) for kind in (POD, *WATCHED)), *needed]
+    reads: list[Step] = [*(live_list(app.meta, kind) for kind in (POD, *WATCHED)), *needed]
     if not all(was_performed(observed, read) for read in reads):
         return ask(*reads)
     found = [(POD, pod.meta) for pod in observed.pods if not pod.gone]

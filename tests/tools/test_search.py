@@ -30,6 +30,7 @@ from stoker.core.effects.steps import (
     Create,
     Decision,
     Delete,
+    Patch,
     Wait,
     live_list,
 )
@@ -278,7 +279,7 @@ def test_a_finalizer_that_outlasts_the_application_is_caught(monkeypatch):
 @pytest.mark.parametrize(
     ("unchecked", "scenario", "violation"),
     [
-        (Delete, scenarios.TWO_OPERATORS, "a live driver is deleted, and no stop is recorded"),
+        ((Delete, Patch), scenarios.THIRD_RUN, "a live driver is deleted, and no stop is recorded"),
         (Create, scenarios.LATE_OPERATOR, "a run that the status records is submitted again"),
     ],
     ids=["deletion", "creation"],

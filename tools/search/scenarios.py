@@ -58,6 +58,7 @@ SKEWED = Scenario(
 )
 OLD_KUBELET = replace(SKEWED, name="skewed node with only events", observes_generation=False)
 TWO_OPERATORS = Scenario("two operators", Budget(exits=2, rivals=1), **_ONE_RETRY)
+THIRD_RUN = replace(TWO_OPERATORS, name="two operators and three runs", retries=2)
 LATE_OPERATOR = Scenario("two operators and a collection", Budget(exits=1, collections=1, rivals=1))
 RERUN = Scenario("two operators and a request", Budget(requests=1, exits=1, rivals=1))
 DELETION = Scenario("deletion", Budget(requests=1, exits=1, stops=1), edits=False, deletes=True)
@@ -100,6 +101,7 @@ DEEP = (
     *QUICK,
     FAULTY_STOP,
     RERUN,
+    THIRD_RUN,
     replace(COLLECTED, name="faulty collection", budget=Budget(exits=1, collections=1, faults=1)),
     replace(RUN_DEADLINE, name="faulty run deadline", budget=Budget(exits=1, faults=1)),
     replace(RUN_DEADLINE, name="run deadline with executors", executors=1, retries=0),

@@ -76,8 +76,8 @@ async def test_what_is_watched_and_what_is_served(listed, selector, watched, ser
 @in_virtual_time
 async def test_a_namespace_is_served_while_it_matches_the_selector():
     scope, watches = scope_of(selector="team")
-    joined = []
-    scope.on_served = joined.append
+    joined, left = [], []
+    scope.on_served, scope.on_left = joined.append, left.append
     selected = watches["namespaces", "", "team"].store
     async with running(scope.run):
         await anyio.sleep(2)
@@ -85,7 +85,7 @@ async def test_a_namespace_is_served_while_it_matches_the_selector():
             selected.put(Resource(NAMESPACE, Meta(name="a", resource_version=version)))
         assert (joined.count(Part(APPLICATION, "a")), scope.includes("a")) == (1, True)
         selected.remove(Resource(NAMESPACE, Meta(name="a")))
-        assert not scope.includes("a")
+        assert (scope.includes("a"), left) == (False, ["a"])
 
 
 @in_virtual_time
