@@ -26,7 +26,11 @@ from stoker.core.kube.pods import Pod, container_of, has_exited, phase_of
 from stoker.core.kube.times import seconds_between
 
 KILL_SLACK = 10
-"""Seconds that a kubelet may take to kill a container, or to clean up after the last one."""
+"""Seconds past the grace period that a preStop hook and the kill itself may take."""
+CLEAN_UP_MARGIN = 60
+"""Seconds that a kubelet may take from its last report of a stopped pod to its own deletion."""
+EVENT_BURST = 25
+"""A kubelet records this many events about one pod, and then drops most."""
 CLOCK_MARGIN = 30
 """Seconds by which a node's clock may be behind the API server's."""
 
@@ -43,7 +47,7 @@ def was_deleted_first(status: Status, driver: Pod, observed: Observed) -> bool |
     events = events_of(driver.meta)
     if not was_tried(observed, events):
         return events
-    killed = _was_killed(answer_to(observed, events), spark)
+    killed = _was_killed(driver, answer_to(observed, events), spark)
     if killed is not None:
         return killed
     return not (was_outlived(driver, spark) or _exited_well_before(driver, spark, deleted))
@@ -58,11 +62,16 @@ def _was_seen_running(pod: Pod | None, spark: str) -> bool:
     return pod is not None and not (_has_exited(pod, spark) or pod.unreachable)
 
 
-def _was_killed(response: bytes, spark: str) -> bool | None:
-    """None if the events do not say. They expire, so only those that remain vouch for a gap."""
-    events = [each for each in events_in(response) if each.reason in ("Started", "Killing")]
-    killed = any(each.reason == "Killing" and spark in each.message.split() for each in events)
-    return killed if events else None
+def _was_killed(driver: Pod, response: bytes, spark: str) -> bool | None:
+    """None if the events do not say."""
+    events = events_in(response)
+    if killings := [each for each in events if each.reason == "Killing"]:
+        return any(spark in each.message.split() for each in killings)
+    # Events expire and get lost. The lack of that one counts only if an older one is still there,
+    # and the kubelet has neither been dropping events nor shown that it acted on the deletion.
+    started = any(each.reason == "Started" for each in events)
+    complete = started and sum(each.count for each in events) < EVENT_BURST
+    return False if complete and not driver.observed_generation else None
 
 
 def was_outlived(driver: Pod, spark: str) -> bool:
@@ -80,7 +89,7 @@ def _exited_well_before(driver: Pod, spark: str, deleted: datetime) -> bool:
         return True
     if reported and not asked:
         heard_of_it = driver.observed_generation > 0
-        return not heard_of_it and seconds_between(reported, deleted) > KILL_SLACK
+        return not heard_of_it and seconds_between(reported, deleted) > CLEAN_UP_MARGIN
     return exited is not None and seconds_between(exited, asked or deleted) > CLOCK_MARGIN
 
 

@@ -99,7 +99,7 @@ class Pass(Struct, Generic[S], frozen=True, kw_only=True):
     _now: datetime
     _answered: "_Answered | None" = None
     _decisions: int = 0
-    _rereads: bool
+    _rereads: bool = False
     _confirmed: bool = False
     """The subject was seen unchanged after all else that the pass knows."""
 

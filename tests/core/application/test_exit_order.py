@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from stoker.core.api.status import Status
-from stoker.core.application.exit_order import CLOCK_MARGIN, KILL_SLACK, was_deleted_first
+from stoker.core.application.exit_order import was_deleted_first
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.steps import ReadEvents
 from stoker.core.kube.pods import follow
@@ -46,10 +46,6 @@ def succeeded(job):
         {"state": "FAILED", "errorMessage": HALF_DONE},
     )
     return job.state == "COMPLETED"
-
-
-def test_the_margins():
-    assert (KILL_SLACK, CLOCK_MARGIN) == (10, 30)
 
 
 def test_a_driver_that_was_seen_running_after_the_request_did_not_succeed_whatever_its_clock():
@@ -103,11 +99,17 @@ def test_a_kubelet_that_had_not_heard_of_the_deletion_reported_a_success():
         "only that is left": ([KILLING], 100, False),
         "it was started and never killed": ([STARTED], 500, True),
         "only a sidecar was killed": ([KILLING_SIDECAR], 500, True),
+        "the kubelet still had room for it": ([STARTED, SCHEDULED | {"count": 23}], 500, True),
+        "the kubelet was dropping events": ([STARTED, SCHEDULED | {"count": 24}], 500, False),
         "none is the kubelet's": ([SCHEDULED], 500, False),
     },
 )
 def test_the_kubelets_events_beat_the_clocks(events, exited, success):
     assert succeeded(found_later(exited, deletion=500, events=events)) is success
+
+
+def test_a_kubelet_that_acted_on_the_deletion_may_have_lost_its_event():
+    assert not succeeded(found_later(500, deletion=500, observed=2, events=[STARTED]))
 
 
 def test_events_that_cannot_be_read_leave_it_to_the_clocks():
@@ -128,8 +130,8 @@ def test_a_sidecar_that_outlived_spark_shows_that_spark_was_not_stopped(sidecar,
     ("facts", "success"),
     {
         "stopped halfway, and the kubelet's deletion followed": ({"reported": 499}, False),
-        "the kubelet took ten seconds": ({"reported": 490}, False),
-        "deleted well after the report": ({"reported": 489, "exited": 600}, True),
+        "the kubelet took a minute": ({"reported": 440}, False),
+        "deleted well after the report": ({"reported": 439, "exited": 600}, True),
         "a slow kubelet that knew of the deletion": ({"reported": 400, "observed": 2}, False),
         "the same, deleted in the second of the report": ({"reported": 500}, False),
         "reported before a graceful request": ({"reported": 499, "grace": 30, "exited": 600}, True),
