@@ -1,0 +1,64 @@
+"""Finds the pods that carry Stoker's finalizer, and builds the patch that removes it.
+
+The operator removes the finalizer itself. `stoker release`, the chart's hooks and `stoker doctor`
+use this module for the pods that no operator will look at again.
+"""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+from returns.result import Failure, Result, Success
+
+from stoker.core.kube import labels
+from stoker.core.kube.decoding import Document
+from stoker.core.kube.kinds import APPLICATION, Json
+from stoker.core.kube.objects import Meta, readable_meta
+from stoker.core.kube.problems import Invalid, invalid
+from stoker.core.reports.subjects import kinds_meant
+
+_POD_PREFIXES = ("po", "pod", "pods")
+
+
+def held_pod(document: Document) -> Result[Meta, Invalid]:
+    """The pod's metadata if it has the finalizer. Its labels do not matter, as they can be lost."""
+    return readable_meta(document).bind(_if_held)
+
+
+def _if_held(pod: Meta) -> Result[Meta, Invalid]:
+    if labels.RUN_TRACKING in pod.finalizers:
+        return Success(pod)
+    return Failure(invalid("metadata.finalizers", f"has no {labels.RUN_TRACKING}"))
+
+
+def release_patch(pod: Meta) -> Json:
+    """A strategic merge patch that removes only Stoker's finalizer, and only from this very pod."""
+    return {
+        "metadata": {"uid": pod.uid, "$deleteFromPrimitiveList/finalizers": [labels.RUN_TRACKING]}
+    }
+
+
+def is_named(pod: Meta, name: str) -> bool:
+    """Whether `name` means this pod: `pod/NAME`, `sparkapp/NAME`, or a bare name of either."""
+    prefix, slash, rest = name.partition("/")
+    if slash and prefix.lower() in _POD_PREFIXES:
+        return rest == pod.name
+    kinds, bare = kinds_meant(name)
+    owners = [each.name for each in pod.owner_references if each.kind == APPLICATION.kind]
+    applications = owners or filter(None, [pod.labels.app_name])
+    return name == pod.name or (APPLICATION in kinds and bare in applications)
+
+
+class Served(Struct, frozen=True):
+    """An operator's `--namespaces` and `--namespace-selector`. With neither, it serves all."""
+
+    names: tuple[str, ...] = ()
+    selector: str = ""
+
+
+def dropped_namespaces(
+    before: Served, matched_before: Collection[str], kept: Collection[str]
+) -> list[str]:
+    """Where to look for pods that will lose their operator. "" stands for every namespace."""
+    if not (before.names or before.selector):
+        return [""]
+    return sorted({*before.names, *matched_before}.difference(kept))
