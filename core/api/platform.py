@@ -45,6 +45,10 @@ class Platform(Struct, frozen=True, kw_only=True, eq=False):
     ingress_class_name: str = ""
     ingress_tls: tuple[Json, ...] = ()
     ingress_annotations: Mapping[str, str] = {}
+    allowed_ingress_hosts: tuple[str, ...] = ()
+    """The hosts, each with an optional path, that a manifest may name in an Ingress."""
+    allowed_ingress_annotations: tuple[str, ...] = ()
+    """The annotations' keys that a manifest may put on an Ingress, besides the safe ones."""
     http_route_parents: tuple[Json, ...] = ()
     """The Gateways of each web UI's HTTPRoute. With none, it gets an Ingress."""
     driver_pdb: bool = False

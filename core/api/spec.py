@@ -132,7 +132,8 @@ class DriverIngress(Exposure, frozen=True, kw_only=True):
     url_format: Annotated[
         str,
         doc(
-            "The Ingress's URL, with `{{$appName}}`, `{{$appNamespace}}` and `{{$appId}}`.",
+            "The Ingress's URL, with `{{$appName}}`, `{{$appNamespace}}` and `{{$appId}}`. "
+            "`--allowed-ingress-hosts` must allow it.",
             "{{$appName}}.example.com",
         ),
     ] = field(default="", name="ingressURLFormat")

@@ -1,29 +1,35 @@
 """The Services and routes in front of the driver: its web UI, and `driverIngressOptions`."""
 
-import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform
-from stoker.core.api.spec import Exposure, Spec
+from stoker.core.api.spec import DriverIngress, Exposure, Spec
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import HTTP_ROUTE, INGRESS, SERVICE, Json
+from stoker.core.kube.schemas import QUOTED_KEY
 from stoker.core.submission.attachments import attached, run_labels
+from stoker.core.submission.ingress_rules import (
+    Job,
+    NotAllowed,
+    address_for,
+    check_annotations,
+    check_tls,
+    check_url,
+)
+from stoker.core.submission.ingress_urls import Address, parse_format
 from stoker.core.submission.names import suffixed
 from stoker.core.submission.plan import Attachment, WebUI
 from stoker.core.submission.run_ids import Run
 from stoker.core.submission.spark.submit_arguments import Conf
 
 _UI_PORT = 4040
-_PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
-_URL = re.compile(r"(?P<scheme>\w+://)?(?P<host>[^/:?#]*)(?::[0-9]*)?(?P<path>[^?#]*).*", re.DOTALL)
-
-
-class _Address(Struct, frozen=True):
-    url: str
-    host: str
-    path: str
+_UI_OPTIONS = "spec.sparkUIOptions"
+_MOST_QUOTED = 3
+NO_INGRESS = "the job runs without the Ingress"
+"""Every warning about a refused Ingress has these words."""
 
 
 class _Site(Struct, frozen=True):
@@ -46,45 +52,106 @@ def exposures(
 ) -> tuple[WebUI, list[Attachment]]:
     """Where the web UI will be, and every Service and route of the application's own."""
     site = _Site(manifest, run, platform, spec.ui or Exposure())
-    ui, objects = _web_ui(site, spec, conf) if platform.ui_service else (WebUI(), [])
+    refused = refused_ingresses(manifest, run, platform, spec)
+    allowed = _ui_ingress_name(manifest) not in refused
+    ui, objects = _web_ui(site, spec, conf, allowed) if platform.ui_service else (WebUI(), [])
     for entry in spec.driver_ingress_options:
         port = entry.service_port or 0
         name = suffixed(manifest.name, f"driver-{port}")
-        address = _address(entry.url_format, manifest, run)
-        objects += [
-            _service(site, name, entry, f"driver-ing-{port}", port, port),
-            _ingress(site, suffixed(manifest.name, f"ing-{port}"), entry, address, name, port),
-        ]
+        objects.append(_service(site, name, entry, f"driver-ing-{port}", port, port))
+        if (ingress := _ingress_name(manifest, entry)) not in refused:
+            address = _address(entry.url_format, manifest, run)
+            objects.append(_ingress(site, ingress, entry, address, name, port))
     return ui, objects
 
 
-def _web_ui(site: _Site, spec: Spec, conf: Conf) -> tuple[WebUI, list[Attachment]]:
+def refused_ingresses(
+    manifest: Manifest, run: Run, platform: Platform, spec: Spec
+) -> dict[str, list[NotAllowed]]:
+    """The name of each Ingress that the operator's flags do not allow, with the reasons."""
+    if not (spec.ui or spec.driver_ingress_options):
+        return {}
+    job, ui = _job(manifest, run), spec.ui or Exposure()
+
+    def of_annotations(field: str, options: Exposure) -> list[NotAllowed]:
+        given = options.ingress_annotations
+        return list(check_annotations(f"{field}.ingressAnnotations", given, platform))
+
+    def of_tls(field: str, options: Exposure) -> list[NotAllowed]:
+        given = (each for each in options.ingress_tls if each not in platform.ingress_tls)
+        hosts = dict.fromkeys(host for each in given for host in _tls_hosts(each))
+        return list(check_tls(f"{field}.ingressTLS", hosts, job, platform))
+
+    def of_hostless_tls(field: str, options: Exposure, url_format: str) -> Iterator[NotAllowed]:
+        if any(_lacks_hosts(each, platform) for each in options.ingress_tls):
+            host = parse_format(url_format).host
+            yield from check_tls(f"{field}.ingressTLS", [host], job, platform)
+
+    ui_annotations, ui_tls = of_annotations(_UI_OPTIONS, ui), of_tls(_UI_OPTIONS, ui)
+    found = {}
+    if platform.ui_service and platform.ingress_url_format and not platform.http_route_parents:
+        hostless = of_hostless_tls(_UI_OPTIONS, ui, platform.ingress_url_format)
+        found[_ui_ingress_name(manifest)] = [*ui_annotations, *ui_tls, *hostless]
+    for index, entry in enumerate(spec.driver_ingress_options):
+        field = f"spec.driverIngressOptions[{index}]"
+        # An entry with no annotations or TLS of its own takes those of sparkUIOptions.
+        tls_source = (field, entry) if entry.ingress_tls else (_UI_OPTIONS, ui)
+        found[_ingress_name(manifest, entry)] = [
+            *check_url(f"{field}.ingressURLFormat", entry.url_format, job, platform),
+            *(of_annotations(field, entry) if entry.ingress_annotations else ui_annotations),
+            *(of_tls(field, entry) if entry.ingress_tls else ui_tls),
+            *of_hostless_tls(*tls_source, entry.url_format),
+        ]
+    return {name: reasons for name, reasons in found.items() if reasons}
+
+
+def ingress_warnings(manifest: Manifest, run: Run, platform: Platform, spec: Spec) -> Iterator[str]:
+    """Why each refused Ingress is missing, and what would allow it."""
+    for name, reasons in refused_ingresses(manifest, run, platform, spec).items():
+        for each in reasons[:_MOST_QUOTED]:
+            yield (
+                f'{each.field}: "{each.value[:QUOTED_KEY]}" is not allowed, so {NO_INGRESS} '
+                f'{name}; the operator\'s --{each.flag} would need "{each.entry[:QUOTED_KEY]}"'
+            )
+        if more := reasons[_MOST_QUOTED:]:
+            yield (
+                f"{more[0].field}: {NO_INGRESS} {name} for {len(more)} more such reasons, "
+                f"beginning with one under --{more[0].flag}"
+            )
+
+
+def _ui_ingress_name(manifest: Manifest) -> str:
+    return suffixed(manifest.name, "ui-ingress")
+
+
+def _ingress_name(manifest: Manifest, entry: DriverIngress) -> str:
+    return suffixed(manifest.name, f"ing-{entry.service_port or 0}")
+
+
+def _web_ui(site: _Site, spec: Spec, conf: Conf, allowed: bool) -> tuple[WebUI, list[Attachment]]:
     target = int(conf.get("spark.ui.port", _UI_PORT))
     port = (site.ui.service_port or _UI_PORT) if spec.ui else target
     name = suffixed(site.manifest.name, "ui-svc")
     service = _service(site, name, site.ui, "spark-driver-ui-port", port, target)
-    if not site.platform.ingress_url_format:
+    if not (site.platform.ingress_url_format and allowed):
         return WebUI(service_name=name, port=port), [service]
     address = _address(site.platform.ingress_url_format, site.manifest, site.run)
     if site.platform.http_route_parents:
         routed = suffixed(site.manifest.name, "ui-route")
         route = _http_route(site, routed, address, name, port)
     else:
-        routed = suffixed(site.manifest.name, "ui-ingress")
+        routed = _ui_ingress_name(site.manifest)
         route = _ingress(site, routed, site.ui, address, name, port)
     ui = WebUI(service_name=name, port=port, ingress_name=routed, ingress_address=address.url)
     return ui, [service, route]
 
 
-def _address(url_format: str, manifest: Manifest, run: Run) -> _Address:
-    values = {
-        "appName": manifest.name,
-        "appNamespace": manifest.namespace,
-        "appId": run.application_id,
-    }
-    url = _PLACEHOLDER.sub(lambda found: values[found[1]], url_format.strip())
-    scheme, host, path = _URL.findall(url)[0]
-    return _Address(url if scheme else f"http://{url}", host, path)
+def _job(manifest: Manifest, run: Run) -> Job:
+    return Job(manifest.name, manifest.namespace, run.application_id)
+
+
+def _address(url_format: str, manifest: Manifest, run: Run) -> Address:
+    return address_for(url_format, _job(manifest, run))
 
 
 def _service(
@@ -110,7 +177,7 @@ def _service(
 
 
 def _ingress(
-    site: _Site, name: str, options: Exposure, address: _Address, service: str, port: int
+    site: _Site, name: str, options: Exposure, address: Address, service: str, port: int
 ) -> Attachment:
     platform = site.platform
     annotations = dict(
@@ -127,7 +194,8 @@ def _ingress(
         annotations["nginx.ingress.kubernetes.io/rewrite-target"] = "/$2"
     spec: Json = {"rules": [{"host": address.host, "http": {"paths": [route]}}]}
     if tls := options.ingress_tls or site.ui.ingress_tls or platform.ingress_tls:
-        spec["tls"] = list(tls)
+        own = {"hosts": [address.host]} if address.host else {}
+        spec["tls"] = [each | own if _lacks_hosts(each, platform) else each for each in tls]
     if platform.ingress_class_name:
         spec["ingressClassName"] = platform.ingress_class_name
     marks = run_labels(site.manifest, site.run)
@@ -136,7 +204,18 @@ def _ingress(
     return Attachment(kind=INGRESS, body=body, optional=True, transient=True)
 
 
-def _http_route(site: _Site, name: str, address: _Address, service: str, port: int) -> Attachment:
+def _tls_hosts(tls: Json) -> Iterator[str]:
+    """A file that no API server has checked may hold anything here."""
+    hosts = tls.get("hosts") or []
+    return map(str, hosts if isinstance(hosts, list) else [hosts])
+
+
+def _lacks_hosts(tls: Json, platform: Platform) -> bool:
+    """A manifest's TLS entry with no hosts could stand for all of the ingress controller's."""
+    return not tls.get("hosts") and tls not in platform.ingress_tls
+
+
+def _http_route(site: _Site, name: str, address: Address, service: str, port: int) -> Attachment:
     prefix = address.path.rstrip("/")
     rule: Json = {
         "matches": [{"path": {"type": "PathPrefix", "value": prefix or "/"}}],

@@ -39,6 +39,12 @@ def flags(case):
     return file.read_text().split() if file.exists() else []
 
 
+def stokers_flags(case):
+    """Kubeflow's flags, and those that allow what Kubeflow allows without being asked."""
+    hosts = "--allowed-ingress-hosts={{$appName}}-api.example.com,spark.example.com"
+    return [*flags(case), hosts, "--allowed-ingress-annotations=example.com/auth"]
+
+
 def recording(case):
     return json.loads((RECORDINGS / case / "objects.json").read_text())
 

@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.core.kube.kinds import APPLICATION, CLAIM, CONFIG_MAP, INGRESS, POD, SERVICE
-from tests.parity.comparison import CASES, flags, manifest, neutral, recording
+from tests.parity.comparison import CASES, manifest, neutral, recording, stokers_flags
 from tests.parity.executor_maker import spark_jvm
 from tests.support.builders import merged
 from tests.support.manifests import shell
@@ -26,7 +26,7 @@ def test_the_objects_equal_the_recording(cluster, driver, case):
     before = {o["metadata"]["uid"] for kind in KINDS.values() for o in ns.list(kind)}
     # Kubeflow ran as root when it was recorded.
     user = {"HADOOP_USER_NAME": "root"}
-    operator = Operator(cluster, *flags(case), namespaces=("default",), env=user).start()
+    operator = Operator(cluster, *stokers_flags(case), namespaces=("default",), env=user).start()
     try:
         ns.create(manifest(case))
         status = ns.until_state("SUBMITTED", case)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
-from stoker.app.cli.flags.values import items, properties, variables
+from stoker.app.cli.flags.values import ingress_hosts, items, properties, variables
 from stoker.core.api.platform import SPARK_CONF_DIR, Platform
 from stoker.core.kube.kinds import Json
 
@@ -91,7 +91,8 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     option(
         "--ingress-url-format",
         default="",
-        help="Give each web UI an Ingress at this URL, such as {{$appName}}.example.com.",
+        help="Give each web UI an Ingress at this URL, such as "
+        "{{$appName}}.{{$appNamespace}}.example.com.",
     ),
     option("--ingress-class-name", default="", help="The class of every Ingress."),
     option(
@@ -103,6 +104,22 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
         "--ingress-annotations",
         type=_JsonValue(dict[str, str], '{"cert-manager.io/cluster-issuer": "letsencrypt"}'),
         help="The annotations of an Ingress whose manifest names none.",
+    ),
+    option(
+        "--allowed-ingress-hosts",
+        multiple=True,
+        callback=ingress_hosts,
+        metavar="A,B",
+        help="The hosts that a manifest's Ingresses may use, each with an optional path, such as "
+        "*.{{$appNamespace}}.example.com. A lone * allows all.",
+    ),
+    option(
+        "--allowed-ingress-annotations",
+        multiple=True,
+        callback=items,
+        metavar="A,B",
+        help="Annotations that a manifest may put on an Ingress, besides those known to be safe. "
+        "A key may end in *.",
     ),
     option(
         "--ui-httproute-parent-refs",
@@ -142,6 +159,8 @@ def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
             ingress_class_name=values.pop("ingress_class_name"),
             ingress_tls=values.pop("ingress_tls") or (),
             ingress_annotations=values.pop("ingress_annotations") or {},
+            allowed_ingress_hosts=values.pop("allowed_ingress_hosts"),
+            allowed_ingress_annotations=values.pop("allowed_ingress_annotations"),
             http_route_parents=values.pop("ui_httproute_parent_refs") or (),
             driver_pdb=values.pop("enable_driver_pdb"),
             batch_scheduler=values.pop("enable_batch_scheduler"),

@@ -10,6 +10,7 @@ from returns.result import Result
 from stoker.app.settings import Address
 from stoker.core.api.platform import SUBMITTERS_VARIABLES
 from stoker.core.kube.times import parse_duration
+from stoker.core.submission.ingress_urls import entries_in, is_valid_entry
 
 T = TypeVar("T")
 
@@ -50,6 +51,20 @@ def address(text: str) -> Address | None:
 def items(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
     """The items of a comma-separated flag, which may be repeated. Kubeflow's chart writes `""`."""
     return tuple(dict.fromkeys(",".join(lists).replace(",", " ").replace('"', " ").split()))
+
+
+def ingress_hosts(
+    ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The entries of `--allowed-ingress-hosts`."""
+    entries = entries_in(",".join(lists))
+    for entry in entries:
+        if not is_valid_entry(entry):
+            raise click.BadParameter(
+                "expected a host with no scheme or port, and optionally a path, such as "
+                f"*.example.com or api.example.com/{{{{$appNamespace}}}}, not {entry!r}"
+            )
+    return entries
 
 
 def numbers(text: str) -> tuple[float, ...]:

@@ -40,6 +40,8 @@ can break the YAML, and `$` is doubled, so the kubelet expands nothing in it.
   {{- with $c.uiIngress.tls }}{{ $_ := set $flags "ingress-tls" (toJson .) }}{{ end }}
   {{- with $c.uiIngress.annotations }}{{ $_ := set $flags "ingress-annotations" (toJson .) }}{{ end }}
 {{- end }}
+{{- $_ := set $flags "allowed-ingress-hosts" ($c.allowedIngressHosts | default list | join ",") }}
+{{- $_ := set $flags "allowed-ingress-annotations" ($c.allowedIngressAnnotations | default list | join ",") }}
 {{- $route := $c.uiHTTPRoute | default dict }}
 {{- if $route.enable }}
   {{- if not (and $route.parentRefs $c.uiIngress.urlFormat $c.uiService.enable) }}

@@ -18,6 +18,7 @@ IGNORED = {"type", "mode"}
 """They have one meaning whatever they say."""
 PLATFORM = {
     "ingress_url_format": "https://ui.example.com:8443/{{ $appNamespace }}/{{$appId}}",
+    "allowed_ingress_hosts": ("{{$appName}}.example.com", "spark.example.com"),
     "ingress_class_name": "nginx",
     "driver_pdb": True,
     "batch_scheduler": True,

@@ -58,7 +58,8 @@ def test_a_format_with_no_host_takes_the_gateways():
 
 def test_the_drivers_other_ports_keep_their_ingresses():
     ports = [{"servicePort": 80, "ingressURLFormat": "api.example.com"}]
-    (ingress,) = bodies(plan(platform=routed(), driverIngressOptions=ports), "Ingress")
+    platform = routed() | {"allowed_ingress_hosts": ("api.example.com",)}
+    (ingress,) = bodies(plan(platform=platform, driverIngressOptions=ports), "Ingress")
     assert ingress["metadata"]["name"] == "job-ing-80"
 
 

@@ -249,6 +249,7 @@ def test_decommissioning_cannot_be_cured_and_says_so():
                 "ingress_url_format": " {{$appName}}.example.com/ ",
                 "ingress_tls": ({"secretName": "tls"},),
                 "ingress_annotations": {"a": "b"},
+                "allowed_ingress_hosts": ("api.example.com",),
             },
             {"driverIngressOptions": [{"servicePort": 80, "ingressURLFormat": "api.example.com"}]},
         ),

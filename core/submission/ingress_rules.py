@@ -1,0 +1,173 @@
+"""Which hosts, paths, TLS hosts and annotations a manifest may put in an Ingress.
+
+The operator creates Ingresses with its own rights. Without these rules, someone who may only
+create applications could take the traffic of any host that the cluster serves.
+
+An Ingress that breaks a rule is not created at all. Leaving out only the refused part could remove
+the sign-on or the TLS that protects a driver.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from stoker.core.api.platform import Platform
+from stoker.core.submission.ingress_urls import (
+    ANY,
+    APP_NAME,
+    APP_NAMESPACE,
+    Address,
+    could_give,
+    fill,
+    is_valid_entry,
+    parse_format,
+    segments,
+    separates_namespaces,
+)
+
+Flag = Literal["allowed-ingress-hosts", "allowed-ingress-annotations"]
+
+_NGINX = """allowlist-source-range auth-realm auth-response-headers auth-secret auth-signin
+    auth-type auth-url backend-protocol denylist-source-range force-ssl-redirect proxy-body-size
+    proxy-buffer-size proxy-buffering proxy-connect-timeout proxy-read-timeout proxy-redirect-from
+    proxy-redirect-to proxy-send-timeout rewrite-target ssl-redirect use-regex
+    whitelist-source-range x-forwarded-prefix"""
+SAFE_ANNOTATIONS = frozenset(
+    {"cert-manager.io/cluster-issuer", "cert-manager.io/issuer", "kubernetes.io/ingress.class"}
+    | {f"nginx.ingress.kubernetes.io/{name}" for name in _NGINX.split()}
+)
+"""These add no host or path. Each ingress controller has others that do, such as `server-alias`,
+so a list of the unsafe ones could never be complete."""
+
+_WHOLE_HOST = ("", "/")
+_HOST = re.compile(r"[-a-zA-Z0-9.]{1,253}")
+# Ingress controllers read a path as a regular expression, so `/mine/|/yours` would match both.
+_PLAIN_PATH = re.compile(r"(/[-\w~][-\w~.]*)*/?", re.ASCII)
+
+
+class Job(Struct, frozen=True):
+    """The values of a URL format's variables for one run."""
+
+    name: str
+    namespace: str
+    application_id: str
+
+
+class NotAllowed(Struct, frozen=True):
+    """A field's value that the operator's flags do not allow."""
+
+    field: str
+    value: str
+    flag: Flag
+    entry: str
+    """What to add to the flag to allow it."""
+
+
+def address_for(url_format: str, job: Job) -> Address:
+    """The address that the format gives for this job."""
+    return fill(url_format, job.name, job.namespace, job.application_id)
+
+
+def check_url(field: str, url_format: str, job: Job, platform: Platform) -> Iterator[NotAllowed]:
+    """A URL must be at or below an allowed entry, or the job's own web UI."""
+    address, ui_format = address_for(url_format, job), platform.ingress_url_format
+    ui = address_for(ui_format, job)
+    # If the format does not separate namespaces, this web UI's URL may be another tenant's too.
+    if separates_namespaces(ui_format) and ui.host == address.host and _is_below(address, ui):
+        return
+    if any(_allows_url(each, address, job, ui_format) for each in platform.allowed_ingress_hosts):
+        return
+    written = parse_format(url_format)
+    narrowest_first = (written.host + written.path, written.host + "/")
+    enough = (
+        entry
+        for entry in narrowest_first
+        if is_valid_entry(entry) and _allows_url(entry, address, job, ui_format)
+    )
+    yield NotAllowed(field, url_format, "allowed-ingress-hosts", next(enough, ANY))
+
+
+def _allows_url(entry: str, address: Address, job: Job, ui_format: str) -> bool:
+    if entry == ANY:
+        return True
+    allowed = address_for(entry, job)
+    # An empty host matches every request, and a wildcard host every name below it.
+    if not (_HOST.fullmatch(address.host) and _is_below(address, allowed)):
+        return False
+    uis_have_paths = parse_format(ui_format).path not in _WHOLE_HOST
+    if uis_have_paths and not allowed.path and _is_shared(address.host, job, ui_format):
+        return False
+    return _allows_host(entry, address.host, job, ui_format)
+
+
+def _is_below(address: Address, allowed: Address) -> bool:
+    prefix = allowed.path.removesuffix("/")
+    rest = address.path[len(prefix) :]
+    return address.path.startswith(prefix) and _PLAIN_PATH.fullmatch(rest) is not None
+
+
+def _allows_host(entry: str, host: str, job: Job, ui_format: str) -> bool:
+    allowed = address_for(entry, job).host
+    if _is_shared(host, job, ui_format):
+        return allowed == host and not _is_taken_by_name(entry, job, ui_format)
+    # As in an Ingress, `*.` stands for exactly one label.
+    return allowed in (host, "*." + host.partition(".")[2])
+
+
+def _is_shared(host: str, job: Job, ui_format: str) -> bool:
+    """Whether the web UIs of other namespaces may be published on this host."""
+    ui_host = parse_format(ui_format).host
+    in_own_namespace = (
+        APP_NAMESPACE in ui_host
+        and separates_namespaces(ui_host)
+        and could_give(ui_host.replace(APP_NAMESPACE, job.namespace), host)
+    )
+    return could_give(ui_host, host) and not in_own_namespace
+
+
+def _is_taken_by_name(entry: str, job: Job, ui_format: str) -> bool:
+    """Whether the job's name, which its author chooses, turns the entry into others' web UIs.
+
+    With web UIs at `/{{$appNamespace}}/{{$appName}}`, the entry `/{{$appName}}` would give a job
+    named `finance` every web UI of the namespace `finance`.
+    """
+    ui, filled = segments(ui_format), segments(address_for(entry, job).url)
+    return all(map(could_give, ui, filled)) and any(map(_has_name_only, segments(entry), ui))
+
+
+def _has_name_only(own: str, ui: str) -> bool:
+    return APP_NAME in own and APP_NAME not in ui
+
+
+def check_tls(
+    field: str, hosts: Iterable[str], job: Job, platform: Platform
+) -> Iterator[NotAllowed]:
+    """A certificate serves every path of its host, so the whole host must be allowed."""
+    entries, ui_format = platform.allowed_ingress_hosts, platform.ingress_url_format
+    if ANY in entries:
+        return
+    whole = [each for each in entries if parse_format(each).path in _WHOLE_HOST]
+    ui_host = address_for(ui_format, job).host
+    # With a variable in it, the web UI's host is this job's or its namespace's.
+    own = {ui_host} - {parse_format(ui_format).host}
+    for written in hosts:
+        host = address_for(written, job).host
+        if not (host in own or any(_allows_host(each, host, job, ui_format) for each in whole)):
+            needed = written if is_valid_entry(written) else ANY
+            yield NotAllowed(field, written, "allowed-ingress-hosts", needed)
+
+
+def check_annotations(
+    field: str, annotations: Mapping[str, str], platform: Platform
+) -> Iterator[NotAllowed]:
+    """Besides the allowed keys, a manifest may repeat what `--ingress-annotations` says."""
+    allowed = platform.allowed_ingress_annotations
+    prefixes = tuple(each.removesuffix(ANY) for each in allowed if each.endswith(ANY))
+    for key, value in annotations.items():
+        # Kubernetes reserves keys without a prefix for users, so no controller acts on them.
+        harmless = "/" not in key or key in SAFE_ANNOTATIONS
+        repeated = platform.ingress_annotations.get(key) == value
+        if not (harmless or repeated or key in allowed or key.startswith(prefixes)):
+            yield NotAllowed(field, key, "allowed-ingress-annotations", key)

@@ -1,0 +1,69 @@
+"""Reads URL formats such as `spark.example.com/{{$appNamespace}}/{{$appName}}`."""
+
+import re
+
+from msgspec import Struct
+
+APP_NAME = "{{$appName}}"
+APP_NAMESPACE = "{{$appNamespace}}"
+APP_ID = "{{$appId}}"
+ANY = "*"
+"""In `--allowed-ingress-hosts`, it allows every host and path."""
+
+_VARIABLE = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
+_URL = re.compile(r"(?P<scheme>\w+://)?(?P<host>[^/:?#]*)(?::[0-9]*)?(?P<path>[^?#]*).*", re.DOTALL)
+_ENTRY = re.compile(r"(\*\.)?[-a-zA-Z0-9]+(\.[-a-zA-Z0-9]+)*(/[^\s,?#{}]*)?")
+
+
+class Address(Struct, frozen=True):
+    """A URL, with the two parts of it that an Ingress or an HTTPRoute matches."""
+
+    url: str
+    host: str
+    path: str
+
+
+def parse_format(url_format: str) -> Address:
+    """Split a format. Its variables stay, without any spaces inside their braces."""
+    url = _VARIABLE.sub(r"{{$\1}}", url_format.strip())
+    scheme, host, path = _URL.findall(url)[0]
+    return Address(url if scheme else f"http://{url}", host, path)
+
+
+def fill(url_format: str, name: str, namespace: str, application_id: str) -> Address:
+    """The address that a format gives for one run."""
+    values = {"appName": name, "appNamespace": namespace, "appId": application_id}
+    return parse_format(_VARIABLE.sub(lambda found: values[found[1]], url_format))
+
+
+def segments(url_format: str) -> list[str]:
+    """The labels of the format's host, followed by the segments of its path."""
+    address = parse_format(url_format)
+    return [*address.host.split("."), *filter(None, address.path.split("/"))]
+
+
+def separates_namespaces(url_format: str) -> bool:
+    """Whether jobs in two namespaces always get different URLs, whatever they are named.
+
+    `{{$appName}}-{{$appNamespace}}` is not enough: `a-b` in `c` and `a` in `b-c` get one URL.
+    """
+    return any(
+        APP_ID in each or (APP_NAMESPACE in each and APP_NAME not in each)
+        for each in segments(url_format)
+    )
+
+
+def could_give(part: str, text: str) -> bool:
+    """Whether a format's host or path segment gives this text for some values of its variables."""
+    fixed = _VARIABLE.split(part)[::2]
+    return re.fullmatch("[^.]{1,63}".join(map(re.escape, fixed)), text) is not None
+
+
+def entries_in(text: str) -> tuple[str, ...]:
+    """The entries of `--allowed-ingress-hosts`, which commas separate."""
+    return tuple(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+
+
+def is_valid_entry(entry: str) -> bool:
+    """Whether this can be an entry of `--allowed-ingress-hosts`."""
+    return entry == ANY or _ENTRY.fullmatch(_VARIABLE.sub("x", entry)) is not None
