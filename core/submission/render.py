@@ -24,7 +24,7 @@ from stoker.core.submission.executor_overrides import (
     executor_overrides,
 )
 from stoker.core.submission.executor_probe import executor_probe
-from stoker.core.submission.exposure import exposures, proxy_conf
+from stoker.core.submission.exposure import exposures, ingress_warnings, proxy_conf
 from stoker.core.submission.gang import gang_scheduler, pod_groups, with_gang
 from stoker.core.submission.monitoring import with_monitoring
 from stoker.core.submission.overlay import added_env, overlaid, with_limit, without_sparks_own
@@ -132,6 +132,7 @@ def _planned(
                     *read.warnings,
                     *warnings_for(manifest, platform, given, plan.submit),
                     *overrides.warnings,
+                    *ingress_warnings(manifest, run, platform, given),
                 ),
                 overridden=frozenset(changed),
             )
