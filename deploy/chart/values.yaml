@@ -15,8 +15,12 @@ image:
   # A list of {name: ...}.
   pullSecrets: []
 
-# A job that runs `stoker prepare` before each install and upgrade.
+# Jobs that run `stoker prepare` before an install, an upgrade or an uninstall.
 hook:
+  # Remove Stoker's finalizer from driver pods on uninstall, and when an upgrade drops their
+  # namespace. Unset, it is on whenever Helm talks to a cluster, and off under `helm template`.
+  # Set it to true only for a tool that runs Helm's pre-delete hooks. See docs/install.md.
+  releasePods: null
   # Apply this version's CRDs, which Helm never upgrades.
   upgradeCrd: false
   # Kubeflow's MutatingWebhookConfiguration, to keep off Stoker's pods while migrating.
@@ -76,6 +80,13 @@ controller:
   scheduledSparkApplicationTimestampPrecision: nanos
   # Let sparkConf name images and service accounts, as Kubeflow did before 2.5.2.
   allowImageAndAccountConf: false
+  # The hosts that a manifest's driverIngressOptions and ingressTLS may name, each with an optional
+  # path, such as "*.{{$appNamespace}}.example.com" or "api.example.com/{{$appNamespace}}".
+  # A job that asks for another runs without that Ingress. See docs/spark-ui.md.
+  allowedIngressHosts: []
+  # Annotations that a manifest may put on an Ingress, besides those that are known to be safe.
+  # A key may end in *, as in "example.com/*".
+  allowedIngressAnnotations: []
   # Any other flags of `stoker run`, such as --pods-ready-timeout=10m.
   extraArgs: []
 
@@ -92,7 +103,8 @@ controller:
     enable: true
   uiIngress:
     enable: false
-    # Such as "{{$appName}}.spark.example.com".
+    # Such as "{{$appName}}.{{$appNamespace}}.spark.example.com". Without the namespace, two
+    # tenants' jobs of one name get one URL.
     urlFormat: ""
     ingressClassName: ""
     tls: []

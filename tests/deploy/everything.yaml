@@ -16,6 +16,8 @@ controller:
     ingressClassName: nginx
     tls: [{hosts: ["*.example.com"], secretName: tls}]
     annotations: {example.com/rewrite: '/$(1) "x": #y'}
+  allowedIngressHosts: ["*.{{ $appNamespace }}.example.com", api.example.com/v1]
+  allowedIngressAnnotations: ["example.com/*"]
   links: {logUrlFormat: 'https://logs.example.com/?q={"pod":"{{$driverPod}}"}'}
   batchScheduler: {enable: true, kubeSchedulerNames: [a, b], default: volcano}
   driverPodDisruptionBudget: {enable: true}

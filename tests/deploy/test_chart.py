@@ -57,6 +57,9 @@ def test_every_value_becomes_a_flag_that_the_operator_accepts():
     assert parsed["ingress_url_format"] == "{{$appName}}.example.com"
     assert parsed["ingress_annotations"] == {"example.com/rewrite": '/$(1) "x": #y'}
     assert parsed["ingress_tls"] == ({"hosts": ["*.example.com"], "secretName": "tls"},)
+    hosts = ("*.{{ $appNamespace }}.example.com", "api.example.com/v1")
+    assert parsed["allowed_ingress_hosts"] == hosts
+    assert parsed["allowed_ingress_annotations"] == ("example.com/*",)
     assert parsed["log_url_format"] == 'https://logs.example.com/?q={"pod":"{{$driverPod}}"}'
     assert parsed["default_time_to_live"] == 31536000
     assert parsed["pods_ready_timeout"] == 600

@@ -27,7 +27,8 @@ def install(home):
         return helm(*arguments, values=values, env=home.environment())
 
     yield run
-    helm("uninstall", "stoker", env=home.environment())
+    # The sandbox runs no Job. tests/e2e/test_release.py runs the hooks' commands.
+    helm("uninstall", "stoker", "--no-hooks", env=home.environment())
 
 
 def may(api, verb, resource, namespace, group=""):

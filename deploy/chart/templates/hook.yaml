@@ -1,4 +1,3 @@
-{{- $c := .Values.controller }}
 {{- $hook := .Values.hook | default dict }}
 {{- $webhook := include "stoker.kubeflowWebhook" . }}
 {{- if or $hook.upgradeCrd $webhook }}
@@ -12,40 +11,8 @@ kind: ServiceAccount
 {{- if $hook.upgradeCrd }}
 {{ include "stoker.grant" (merge (dict "name" $name "namespace" .Release.Namespace "rules" (include "stoker.hookRules" .)) $to) }}
 {{- end }}
----
-apiVersion: batch/v1
-kind: Job
-{{ include "stoker.metadata" (dict "root" . "name" $name "namespace" .Release.Namespace "annotations" (merge (dict "helm.sh/hook-weight" "1") $marks)) }}
-spec:
-  backoffLimit: 2
-  template:
-    spec:
-      restartPolicy: Never
-      serviceAccountName: {{ quote $name }}
-      enableServiceLinks: false
-      containers:
-        - name: prepare
-          image: {{ include "stoker.image" . | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy | default "IfNotPresent" }}
-          args:
-            - prepare
-            {{- if $hook.upgradeCrd }}
-            - --crds
-            - --deployment={{ include "stoker.controller" . }}
-            {{- end }}
-            {{- with $webhook }}
-            - {{ print "--kubeflow-webhook=" . | quote }}
-            {{- end }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          resources:
-            requests: {cpu: 100m, memory: 128Mi}
-            limits: {cpu: "1", memory: 256Mi}
-          {{- with $c.securityContext }}
-          securityContext: {{ toJson . }}
-          {{- end }}
-      {{- range $field, $value := dict "securityContext" $c.podSecurityContext "imagePullSecrets" .Values.image.pullSecrets "nodeSelector" ($hook.nodeSelector | default $c.nodeSelector) "affinity" $hook.affinity "tolerations" ($hook.tolerations | default $c.tolerations) }}
-      {{- with $value }}
-      {{ $field }}: {{ toJson . }}
-      {{- end }}
-      {{- end }}
+{{- $args := list }}
+{{- if $hook.upgradeCrd }}{{ $args = list "--crds" (print "--deployment=" (include "stoker.controller" .)) }}{{ end }}
+{{- with $webhook }}{{ $args = append $args (print "--kubeflow-webhook=" .) }}{{ end }}
+{{ include "stoker.hookJob" (dict "root" . "name" $name "account" $name "args" $args "annotations" (merge (dict "helm.sh/hook-weight" "1") $marks)) }}
 {{- end }}
