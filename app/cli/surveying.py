@@ -7,12 +7,14 @@ import click
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from stoker.app.cli.session import Session
+from stoker.app.cli.releasing import find_held
+from stoker.app.cli.session import Refused, Session
 from stoker.core.api.crds import crd_name
 from stoker.core.effects.http import Query, Response, path_of
 from stoker.core.kube import kinds, labels
 from stoker.core.kube.decoding import parse
 from stoker.core.kube.kinds import Json, Kind
+from stoker.core.kube.objects import Meta
 from stoker.core.reports.doctor.checkup import still_wanted
 from stoker.core.reports.doctor.survey import Place, Survey, place_of
 
@@ -55,6 +57,7 @@ async def survey_cluster(session: Session, everywhere: bool) -> Survey:
     survey = Survey(
         manifests=(*applications, *(each for some in others for each in some or ())),
         drivers=await reader.all_of(kinds.POD, scope, _DRIVERS) or (),
+        held_pods=await reader.held_pods(scope),
         services=await reader.all_of(kinds.SERVICE, scope) or (),
         deployments=deployments,
         webhooks=await reader.all_of(kinds.MUTATING_WEBHOOKS) or (),
@@ -102,6 +105,16 @@ class _Reader:
             if not page.metadata.rest:
                 return tuple(found)
             asked["continue"] = page.metadata.rest
+
+    async def held_pods(self, namespace: str) -> tuple[Meta, ...]:
+        """The pods with Stoker's finalizer, or none if listing pods is forbidden."""
+        try:
+            return tuple(await find_held(self._session, namespace))
+        except Refused as refused:
+            if refused.code != 403:
+                raise
+            self._note("list", kinds.POD, namespace)
+            return ()
 
     async def each_of(self, kind: Kind, places: Iterable[Place]) -> dict[Place, Json | None]:
         """The objects, with None for an absent one. One that is forbidden is left out."""

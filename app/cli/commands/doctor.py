@@ -36,7 +36,8 @@ def command(output: str, platform: Platform, **flags: str | bool | None) -> None
     """Say what a switch from Kubeflow would do, or check a Stoker install. It changes nothing.
 
     It exits with 1 if something blocks. The operator's flags count only for a namespace whose
-    operator's Deployment is not found.
+    operator's Deployment is not found. The two --allowed-ingress flags also count where only
+    Kubeflow's is found.
     """
     from stoker.app.cli.surveying import survey_cluster
 

@@ -12,6 +12,8 @@ from stoker.core.api.platform import Platform
 from stoker.core.api.reserved_conf import IMAGE_AND_ACCOUNT
 from stoker.core.kube.kinds import Json
 from stoker.core.reports.doctor.comparison import conf_map_of
+from stoker.core.reports.doctor.finalizers import finalizer_remarks
+from stoker.core.reports.doctor.ingresses import ingress_values, url_format_remarks
 from stoker.core.reports.doctor.installs import account_of, install_remarks, releases_accounts
 from stoker.core.reports.doctor.manifests import is_kubeflows, manifest_remarks, run_remarks
 from stoker.core.reports.doctor.operators import (
@@ -134,8 +136,8 @@ def checkup(
     controllers = [
         e for program in ("Stoker", "Kubeflow") for e in operators if e.program == program
     ]
-    platforms = [_platform(each, survey, templates) for each in controllers]
-    remarks = [*install_remarks(operators, survey)]
+    platforms = [_platform(each, survey, templates, fallback) for each in controllers]
+    remarks = [*install_remarks(operators, survey), *finalizer_remarks(controllers, survey, now)]
     for operator, platform in zip(controllers, platforms, strict=True):
         remarks += _of_settings(operator, platform)
     drivers, services = _by_owner(filter(is_kubeflows, survey.drivers)), _by_owner(survey.services)
@@ -166,7 +168,9 @@ def checkup(
     )
 
 
-def _platform(operator: Operator, survey: Survey, templates: Templates) -> Platform:
+def _platform(
+    operator: Operator, survey: Survey, templates: Templates, fallback: Platform
+) -> Platform:
     platform = platform_of(operator, survey, templates)
     if operator.program == "Stoker":
         return platform
@@ -174,13 +178,20 @@ def _platform(operator: Operator, survey: Survey, templates: Templates) -> Platf
         run_spec(each) for each in survey.manifests if serves(operator, place_of(each)[0], survey)
     )
     used = any(IMAGE_AND_ACCOUNT.keys() & dig(spec, "sparkConf", default={}) for spec in specs)
-    return replace(platform, image_and_account_conf=used)
+    # Kubeflow has no such flags, so the command's own say what Stoker will be given.
+    return replace(
+        platform,
+        image_and_account_conf=used,
+        allowed_ingress_hosts=fallback.allowed_ingress_hosts,
+        allowed_ingress_annotations=fallback.allowed_ingress_annotations,
+    )
 
 
 def _of_settings(operator: Operator, platform: Platform) -> Iterator[Remark]:
     title = title_of(operator.deployment)
     for problem in defaults_problems(platform) if platform.conf_files else ():
         yield Remark(Level.BLOCKS, f"Refused in the defaults: {problem}", title)
+    yield from url_format_remarks(title, platform)
     if operator.program == "Kubeflow":
         yield from without_equivalent(operator)
         if platform.image_and_account_conf:
@@ -216,7 +227,12 @@ def _values(kubeflow: Operator, platform: Platform, survey: Survey) -> Json:
     usual = place_of(kubeflow.deployment)[1].removesuffix("controller") + "webhook"
     webhook = names[0] if names and usual not in names else usual
     accounts = sorted(place_of(each)[1] for each in releases_accounts(kubeflow, survey))
-    return helm_values(kubeflow, webhook, next(iter(accounts), ""), platform.image_and_account_conf)
+    jobs = (each for each in survey.manifests if serves(kubeflow, place_of(each)[0], survey))
+    for_jobs = {
+        "controller.allowImageAndAccountConf": platform.image_and_account_conf,
+        **ingress_values(jobs, platform),
+    }
+    return helm_values(kubeflow, webhook, next(iter(accounts), ""), for_jobs)
 
 
 def _findings(remarks: Sequence[Remark]) -> tuple[Finding, ...]:

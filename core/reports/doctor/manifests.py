@@ -17,8 +17,10 @@ from stoker.core.kube.kinds import APPLICATION, Json
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.schemas import unknown_keys
 from stoker.core.reports.doctor.comparison import differences
+from stoker.core.reports.doctor.ingresses import ingress_remarks
 from stoker.core.reports.doctor.survey import Level, Remark, Survey, dig, has_ended, title_of
 from stoker.core.reports.preview import kind_of, preview
+from stoker.core.submission.exposure import NO_INGRESS
 from stoker.core.submission.ignored import needs_executor_template
 from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import Run
@@ -40,7 +42,9 @@ def manifest_remarks(
     result = preview(manifest, "default", platform, now, find_zone)
     if is_successful(result):
         for text in without_unknown_keys(result.unwrap().warnings):
-            yield _grouped(Level.WARNS, "", text, title)
+            if NO_INGRESS not in text:
+                yield _grouped(Level.WARNS, "", text, title)
+        yield from ingress_remarks(manifest, platform)
         return
     failed = dig(manifest, "status", "applicationState", "state") == "FAILED"
     for problem in result.failure().problems:

@@ -12,6 +12,7 @@ from stoker.core.api.platform import HADOOP_CONF_DIR, SPARK_CONF_DIR, SUBMITTERS
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import Json
 from stoker.core.reports.doctor.survey import Place, Survey, dig, place_of
+from stoker.core.submission.ingress_urls import entries_in
 
 Program = Literal["Kubeflow", "Kubeflow's webhook", "Stoker"]
 Templates = Callable[[Mapping[str, str]], Mapping[str, Json]]
@@ -21,7 +22,13 @@ _PROGRAMS: dict[tuple[str, str], Program] = {
     ("controller", "start"): "Kubeflow",
     ("webhook", "start"): "Kubeflow's webhook",
 }
-_LISTS = ("kube-scheduler-names", "metrics-labels", "namespaces")
+_LISTS = (
+    "allowed-ingress-annotations",
+    "allowed-ingress-hosts",
+    "kube-scheduler-names",
+    "metrics-labels",
+    "namespaces",
+)
 
 
 class Operator(Struct, frozen=True, kw_only=True):
@@ -172,6 +179,11 @@ def platform_of(operator: Operator, survey: Survey, templates: Templates) -> Pla
         ingress_annotations=decode(flags.get("ingress-annotations", ""), dict[str, str]).value_or(
             {}
         ),
+        allowed_ingress_hosts=entries_in(flags.get("allowed-ingress-hosts", "")),
+        allowed_ingress_annotations=tuple(items_of(operator, "allowed-ingress-annotations")),
+        http_route_parents=decode(
+            flags.get("ui-httproute-parent-refs", ""), tuple[Json, ...]
+        ).value_or(()),
         driver_pdb=is_on(operator, "enable-driver-pdb"),
         batch_scheduler=is_on(operator, "enable-batch-scheduler"),
         default_batch_scheduler=flags.get("default-batch-scheduler", ""),

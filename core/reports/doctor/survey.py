@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from stoker.core.kube.kinds import Json
+from stoker.core.kube.objects import Meta
 
 Place = tuple[str, str]
 """An object's namespace and name."""
@@ -18,6 +19,8 @@ class Survey(Struct, frozen=True, kw_only=True):
     manifests: tuple[Json, ...] = ()
     """The applications, schedules and Connect servers."""
     drivers: tuple[Json, ...] = ()
+    held_pods: tuple[Meta, ...] = ()
+    """The pods that have Stoker's finalizer, whatever their labels."""
     services: tuple[Json, ...] = ()
     deployments: tuple[Json, ...] = ()
     webhooks: tuple[Json, ...] = ()

@@ -80,8 +80,12 @@ _VARIABLES = (*SUBMITTERS_VARIABLES, "TZ")
 _PLACEMENT = ("nodeSelector", "tolerations", "priorityClassName")
 
 
-def helm_values(kubeflow: Operator, webhook: str, account: str, conf_allowed: bool) -> Json:
-    """The values, less the image. `account` is the jobs', if Kubeflow's release made one."""
+def helm_values(kubeflow: Operator, webhook: str, account: str, for_jobs: Json) -> Json:
+    """The values, less the image.
+
+    `account` is the jobs', if Kubeflow's release made one. `for_jobs` has the values, by their
+    dotted paths, that allow what the jobs' manifests ask for.
+    """
     pod, flags = pod_of(kubeflow.deployment), kubeflow.flags
     mounts = [(mount, volume) for _, mount, volume in conf_mounts(kubeflow)]
     lease = lease_of(kubeflow) or ("", "")
@@ -93,7 +97,7 @@ def helm_values(kubeflow: Operator, webhook: str, account: str, conf_allowed: bo
         "spark.serviceAccount": account and {"create": False, "name": account},
         "controller.leaderElection.lockNamespace": lease[0],
         "controller.leaderElection.lockName": lease[1],
-        "controller.allowImageAndAccountConf": conf_allowed,
+        **for_jobs,
         "controller.uiIngress.enable": any(flag.startswith("ingress-") for flag in flags),
         "controller.batchScheduler.kubeSchedulerNames": items_of(kubeflow, "kube-scheduler-names"),
         "controller.env": [e for e in kubeflow.container.get("env", ()) if e["name"] in _VARIABLES],

@@ -73,6 +73,10 @@ production:
     cases:
     - {object: Deployment spark-operator/kf-controller, detail: /hadoop}
   - level: warns
+    cause: Jobs in two namespaces can get the same web UI URL. Give {{$appNamespace}} a label or a path segment of its own in controller.uiIngress.urlFormat
+    cases:
+    - {object: Deployment spark-operator/kf-controller, detail: '{{$appName}}.example.com'}
+  - level: warns
     cause: Kubeflow's feature gate PartialRestart has no equivalent
     cases:
     - {object: Deployment spark-operator/kf-controller}
@@ -154,6 +158,8 @@ platform:
   ingress_tls:
   - {secretName: tls}
   ingress_annotations: {a: b=c}
+  allowed_ingress_hosts: []
+  allowed_ingress_annotations: []
   http_route_parents: []
   driver_pdb: true
   batch_scheduler: true

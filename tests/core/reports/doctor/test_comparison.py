@@ -2,10 +2,12 @@
 
 import pytest
 
+from stoker.core.api.platform import Platform
 from tests.core.reports.doctor.clusters import kubeflow, lines, report, webhook
 from tests.parity.comparison import CASES, flags, manifest, recording
 
 AS_ROOT = {"env": [{"name": "HADOOP_USER_NAME", "value": "root"}]}
+ANY_INGRESS = Platform(allowed_ingress_hosts=("*",), allowed_ingress_annotations=("*",))
 RUNNING = {"applicationState": {"state": "RUNNING"}}
 SUBMITTED = {"applicationState": {"state": "SUBMITTED"}}
 SPARK = "driver.spec.containers[spark-kubernetes-driver]"
@@ -24,6 +26,7 @@ def compared(case="defaults", plant=lambda made: None, spec=None, status=RUNNING
     return report(
         kubeflow(*flags(case), container=AS_ROOT),
         webhook(),
+        fallback=ANY_INGRESS,
         manifests=(app,),
         drivers=(made["driver"],),
         services=tuple(made["services"]),
