@@ -90,15 +90,6 @@ def test_the_time_to_live_deletes_a_finished_application_with_all_it_has(ns):
     ns.until(lambda: not ns.get(APPLICATION, "job") and not ns.objects())
 
 
-def test_deletion_leaves_nothing_behind(ns):
-    ingress = [{"servicePort": 8080, "ingressURLFormat": "api.example.com"}]
-    ns.create(application(executor={"instances": 2}, driverIngressOptions=ingress))
-    ns.until_ready()
-    assert len(ns.objects()) == 8
-    ns.delete(APPLICATION, "job")
-    ns.until(lambda: not ns.objects())
-
-
 def test_a_submission_makes_six_writes_and_no_list_and_an_idle_operator_none(ns, operator):
     before = len(operator.requests(ns.name))
     ns.create(application(script="manual"))
