@@ -5027,6 +5027,7 @@ spec:
                     ingressURLFormat:
                       type: string
                       description: The Ingress's URL, with `{{$appName}}`, `{{$appNamespace}}` and `{{$appId}}`.
+                        `--allowed-ingress-hosts` must allow it.
                 description: More ports of the driver to publish.
               driverPodDisruptionBudget:
                 type: boolean
@@ -10552,7 +10553,7 @@ spec:
                         ingressURLFormat:
                           type: string
                           description: The Ingress's URL, with `{{$appName}}`, `{{$appNamespace}}` and
-                            `{{$appId}}`.
+                            `{{$appId}}`. `--allowed-ingress-hosts` must allow it.
                     description: More ports of the driver to publish.
                   driverPodDisruptionBudget:
                     type: boolean
