@@ -39,9 +39,8 @@ def release_patch(pod: Meta) -> Json:
 
 def is_named(pod: Meta, name: str) -> bool:
     """Whether `name` means this pod: `pod/NAME`, `sparkapp/NAME`, or a bare name of either."""
-    prefix, slash, rest = name.partition("/")
-    if slash and prefix.lower() in _POD_PREFIXES:
-        return rest == pod.name
+    if name.lower() in [f"{prefix}/{pod.name}" for prefix in _POD_PREFIXES]:
+        return True
     kinds, bare = kinds_meant(name)
     owners = [each.name for each in pod.owner_references if each.kind == APPLICATION.kind]
     applications = owners or filter(None, [pod.labels.app_name])

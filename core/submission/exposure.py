@@ -18,8 +18,9 @@ from stoker.core.submission.ingress_rules import (
     check_annotations,
     check_tls,
     check_url,
+    with_tls_hosts,
 )
-from stoker.core.submission.ingress_urls import Address, parse_format
+from stoker.core.submission.ingress_urls import Address
 from stoker.core.submission.names import suffixed
 from stoker.core.submission.plan import Attachment, WebUI
 from stoker.core.submission.run_ids import Run
@@ -77,21 +78,17 @@ def refused_ingresses(
         given = options.ingress_annotations
         return list(check_annotations(f"{field}.ingressAnnotations", given, platform))
 
-    def of_tls(field: str, options: Exposure) -> list[NotAllowed]:
-        given = (each for each in options.ingress_tls if each not in platform.ingress_tls)
-        hosts = dict.fromkeys(host for each in given for host in _tls_hosts(each))
-        return list(check_tls(f"{field}.ingressTLS", hosts, job, platform))
+    def of_tls(field: str, options: Exposure, url_format: str) -> Iterator[NotAllowed]:
+        if options.ingress_tls:
+            yield from check_tls(
+                f"{field}.ingressTLS", options.ingress_tls, url_format, job, platform
+            )
 
-    def of_hostless_tls(field: str, options: Exposure, url_format: str) -> Iterator[NotAllowed]:
-        if any(_lacks_hosts(each, platform) for each in options.ingress_tls):
-            host = parse_format(url_format).host
-            yield from check_tls(f"{field}.ingressTLS", [host], job, platform)
-
-    ui_annotations, ui_tls = of_annotations(_UI_OPTIONS, ui), of_tls(_UI_OPTIONS, ui)
+    ui_annotations = of_annotations(_UI_OPTIONS, ui)
     found = {}
     if platform.ui_service and platform.ingress_url_format and not platform.http_route_parents:
-        hostless = of_hostless_tls(_UI_OPTIONS, ui, platform.ingress_url_format)
-        found[_ui_ingress_name(manifest)] = [*ui_annotations, *ui_tls, *hostless]
+        ui_tls = of_tls(_UI_OPTIONS, ui, platform.ingress_url_format)
+        found[_ui_ingress_name(manifest)] = [*ui_annotations, *ui_tls]
     for index, entry in enumerate(spec.driver_ingress_options):
         field = f"spec.driverIngressOptions[{index}]"
         # An entry with no annotations or TLS of its own takes those of sparkUIOptions.
@@ -99,8 +96,7 @@ def refused_ingresses(
         found[_ingress_name(manifest, entry)] = [
             *check_url(f"{field}.ingressURLFormat", entry.url_format, job, platform),
             *(of_annotations(field, entry) if entry.ingress_annotations else ui_annotations),
-            *(of_tls(field, entry) if entry.ingress_tls else ui_tls),
-            *of_hostless_tls(*tls_source, entry.url_format),
+            *of_tls(*tls_source, entry.url_format),
         ]
     return {name: reasons for name, reasons in found.items() if reasons}
 
@@ -113,11 +109,9 @@ def ingress_warnings(manifest: Manifest, run: Run, platform: Platform, spec: Spe
                 f'{each.field}: "{each.value[:QUOTED_KEY]}" is not allowed, so {NO_INGRESS} '
                 f'{name}; the operator\'s --{each.flag} would need "{each.entry[:QUOTED_KEY]}"'
             )
-        if more := reasons[_MOST_QUOTED:]:
-            yield (
-                f"{more[0].field}: {NO_INGRESS} {name} for {len(more)} more such reasons, "
-                f"beginning with one under --{more[0].flag}"
-            )
+        if more := len(reasons[_MOST_QUOTED:]):
+            # `stoker submit` knows a warning that depends on the operator's flags by their names.
+            yield f"spec: {NO_INGRESS} {name} for {more} more reasons; see --allowed-ingress-*"
 
 
 def _ui_ingress_name(manifest: Manifest) -> str:
@@ -125,7 +119,7 @@ def _ui_ingress_name(manifest: Manifest) -> str:
 
 
 def _ingress_name(manifest: Manifest, entry: DriverIngress) -> str:
-    return suffixed(manifest.name, f"ing-{entry.service_port or 0}")
+    return suffixed(manifest.name, f"ing-{entry.service_port}")
 
 
 def _web_ui(site: _Site, spec: Spec, conf: Conf, allowed: bool) -> tuple[WebUI, list[Attachment]]:
@@ -194,25 +188,13 @@ def _ingress(
         annotations["nginx.ingress.kubernetes.io/rewrite-target"] = "/$2"
     spec: Json = {"rules": [{"host": address.host, "http": {"paths": [route]}}]}
     if tls := options.ingress_tls or site.ui.ingress_tls or platform.ingress_tls:
-        own = {"hosts": [address.host]} if address.host else {}
-        spec["tls"] = [each | own if _lacks_hosts(each, platform) else each for each in tls]
+        spec["tls"] = with_tls_hosts(tls, address.host, platform)
     if platform.ingress_class_name:
         spec["ingressClassName"] = platform.ingress_class_name
     marks = run_labels(site.manifest, site.run)
     metadata = {"name": name, "labels": marks, "annotations": annotations}
     body = attached(INGRESS, site.manifest, metadata, spec=spec)
     return Attachment(kind=INGRESS, body=body, optional=True, transient=True)
-
-
-def _tls_hosts(tls: Json) -> Iterator[str]:
-    """A file that no API server has checked may hold anything here."""
-    hosts = tls.get("hosts") or []
-    return map(str, hosts if isinstance(hosts, list) else [hosts])
-
-
-def _lacks_hosts(tls: Json, platform: Platform) -> bool:
-    """A manifest's TLS entry with no hosts could stand for all of the ingress controller's."""
-    return not tls.get("hosts") and tls not in platform.ingress_tls
 
 
 def _http_route(site: _Site, name: str, address: Address, service: str, port: int) -> Attachment:

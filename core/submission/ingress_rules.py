@@ -8,12 +8,13 @@ the sign-on or the TLS that protects a driver.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from stoker.core.api.platform import Platform
+from stoker.core.kube.kinds import Json
 from stoker.core.submission.ingress_urls import (
     ANY,
     APP_NAME,
@@ -40,6 +41,10 @@ SAFE_ANNOTATIONS = frozenset(
 )
 """These add no host or path. Each ingress controller has others that do, such as `server-alias`,
 so a list of the unsafe ones could never be complete."""
+
+MOST_TLS_HOSTS = 32
+LONGEST_URL = 1024
+"""Anything larger is refused unchecked, so that no manifest can keep the operator busy."""
 
 _WHOLE_HOST = ("", "/")
 _HOST = re.compile(r"[-a-zA-Z0-9.]{1,253}")
@@ -72,6 +77,11 @@ def address_for(url_format: str, job: Job) -> Address:
 
 def check_url(field: str, url_format: str, job: Job, platform: Platform) -> Iterator[NotAllowed]:
     """A URL must be at or below an allowed entry, or the job's own web UI."""
+    if ANY in platform.allowed_ingress_hosts:
+        return
+    if len(url_format) > LONGEST_URL:
+        yield NotAllowed(field, url_format, "allowed-ingress-hosts", ANY)
+        return
     address, ui_format = address_for(url_format, job), platform.ingress_url_format
     ui = address_for(ui_format, job)
     # If the format does not separate namespaces, this web UI's URL may be another tenant's too.
@@ -90,8 +100,6 @@ def check_url(field: str, url_format: str, job: Job, platform: Platform) -> Iter
 
 
 def _allows_url(entry: str, address: Address, job: Job, ui_format: str) -> bool:
-    if entry == ANY:
-        return True
     allowed = address_for(entry, job)
     # An empty host matches every request, and a wildcard host every name below it.
     if not (_HOST.fullmatch(address.host) and _is_below(address, allowed)):
@@ -110,10 +118,10 @@ def _is_below(address: Address, allowed: Address) -> bool:
 
 def _allows_host(entry: str, host: str, job: Job, ui_format: str) -> bool:
     allowed = address_for(entry, job).host
-    if _is_shared(host, job, ui_format):
-        return allowed == host and not _is_taken_by_name(entry, job, ui_format)
+    if allowed == host:
+        return not (_is_shared(host, job, ui_format) and _is_taken_by_name(entry, job, ui_format))
     # As in an Ingress, `*.` stands for exactly one label.
-    return allowed in (host, "*." + host.partition(".")[2])
+    return allowed == "*." + host.partition(".")[2] and not _is_shared(host, job, ui_format)
 
 
 def _is_shared(host: str, job: Job, ui_format: str) -> bool:
@@ -142,21 +150,53 @@ def _has_name_only(own: str, ui: str) -> bool:
 
 
 def check_tls(
-    field: str, hosts: Iterable[str], job: Job, platform: Platform
+    field: str, entries: Sequence[Json], url_format: str, job: Job, platform: Platform
 ) -> Iterator[NotAllowed]:
-    """A certificate serves every path of its host, so the whole host must be allowed."""
-    entries, ui_format = platform.allowed_ingress_hosts, platform.ingress_url_format
-    if ANY in entries:
+    """The TLS entries of the Ingress at `url_format`. A manifest may repeat the operator's own."""
+    if ANY in platform.allowed_ingress_hosts:
         return
-    whole = [each for each in entries if parse_format(each).path in _WHOLE_HOST]
-    ui_host = address_for(ui_format, job).host
+    if len(entries) > MOST_TLS_HOSTS or sum(len(_hosts(each)) for each in entries) > MOST_TLS_HOSTS:
+        yield NotAllowed(field, f"more than {MOST_TLS_HOSTS} hosts", "allowed-ingress-hosts", ANY)
+        return
+    own = (each for each in entries if each not in platform.ingress_tls)
+    default = [parse_format(url_format).host]
+    for host in dict.fromkeys(str(host) for each in own for host in _hosts(each) or default):
+        if len(host) > LONGEST_URL:
+            yield NotAllowed(field, host, "allowed-ingress-hosts", ANY)
+        elif not _allows_certificate(address_for(host, job).host, job, platform):
+            needed = host if is_valid_entry(host) else ANY
+            yield NotAllowed(field, host, "allowed-ingress-hosts", needed)
+
+
+def with_tls_hosts(entries: Sequence[Json], host: str, platform: Platform) -> list[Json]:
+    """Give a manifest's entries that name no host the Ingress's own, as `check_tls` assumes.
+
+    With none, an entry would stand for every host of the ingress controller.
+    """
+    if ANY in platform.allowed_ingress_hosts:
+        return list(entries)
+    return [
+        each if _hosts(each) or each in platform.ingress_tls else each | {"hosts": [host]}
+        for each in entries
+    ]
+
+
+def _hosts(entry: Json) -> list[object]:
+    """A file that no API server has checked may hold anything here."""
+    hosts = entry.get("hosts") or []
+    return hosts if isinstance(hosts, list) else [hosts]
+
+
+def _allows_certificate(host: str, job: Job, platform: Platform) -> bool:
+    """A certificate serves every path of its host, so the whole host must be allowed."""
+    ui_format = platform.ingress_url_format
     # With a variable in it, the web UI's host is this job's or its namespace's.
-    own = {ui_host} - {parse_format(ui_format).host}
-    for written in hosts:
-        host = address_for(written, job).host
-        if not (host in own or any(_allows_host(each, host, job, ui_format) for each in whole)):
-            needed = written if is_valid_entry(written) else ANY
-            yield NotAllowed(field, written, "allowed-ingress-hosts", needed)
+    if host == address_for(ui_format, job).host != parse_format(ui_format).host:
+        return True
+    return any(
+        parse_format(each).path in _WHOLE_HOST and _allows_host(each, host, job, ui_format)
+        for each in platform.allowed_ingress_hosts
+    )
 
 
 def check_annotations(

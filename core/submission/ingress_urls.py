@@ -66,4 +66,4 @@ def entries_in(text: str) -> tuple[str, ...]:
 
 def is_valid_entry(entry: str) -> bool:
     """Whether this can be an entry of `--allowed-ingress-hosts`."""
-    return entry == ANY or _ENTRY.fullmatch(_VARIABLE.sub("x", entry)) is not None
+    return entry == ANY or _ENTRY.fullmatch(_VARIABLE.sub(r"\1", entry)) is not None

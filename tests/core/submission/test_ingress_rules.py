@@ -55,6 +55,8 @@ def flags(ui="", allowed=""):
         (BY_HOST, "", "job.team.ui.io/api"),
         (BY_HOST, "*.{{$appNamespace}}.ui.io", "api.team.ui.io"),
         (BY_NAME, "{{$appName}}-api.ui.io", "job-api.ui.io"),
+        ("{{$appNamespace}}.ui.io/{{$appName}}", "team.ui.io", "team.ui.io/other"),
+        ("", "a.io", "a.io/".ljust(1024, "a")),
         (BY_NAME + "/", "api.ui.io", "api.ui.io"),
         (BY_NAME, "*.a.ui.io", "api.a.ui.io"),
     ],
@@ -74,6 +76,7 @@ def test_a_url_that_is_allowed(ui, allowed, url):
         ("", "*.a.io", "*.a.io", "*"),
         ("", "a.io", "/", "*"),
         ("", "a.io", "http://", "*"),
+        ("", "a.io", "a.io/".ljust(1025, "a"), "*"),
         ("", "a.io", "a.io@b.io", "*"),
         ("", "a.io", "a.io/a,b", "*"),
         ("", "a.io/{{$appNamespace}}", "a.io", "a.io"),
@@ -113,6 +116,8 @@ def test_a_url_that_is_refused_and_the_entry_that_would_allow_it(ui, allowed, ur
         (BY_PATH, "ui.io", "ui.io", None),
         ("", "", "a.io", "a.io"),
         ("", "", "", "*"),
+        ("", "", "a" * 1024, "a" * 1024),
+        ("", "", "a" * 1025, "*"),
         ("", "a.io/team", "a.io", "a.io"),
         ("", "b.a.io", "*.a.io", "*.a.io"),
         (BY_NAME, "", "other.ui.io", "other.ui.io"),
@@ -122,8 +127,21 @@ def test_a_url_that_is_refused_and_the_entry_that_would_allow_it(ui, allowed, ur
     ],
 )
 def test_a_certificate_needs_the_whole_host(ui, allowed, host, needed):
-    refused = check_tls("field", [host], JOB, Platform(**flags(ui, allowed)))
+    refused = check_tls(
+        "field", [{"hosts": [host]}], "unused.io", JOB, Platform(**flags(ui, allowed))
+    )
     assert list(refused) == ([NotAllowed("field", host, HOSTS, needed)] if needed else [])
+
+
+@pytest.mark.parametrize(
+    "entries", [lambda count: [{}] * count, lambda count: [{"hosts": ["a.io"] * count}]]
+)
+def test_more_than_32_tls_hosts_are_refused_unchecked(entries):
+    def refused(count):
+        return list(check_tls("field", entries(count), "a.io", JOB, Platform(**flags("", "a.io"))))
+
+    assert refused(32) == []
+    assert refused(33) == [NotAllowed("field", "more than 32 hosts", HOSTS, "*")]
 
 
 def test_an_annotation_must_be_safe_allowed_or_the_operators_own():
@@ -222,6 +240,8 @@ def test_a_tls_entry_with_no_hosts_is_for_the_ingresses_own_host():
     assert {name: spec["tls"] for name, spec in ingresses(rendered).items()} == {
         "job-ing-80": [{"secretName": "mine", "hosts": ["a.io"]}]
     }
+    as_written = plan(platform=flags(BY_PATH, "*"), sparkUIOptions=options)
+    assert ingresses(as_written)["job-ui-ingress"]["tls"] == options["ingressTLS"]
 
 
 def test_a_manifest_may_repeat_the_operators_tls_entry():
@@ -235,4 +255,4 @@ def test_a_manifest_may_repeat_the_operators_tls_entry():
 def test_many_reasons_make_few_warnings():
     many = {f"a.io/{number}": "" for number in range(50)}
     *named, rest = plan(driverIngressOptions=[port(ingressAnnotations=many)]).warnings
-    assert (len(named), "for 48 more such reasons" in rest) == (3, True)
+    assert (len(named), "for 48 more reasons" in rest) == (3, True)
