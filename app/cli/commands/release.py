@@ -10,7 +10,7 @@ from stoker.app.cli.session import Session, with_session
 @click.option("--dry-run", is_flag=True, help="Check that each pod can be released; change none.")
 @with_session
 async def command(session: Session, names: tuple[str, ...], dry_run: bool) -> None:
-    """Remove Stoker's finalizer from driver pods, so that they can be deleted without Stoker.
+    """Remove Stoker's finalizer from driver pods, so that they can be deleted without it.
 
     The operator keeps the finalizer stoker.dev/run-tracking on a driver pod until it has recorded
     how the run ended. Use this command where no operator will do that: after going back to
