@@ -12,7 +12,8 @@ ANY = "*"
 
 _VARIABLE = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
 _URL = re.compile(r"(?P<scheme>\w+://)?(?P<host>[^/:?#]*)(?::[0-9]*)?(?P<path>[^?#]*).*", re.DOTALL)
-_ENTRY = re.compile(r"(\*\.)?[-a-zA-Z0-9]+(\.[-a-zA-Z0-9]+)*(/[^\s,?#{}]*)?")
+_LABEL = rf"([-a-zA-Z0-9]|{_VARIABLE.pattern})+"
+_ENTRY = re.compile(rf"(\*\.)?{_LABEL}(\.{_LABEL})*(/([^\s,?#{{}}]|{_VARIABLE.pattern})*)?")
 
 
 class Address(Struct, frozen=True):
@@ -66,4 +67,4 @@ def entries_in(text: str) -> tuple[str, ...]:
 
 def is_valid_entry(entry: str) -> bool:
     """Whether this can be an entry of `--allowed-ingress-hosts`."""
-    return entry == ANY or _ENTRY.fullmatch(_VARIABLE.sub(r"\1", entry)) is not None
+    return entry == ANY or _ENTRY.fullmatch(entry) is not None
