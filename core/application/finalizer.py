@@ -39,7 +39,7 @@ Airflow's operator reads the pod as it ends, and writes it back with its resourc
 fails if anything changes the pod in between.
 """
 AIRFLOW_RELEASE_DELAY = 600
-"""The same for a pod that Airflow has labelled and not yet written back. A deferred task must
+"""The same for a pod that Airflow has made and not yet written back. A deferred task must
 first wait for a worker."""
 
 

@@ -224,8 +224,21 @@ class _MoreMetadata(Struct, rename="camel"):
     managed_fields: tuple[_Manager, ...] = ()
 
 
+class _Variable(Struct):
+    name: str = ""
+
+
+class _Environment(Struct):
+    env: tuple[_Variable, ...] = ()
+
+
+class _MoreSpec(Struct):
+    containers: tuple[_Environment, ...] = ()
+
+
 class _Ended(Struct):
-    metadata: _MoreMetadata
+    metadata: _MoreMetadata = field(default_factory=_MoreMetadata)
+    spec: _MoreSpec = field(default_factory=_MoreSpec)
 
 
 def decode_pod(document: Document) -> Result[Pod, Invalid]:
@@ -240,16 +253,19 @@ def _with_ending(pod: Pod, document: Document) -> Pod:
     exits = [each.exit.exit_code for each in pod.containers if each.exit]
     if not exits or pod.meta.labels.role == labels.EXECUTOR:
         return pod
-    more = decode(document, _Ended).value_or(_Ended(_MoreMetadata())).metadata
+    wire = decode(document, _Ended).value_or(_Ended())
+    more = wire.metadata
     writes = (
         each.time for each in more.managed_fields if each.fields.status.containers is not None
     )
-    marks = more.labels
+    # Airflow's operator always sets this variable, and its labels only if it may reattach.
+    variables = (each.name for container in wire.spec.containers for each in container.env)
+    of_airflow = more.labels.spark_kubernetes_operator or "SPARK_APPLICATION_NAME" in variables
     return structs.replace(
         pod,
         exit_exception=_brief(more.annotations.exit_exception) if any(exits) else "",
         reported_at=max(filter(None, writes), default=None) if is_terminating(pod.meta) else None,
-        awaits_airflow=bool(marks.spark_kubernetes_operator and not marks.already_checked),
+        awaits_airflow=bool(of_airflow and not more.labels.already_checked),
     )
 
 

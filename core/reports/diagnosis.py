@@ -180,7 +180,7 @@ def _of_held_pods(app: Application, pods: list[Pod]) -> Iterator[Diagnosis]:
                 f"pod {pod.meta.name} is deleted, but the finalizer {labels.RUN_TRACKING} holds it "
                 "until the operator has recorded how its run ended",
                 "Start the operator, or give it back its rights in this namespace. If it is gone "
-                f"for good, run `stoker release -n {app.meta.namespace} {app.meta.name}`.",
+                f"for good, run `stoker release -n {app.meta.namespace} pod/{pod.meta.name}`.",
             )
 
 

@@ -81,6 +81,11 @@ def test_airflows_driver_is_left_alone_until_airflow_has_written_it_back():
     assert with_labels(job, {"already_checked": "True"}).talk(60) == [RELEASE, REST]
 
 
+def test_airflows_driver_is_known_by_its_variable_if_it_has_no_labels():
+    job = holding(driver={"env": [{"name": "SPARK_APPLICATION_NAME", "value": "job"}]})
+    assert job.running().failed(50).talk(649) == [f"wait 1: {DELAYED}"]
+
+
 def test_a_success_survives_the_deletion_of_its_pod_while_no_operator_runs():
     job = holding(restartPolicy=RETRY).running().drive("Succeeded", finished=50)
     lines = calls(delete_driver(job, 900).talk(1000))
