@@ -8,7 +8,13 @@ from msgspec import Struct, json
 from returns.result import Result
 
 from stoker.core.api.annotations import RENDERED
-from stoker.core.api.fingerprint import fingerprint, is_v1, is_v1_of_application
+from stoker.core.api.fingerprint import (
+    fingerprint,
+    fingerprint_of_text,
+    is_too_large_to_decode,
+    is_v1,
+    is_v1_of_application,
+)
 from stoker.core.api.grown_memory import with_sizes
 from stoker.core.api.status import State, Status
 from stoker.core.kube.custom_resources import Envelope, decode_envelope
@@ -90,7 +96,10 @@ def _application(envelope: Envelope[Status]) -> Application:
 
 
 def _read(spec: bytes) -> tuple[bytes, str, _Lifetime]:
-    digest = fingerprint(decode(spec, Json).value_or({}))
+    if is_too_large_to_decode(spec):
+        digest = fingerprint_of_text(spec)
+    else:
+        digest = fingerprint(decode(spec, Json).value_or({}))
     return spec, digest, decode(spec, _Lifetime).value_or(_Lifetime())
 
 
@@ -106,7 +115,9 @@ def state_of(app: Application) -> State:
 def manifest_of(app: Application) -> Manifest:
     """What rendering needs of the application, with its memory as it has grown."""
     meta, grown = app.meta, app.status.ledger.grown
-    applies = grown and grown.fingerprint == app.fingerprint
+    applies = (
+        grown and grown.fingerprint == app.fingerprint and not is_too_large_to_decode(app.spec)
+    )
     spec = with_sizes(app.spec, grown) if grown and applies else app.spec
     notes = rendered_annotations(app.annotations)
     return Manifest(meta.name, meta.namespace, meta.uid, tuple(app.labels.items()), spec, notes)
@@ -119,7 +130,7 @@ def rendered_annotations(annotations: Mapping[str, str]) -> tuple[tuple[str, str
 
 def has_fingerprint(app: Application, stored: str) -> bool:
     """Whether `stored`, of whichever version, is a fingerprint of the spec as it is now."""
-    if is_v1(stored):
+    if is_v1(stored) and not is_too_large_to_decode(app.spec):
         return is_v1_of_application(stored, decode(app.spec, Json).value_or({}))
     return stored == app.fingerprint
 

@@ -10,13 +10,27 @@ from typing import Any
 
 from msgspec import json
 
+from stoker.core.api.limits import MOST_VALUES
 from stoker.core.api.spec_schemas import spec_schema
 from stoker.core.api.spelling import normal_form, without_defaults, without_zeros
 from stoker.core.kube.kinds import APPLICATION, Json
+from stoker.core.kube.nesting import count_values
 from stoker.core.kube.schemas import pruned
 
 _V1, _V2 = "v1-", "v2-"
 _NOT_EDITS = ("suspend", "timeToLiveSeconds")
+# Above the limit for new runs, so that a run from before that limit keeps its fingerprint.
+_MOST_DECODED = 3 * MOST_VALUES
+
+
+def is_too_large_to_decode(spec: bytes) -> bool:
+    """Whether decoding the spec for its fingerprint would cost too much. No such spec is valid."""
+    return len(spec) > _MOST_DECODED and count_values(spec) > _MOST_DECODED
+
+
+def fingerprint_of_text(spec: bytes) -> str:
+    """The fingerprint of a spec that is too large to decode. Any change in its text is an edit."""
+    return _V2 + sha256(spec).hexdigest()[:32]
 
 
 def fingerprint(spec: Json) -> str:

@@ -8,7 +8,7 @@ from stoker.core.api.schema import schema_of
 from stoker.core.api.spec import Spec
 from stoker.core.api.validation import without_nulls
 from stoker.core.kube.kinds import APPLICATION, CONNECT, SCHEDULE, Json, Kind
-from stoker.core.kube.problems import Problem
+from stoker.core.kube.problems import MOST_REPORTED, Problem
 from stoker.core.kube.schemas import kubernetes_schema, mistyped, unknown_keys
 
 _IDLE = " (the key is ignored)"
@@ -45,7 +45,11 @@ def unknown_in_manifest(kind: Kind, manifest: Json) -> tuple[Problem, ...]:
 
 def unknown_key_warnings(kind: Kind, spec: Json) -> tuple[str, ...]:
     """What the operator says of the keys that a CRD let through."""
-    return tuple(f"{each}{_IDLE}" for each in unknown_in_spec(kind, spec))
+    unknown = unknown_in_spec(kind, spec)
+    listed, more = unknown[:MOST_REPORTED], len(unknown) - MOST_REPORTED
+    if more > 0:
+        listed += (Problem("spec", f"has {more} more unknown fields, each like those listed"),)
+    return tuple(f"{each}{_IDLE}" for each in listed)
 
 
 def without_unknown_keys(warnings: tuple[str, ...]) -> tuple[str, ...]:

@@ -8,9 +8,10 @@ from msgspec import Raw, inspect, json
 from returns.pipeline import is_successful
 from returns.result import Failure, Result
 
+from stoker.core.api.limits import MOST_VALUES, too_many_values
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.nesting import DEEPEST_SPEC, cut_below
-from stoker.core.kube.problems import Invalid, Problem, invalid
+from stoker.core.kube.problems import Invalid, Problem, first_problems, invalid
 from stoker.core.kube.schemas import QUOTED_KEY
 
 T = TypeVar("T")
@@ -26,15 +27,18 @@ def decode_checked(spec: bytes, shape: type[T]) -> Result[T, Invalid]:
     if len(spec) > LARGEST_SPEC:
         message = f"takes {len(spec)} bytes, and the limit is {LARGEST_SPEC}"
         return Failure(invalid("spec", f"{message}; move large values to a ConfigMap"))
+    # Most specs have fewer bytes than they may have values, and need no counting.
+    if len(spec) > MOST_VALUES and (excess := tuple(too_many_values(spec))):
+        return Failure(first_problems(excess))
     if (path := _too_deep(spec, DEEPEST_SPEC)) is not None:
         message = f"is nested too deeply; the limit is {DEEPEST_SPEC} levels"
-        return Failure(invalid(".".join(["spec", *path]), message))
+        return Failure(first_problems([Problem(".".join(["spec", *path]), message)]))
     if b"null" not in spec and is_successful(plain := decode(spec, shape)):
         return plain
     try:
         value = without_nulls(json.decode(spec))
-        faults = tuple(_faults(value, _type_info(shape), "spec", None))
-        return Failure(Invalid(faults)) if faults else decode(json.encode(value), shape)
+        faults = first_problems(_faults(value, _type_info(shape), "spec", None))
+        return Failure(faults) if faults.problems else decode(json.encode(value), shape)
     except (ValueError, RecursionError):
         return Failure(invalid("spec", "is not JSON of a usable depth"))
 

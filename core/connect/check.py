@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from stoker.core.api.connect import Connect
 from stoker.core.api.connect_spec import ConnectSpec
+from stoker.core.api.limits import too_many_items, too_many_shell_characters, too_much_metadata
 from stoker.core.api.platform import Platform
 from stoker.core.api.reserved_conf import reserved_keys
 from stoker.core.connect.conf import CONNECT_PORT_KEY, asked_conf, executor_image
@@ -73,6 +74,13 @@ class _Service(Struct):
 
 def connect_problems(connect: Connect, spec: ConnectSpec, platform: Platform) -> Iterator[Problem]:
     """A spec with none of these can be rendered."""
+    if excess := (
+        *too_much_metadata(connect.labels, connect.annotations),
+        *too_many_shell_characters("spec.sparkConf", spec.spark_conf),
+        *too_many_shell_characters("spec.hadoopConf", spec.hadoop_conf),
+    ):
+        yield from excess
+        return
     yield from name_problems("metadata.name", connect.meta.name, _LONGEST_NAME)
     yield from mismatch("spec.sparkVersion", spec.spark_version, LABEL_VALUE)
     yield from allocation_problems(spec.dynamic_allocation)
@@ -109,6 +117,7 @@ def _conf_problems(connect: Connect, spec: ConnectSpec, platform: Platform) -> I
     # The rules for executors relate one setting to another, so they need to know them all.
     known = not any(key.startswith(_OF_EXECUTORS) for key in with_variables)
     for problem in (
+        *too_many_items(conf),
         *malformed(conf, _FORMS),
         *(role_problems(conf, found, "executor") if known else ()),
         *(executor_problems(conf, found, spec.executor.template) if known else ()),
@@ -129,7 +138,7 @@ def _conf_problems(connect: Connect, spec: ConnectSpec, platform: Platform) -> I
             if "=" in key:
                 yield Problem(f"spec.{field}[{key}]", "a key cannot hold '='")
             # No argument can hold a NUL, and Spark's launcher would drop a carriage return.
-            if {"\0", "\r"} & set(key + value):
+            if "\0" in key + value or "\r" in key + value:
                 yield Problem(f"spec.{field}[{key}]", "cannot hold a NUL or a carriage return")
 
 

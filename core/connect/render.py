@@ -31,7 +31,7 @@ from stoker.core.connect.shell_words import Word
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import CONNECT, Json
 from stoker.core.kube.objects import with_controller
-from stoker.core.kube.problems import Invalid, invalid
+from stoker.core.kube.problems import Invalid, first_problems, invalid
 from stoker.core.submission import secret_conf
 from stoker.core.submission.spark.memory import respelled, total_memory
 from stoker.core.submission.spark.submit_arguments import Conf
@@ -72,7 +72,7 @@ def config_map_name(connect: Connect) -> str:
 
 def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[ConnectPlan, Invalid]:
     if problems := tuple(connect_problems(connect, spec, platform)):
-        return Failure(Invalid(problems))
+        return Failure(first_problems(problems))
     digest = fingerprint_of_all(server_source(connect))
     asked, unknown = asked_conf(spec)
     own = operator_conf(connect, spec, platform)
@@ -94,7 +94,7 @@ def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[Con
         ),
     }
     if problems := tuple(rendered_problems(spec, pod, conf)):
-        return Failure(Invalid(problems))
+        return Failure(first_problems(problems))
     if secrets:
         pod = secret_conf.with_secret_conf(pod, container["name"], secrets, "")
     source = service_source(connect, spec, conf)

@@ -10,7 +10,7 @@ import msgspec
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
-from stoker.core.kube.nesting import DEEPEST_DOCUMENT, cut_below
+from stoker.core.kube.nesting import DEEPEST_DOCUMENT, count_values, cut_below
 from stoker.core.kube.problems import Invalid, invalid
 
 T = TypeVar("T")
@@ -28,6 +28,7 @@ Time = Annotated[datetime, msgspec.Meta(tz=True)]
 
 _TEXT = (bytes, msgspec.Raw, str, bytearray, memoryview)
 _decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
+_MOST_SIFTED = 5000
 _SNAKE_CASE = ("resource_version", "deletion_timestamp", "owner_references")
 
 FROM_TO_DICT = invalid(
@@ -67,7 +68,10 @@ def parse(text: bytes | bytearray | memoryview | str | msgspec.Raw, shape: type[
 
 
 def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:
-    """The document as a `shape`, less each field, entry and item that does not fit."""
+    """The document as a `shape`, less each field, entry and item that does not fit.
+
+    Trying them one by one is slow, so a list or map of over 5,000 values fits or goes as a whole.
+    """
     return decode(document, msgspec.Raw).bind(lambda raw: decode(_fitting(raw, shape), shape))
 
 
@@ -76,6 +80,8 @@ def _fitting(raw: msgspec.Raw, shape: Any) -> bytes:
     arguments = get_args(shape)
     if get_origin(shape) is UnionType:
         return _fitting(raw, arguments[0])
+    if get_origin(shape) in (tuple, Mapping) and count_values(bytes(raw)) > _MOST_SIFTED:
+        return bytes(raw)
     if get_origin(shape) is tuple and is_successful(items := decode(raw, list[msgspec.Raw])):
         return _encode([part for each in items.unwrap() for part in _kept(each, arguments[0])])
     if not is_successful(entries := decode(raw, dict[str, msgspec.Raw])):
@@ -83,7 +89,7 @@ def _fitting(raw: msgspec.Raw, shape: Any) -> bytes:
     if get_origin(shape) is Mapping:
         shapes = dict.fromkeys(entries.unwrap(), arguments[1])
     elif isinstance(shape, type) and issubclass(shape, msgspec.Struct):
-        shapes = {each.encode_name: each.type for each in msgspec.structs.fields(shape)}
+        shapes = _field_types(shape)
     else:
         return bytes(raw)
     known = ((name, each) for name, each in entries.unwrap().items() if name in shapes)
@@ -91,8 +97,17 @@ def _fitting(raw: msgspec.Raw, shape: Any) -> bytes:
 
 
 def _kept(raw: msgspec.Raw, shape: Any) -> list[msgspec.Raw]:
+    if not isinstance(decoded(raw, shape), Invalid):
+        return [raw]
     part = msgspec.Raw(_fitting(raw, shape))
-    return [part] if is_successful(decode(part, shape)) else []
+    return [] if isinstance(decoded(part, shape), Invalid) else [part]
+
+
+def _types_of_fields(shape: type[msgspec.Struct]) -> dict[str, Any]:
+    return {each.encode_name: each.type for each in msgspec.structs.fields(shape)}
+
+
+_field_types = cache(_types_of_fields)
 
 
 def _is_from_to_dict(metadata: object) -> bool:

@@ -1,12 +1,28 @@
-"""JSON that is nested too deeply to decode. The API server stores up to 10,000 levels."""
+"""How deep and how large a JSON text is, found without decoding it.
+
+The API server stores up to 10,000 levels, which is too deep to decode. It also stores 700,000
+values in one object, so nothing here runs Python code for each character or each value.
+"""
 
 import re
+from itertools import accumulate
 
 DEEPEST_SPEC = 100
 DEEPEST_DOCUMENT = 2 * DEEPEST_SPEC
 """What is left of a document that could not be decoded. A spec in it still exceeds its limit."""
 
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
+_QUOTES = bytes(255 * (byte == ord('"')) for byte in range(256))
+# As signed bytes: 1 where a level opens, -1 where one closes, and 0 elsewhere.
+_STEPS = bytes((byte in b"[{") + 255 * (byte in b"]}") for byte in range(256))
+_TRUE_BYTES = re.compile(b"\1+")
+
+
+def count_values(text: bytes) -> int:
+    """How many map entries and list items the JSON has, at all levels together."""
+    bare = _blank_strings(text).translate(None, b" \t\r\n")
+    containers = bare.count(b"[") + bare.count(b"{")
+    empty = bare.count(b"[]") + bare.count(b"{}")
+    return bare.count(b",") + containers - empty
 
 
 def cut_below(text: bytes, levels: int) -> bytes:
@@ -16,14 +32,32 @@ def cut_below(text: bytes, levels: int) -> bytes:
     """
     if text.count(b"{") + text.count(b"[") <= levels:
         return text
-    kept, start, level = [], 0, 0
-    for token in _TOKEN.finditer(text):
-        if token.lastgroup == "open":
-            level += 1
-            if level == levels + 1:
-                kept += [text[start : token.start()], b"true"]
-        elif token.lastgroup == "close":
-            if level == levels + 1:
-                start = token.end()
-            level -= 1
-    return b"".join([*kept, text[start:]])
+    steps = _blank_strings(text).translate(_STEPS)
+    if max(_depths(steps.replace(b"\0", b"")), default=0) <= levels:
+        return text
+    too_deep = bytes(map(levels.__lt__, _depths(steps)))
+    kept, start = bytearray(), 0
+    for part in _TRUE_BYTES.finditer(too_deep):
+        kept += text[start : part.start()] + b"true"
+        # The closing bracket is already back at an allowed depth.
+        start = part.end() + 1
+    return bytes(kept) + text[start:]
+
+
+def _depths(steps: bytes) -> "accumulate[int]":
+    return accumulate(memoryview(steps).cast("b"))
+
+
+def _blank_strings(text: bytes) -> bytes:
+    """The JSON with a zero for each byte in a string, so that brackets there are not counted.
+
+    A byte is in a string if an odd number of quotes come before it. To find that for all bytes at
+    once, the quotes' places are read as one long number, which is XORed with itself shifted by
+    1, 2, 4... bytes.
+    """
+    plain = text.replace(b"\\\\", b"..").replace(b'\\"', b"..")
+    in_string, shift = int.from_bytes(plain.translate(_QUOTES)), 1
+    while shift < len(plain):
+        in_string ^= in_string >> 8 * shift
+        shift *= 2
+    return (int.from_bytes(plain) & ~in_string).to_bytes(len(plain))

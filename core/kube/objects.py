@@ -1,7 +1,6 @@
 """What every Kubernetes object has, narrowed to the fields that decisions read."""
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +12,7 @@ from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document, Time, decode, decode_what_fits, decoded
 from stoker.core.kube.kinds import POD, Json, Kind
 from stoker.core.kube.problems import Invalid
+from stoker.core.kube.remembering import SmallKeyCache
 
 _UID = attrgetter("uid")
 
@@ -97,7 +97,8 @@ def compact(meta: Meta) -> Meta:
     )
 
 
-shared: Callable[[Hashable], Any] = lru_cache(maxsize=1024)(lambda value: value)
+_remembered: SmallKeyCache[Hashable, Any] = SmallKeyCache(lambda value: value, 1024)
+shared: Callable[[Hashable], Any] = _remembered.__getitem__
 """An equal value that was seen lately, or else this one. It must be immutable."""
 
 

@@ -1,14 +1,14 @@
 """What a pod as a whole requests, as the scheduler adds it up."""
 
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
-from math import ceil
 
 from msgspec import Struct
 
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.quantities import parse_quantity
+from stoker.core.kube.remembering import SmallKeyCache
 
 Amounts = dict[str, Fraction]
 Asked = tuple[tuple[str, str | float], ...]
@@ -25,56 +25,55 @@ class Requests(Struct, frozen=True, gc=False):
 
 def requests_of(containers: tuple[Asked, ...], inits: tuple[tuple[Asked, bool], ...]) -> Requests:
     """`pod_requests` for a stored pod. Each init container comes with whether it is a sidecar."""
-    return _remembered(containers, inits)
+    return _remembered[containers, inits]
 
 
-def _added_up(containers: tuple[Asked, ...], inits: tuple[tuple[Asked, bool], ...]) -> Requests:
-    def container(asked: Asked) -> Json:
-        return {"resources": {"requests": dict(asked)}}
-
-    whole = pod_requests(
-        {
-            "containers": map(container, containers),
-            "initContainers": [
-                container(asked) | ({"restartPolicy": "Always"} if stays else {})
-                for asked, stays in inits
-            ],
-        }
-    )
+def _added_up(pod: tuple[tuple[Asked, ...], tuple[tuple[Asked, bool], ...]]) -> Requests:
+    whole = _thousandths(*pod)
     gpus = sum(amount for name, amount in whole.items() if name.endswith("/gpu"))
-    return Requests(float(whole.get("cpu", 0)), float(whole.get("memory", 0)), float(gpus))
+    return Requests(whole["cpu"] / 1000, whole["memory"] / 1000, gpus / 1000)
 
 
 # Thousands of pods have the same ones.
-_remembered = lru_cache(maxsize=1024)(_added_up)
+_remembered = SmallKeyCache(_added_up, 1024)
 
 
 def pod_requests(spec: Json) -> Amounts:
     """The containers and sidecars together, or an init container's turn if that needs more."""
-    sidecars: Amounts = {}
-    turns = []
-    for container in spec.get("initContainers", ()):
-        turns.append(_sum([sidecars, _requests(container)]))
-        if container.get("restartPolicy") == "Always":
-            sidecars = turns[-1]
-    most = _sum([sidecars, *map(_requests, spec["containers"])])
-    for turn in turns:
-        most |= {name: amount for name, amount in turn.items() if amount > most.get(name, 0)}
-    return most
+    inits = (
+        (_asked(each), each.get("restartPolicy") == "Always")
+        for each in spec.get("initContainers", ())
+    )
+    whole = _thousandths(map(_asked, spec["containers"]), inits)
+    return {name: Fraction(amount, 1000) for name, amount in whole.items()}
 
 
-def _requests(container: Json) -> Amounts:
-    """A limit with no request is the request too. The API server rounds up to thousandths."""
+def _asked(container: Json) -> Asked:
+    """A limit with no request is the request too."""
     resources = container.get("resources") or {}
-    given = {**(resources.get("limits") or {}), **(resources.get("requests") or {})}
-    return {
-        name: Fraction(ceil((parse_quantity(str(amount)) or 0) * 1000), 1000)
-        for name, amount in given.items()
-    }
+    return tuple({**(resources.get("limits") or {}), **(resources.get("requests") or {})}.items())
 
 
-def _sum(parts: Iterable[Amounts]) -> Amounts:
-    total: Amounts = {}
-    for part in parts:
-        total |= {name: total.get(name, Fraction()) + amount for name, amount in part.items()}
-    return total
+def _thousandths(containers: Iterable[Asked], inits: Iterable[tuple[Asked, bool]]) -> Counter[str]:
+    """An init container runs beside the sidecars that come before it."""
+    running: Counter[str] = Counter()
+    during_init: Counter[str] = Counter()
+    for asked, is_sidecar in inits:
+        for name, quantity in asked:
+            amount = running[name] + _rounded(quantity)
+            during_init[name] = max(during_init[name], amount)
+            if is_sidecar:
+                running[name] = amount
+    for asked in containers:
+        for name, quantity in asked:
+            running[name] += _rounded(quantity)
+    for name, amount in during_init.items():
+        if amount > running[name]:
+            running[name] = amount
+    return running
+
+
+def _rounded(quantity: str | float) -> int:
+    """The API server rounds up to thousandths."""
+    amount = parse_quantity(str(quantity)) or 0
+    return -(-amount.numerator * 1000 // amount.denominator)

@@ -1,6 +1,14 @@
 """Expected failures of users' input, as values that name the field."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from msgspec import Struct
+
+MOST_REPORTED = 100
+"""Problems, or warnings, about one object. A last one says that there are more."""
+LONGEST_REPORT = 1000
+"""Characters in a path, a message or a warning, any of which may quote a manifest's text."""
 
 
 class Problem(Struct, frozen=True):
@@ -25,3 +33,28 @@ class Invalid(Struct, frozen=True):
 def invalid(path: str, message: str) -> Invalid:
     """A failure with one problem."""
     return Invalid((Problem(path, message),))
+
+
+def first_problems(problems: Iterable[Problem]) -> Invalid:
+    """A failure of bounded size. A manifest can have far more problems than anyone would read."""
+    found = [
+        Problem(_shortened(each.path), _shortened(each.message))
+        for each in islice(problems, MOST_REPORTED + 1)
+    ]
+    if len(found) > MOST_REPORTED:
+        found[-1] = Problem("spec", f"has more problems than the {MOST_REPORTED} that are listed")
+    return Invalid(tuple(found))
+
+
+def first_warnings(warnings: Iterable[str]) -> tuple[str, ...]:
+    """The same for warnings, each of which becomes an event."""
+    found = list(map(_shortened, islice(warnings, MOST_REPORTED + 1)))
+    if len(found) > MOST_REPORTED:
+        found[-1] = f"spec: has more warnings than the {MOST_REPORTED} that are listed"
+    return tuple(found)
+
+
+def _shortened(text: str) -> str:
+    """The middle goes, since a message that quotes a value ends with what to do about it."""
+    half = LONGEST_REPORT // 2
+    return text if len(text) <= LONGEST_REPORT else f"{text[: half - 1]}…{text[-half:]}"

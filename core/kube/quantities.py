@@ -18,11 +18,10 @@ def parse_quantity(text: str) -> Fraction | None:
 
 
 def _amount(number: str, binary: str | None, decimal: str | None, exponent: str | None) -> Fraction:
-    if binary:
-        return Fraction(number) * Fraction(1024) ** _POWERS[binary]
-    return Fraction(number) * Fraction(10) ** (
-        3 * _POWERS[decimal] if decimal else int(exponent or 0)
-    )
+    whole, _, decimals = number.partition(".")
+    digits = int(whole + decimals) << (10 * _POWERS[binary] if binary else 0)
+    power = (3 * _POWERS[decimal] if decimal else int(exponent or 0)) - len(decimals)
+    return Fraction(digits * 10 ** max(power, 0), 10 ** max(-power, 0))
 
 
 # Fractions are slow, and a cluster has few different sizes.

@@ -8,10 +8,11 @@ from returns.result import Failure, Result, Success
 
 _KEY = r"(?P<key>[\w./-]+)"
 _REQUIREMENT = re.compile(
-    rf"\s*(?P<absent>!)?\s*{_KEY}"
-    r"(?:\s*(?P<sign>==?|!=)\s*(?P<value>[\w.-]*)|\s+(?P<word>in|notin)\s*\((?P<set>[^()]*)\))?\s*"
+    rf"\s*+(?P<absent>!)?\s*+{_KEY}"
+    r"(?:\s*(?P<sign>==?|!=)\s*+(?P<value>[\w.-]*)|\s+(?P<word>in|notin)\s*\((?P<set>[^()]*)\))?\s*"
 )
-_BETWEEN = re.compile(r",(?![^(]*\))")
+_BETWEEN = re.compile(r",(?![^()]*+\))")
+_LONGEST = 8192
 
 
 class Requirement(Struct, frozen=True):
@@ -24,6 +25,8 @@ class Requirement(Struct, frozen=True):
 
 def parse_selector(text: str) -> Result[tuple[Requirement, ...], str]:
     """From such as `team=a,tier notin (test,dev),!legacy`. An empty one selects everything."""
+    if len(text) > _LONGEST:
+        return Failure(f"a selector may have {_LONGEST} characters at most")
     requirements = []
     for part in filter(str.strip, _BETWEEN.split(text)):
         found = _REQUIREMENT.fullmatch(part)

@@ -2,10 +2,12 @@
 
 import re
 
+from stoker.core.application.driver_log.entries import last_lines
 from stoker.core.application.driver_log.errors import error_in_log
-from stoker.core.application.excerpts import REDACTED, without_colour
+from stoker.core.application.excerpts import REDACTED
 
 _OPENING = 60
+_LONGEST_LINE = 100_000
 _OWN_WORDS = re.compile(rf"^its last words: | \(at |; caused by |; Error: |…|{re.escape(REDACTED)}")
 
 
@@ -13,11 +15,12 @@ def error_line(log: str) -> int | None:
     """The index of the last line that tells of it."""
     cause = error_in_log(log)
     quoted = next(filter(None, _OWN_WORDS.split(cause.message)), "") if cause else ""
-    lines = [" ".join(line.replace('\\"', '"').split()) for line in without_colour(log).split("\n")]
+    lines = [" ".join(line[:_LONGEST_LINE].replace('\\"', '"').split()) for line in last_lines(log)]
+    skipped = log.count("\n") + 1 - len(lines)
     # A message may join lines, and a JSON record has an exception's class and text apart.
     thrown, _, text = quoted.partition(": ")
     for words in (quoted[:_OPENING], text[:_OPENING], quoted[: _OPENING // 2], thrown):
         found = [index for index, line in enumerate(lines) if words.strip() in line]
         if words.strip() and found:
-            return found[-1]
+            return skipped + found[-1]
     return None

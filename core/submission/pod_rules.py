@@ -85,6 +85,8 @@ _SOURCE_FIELDS = {
     "secret": {"secretName": _GIVEN},
     "secretKeyRef": {"name": OBJECT_NAME, "key": _DATA_KEY},
 }
+# A path is repeated for everything under it. None in Kubernetes' own types is this long.
+_LONGEST_PATH = 300
 _ONLY_IN_SIDECARS = ("lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
 
 
@@ -301,6 +303,7 @@ def places_in(given: Mapping[str, object]) -> Where:
     pending = [(path, part) for path, part in given.items() if part]
     while pending:
         path, part = pending.pop()
+        path = path[:_LONGEST_PATH]
         if isinstance(part, dict):
             paths[id(part)] = path
             pending += [(f"{path}.{key[:80]}", item) for key, item in part.items()]

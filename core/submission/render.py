@@ -7,13 +7,19 @@ from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from stoker.core.api.application import Manifest
+from stoker.core.api.limits import (
+    too_many_items,
+    too_many_references,
+    too_much_metadata,
+)
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import Spec
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, SERVICE, Json
 from stoker.core.kube.objects import Meta, with_controller
-from stoker.core.kube.problems import Invalid, Problem
+from stoker.core.kube.problems import Invalid, Problem, first_problems, first_warnings
 from stoker.core.kube.quantities import spell_bytes
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 from stoker.core.submission import secret_conf
 from stoker.core.submission.attachments import run_labels
 from stoker.core.submission.check import name_problems, spec_problems
@@ -69,7 +75,9 @@ _IDENTIFYING = {
 
 def plan_run(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
     """The objects of this run, or everything that is wrong with the manifest."""
-    return _remembered(manifest, run, platform)
+    pairs = (*manifest.labels, *manifest.annotations)
+    size = len(manifest.spec) + sum([len(key) + len(value) for key, value in pairs])
+    return (_remembered if size <= LARGEST_REMEMBERED else _rendered)(manifest, run, platform)
 
 
 def _rendered(manifest: Manifest, run: Run, platform: Platform) -> Result[Plan, Invalid]:
@@ -90,6 +98,11 @@ def _checked(
     manifest: Manifest, run: Run, platform: Platform, read: ReadSpec
 ) -> Result[Plan, Invalid]:
     spec = read.spec
+    if excess := (
+        *too_much_metadata(manifest.labels, dict(manifest.annotations)),
+        *too_many_references(spec.executor.env),
+    ):
+        return Failure(Invalid(excess))
     problems = tuple(spec_problems(manifest, spec, platform))
     if any(name_problems("", manifest.name)):
         # It has been reported, and would be again for each label and name that is made from it.
@@ -99,7 +112,7 @@ def _checked(
         named = {each.path for each in problems}
         found = in_manifest(plan.failure().problems, manifest, spec, platform)
         problems += tuple(each for each in found if each.path not in named)
-    return Failure(Invalid(tuple(dict.fromkeys(problems)))) if problems else plan
+    return Failure(first_problems(dict.fromkeys(problems))) if problems else plan
 
 
 def _planned(
@@ -109,6 +122,8 @@ def _planned(
     given = read.spec
     spec, monitoring = with_monitoring(manifest, run, platform, given)
     conf = conf_of(manifest, spec, platform)
+    if excess := tuple(too_many_items(conf)):
+        return Failure(Invalid(excess))
     # Step 2 reports a malformed size, so a gang is never sized from one.
     if gang_scheduler(spec, platform) and not any(malformed(conf, FORMS)):
         spec = with_gang(manifest, platform, spec, conf)
@@ -123,17 +138,17 @@ def _planned(
         pods = (1, plan.driver), (initial_executors(conf), executor)
         groups = pod_groups(manifest, run, platform, given, pods)
         changed = (key for key, _ in conf.items() ^ overrides.conf.items())
+        warnings = (
+            *ingress_warnings(manifest, run, platform, given),
+            *warnings_for(manifest, platform, given, plan.submit),
+            *overrides.warnings,
+        )
         return Success(
             replace(
                 plan,
                 driver=_with_secrets(manifest, plan),
                 attachments=(*plan.attachments, *monitoring, *groups),
-                warnings=(
-                    *read.warnings,
-                    *warnings_for(manifest, platform, given, plan.submit),
-                    *overrides.warnings,
-                    *ingress_warnings(manifest, run, platform, given),
-                ),
+                warnings=(*read.warnings, *first_warnings(warnings)),
                 overridden=frozenset(changed),
             )
         )

@@ -1,6 +1,7 @@
 """Splits a log into what loggers wrote and what the program, Python or the JVM printed."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 
@@ -10,8 +11,11 @@ from stoker.core.application.excerpts import without_colour
 from stoker.core.kube.decoding import decode
 
 TRACEBACK = "Traceback (most recent call last):"
+MOST_LINES = 10_000
+"""Only the last of a log are read. The lines inside a JSON record count too."""
 
 _LONGEST_LINE = 4000
+_MOST_LINES_OF_RECORD = 2000
 _RECORD = re.compile(
     r"(?:[\[\d].{0,100}?\b)?(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b"
 )
@@ -73,7 +77,7 @@ def entries_in(log: str) -> list[Entry]:
     """The entries, in the order in which they began."""
     entries = [current := Entry(Source.OUTPUT, [])]
     previous = ""
-    for line in _lines(log):
+    for line in deque(_lines(log), MOST_LINES):
         if (source := _begun_by(line, previous, current)) is None:
             current.lines.append(line)
         else:
@@ -129,8 +133,13 @@ def _is_news(line: str) -> bool:
     return record is not None and record[1] in _CALM and not _MAY_GO_ON.search(line)
 
 
+def last_lines(log: str) -> list[str]:
+    """The lines that are read, less a terminal's escape sequences."""
+    return without_colour(log).rsplit("\n", MOST_LINES)[-MOST_LINES:]
+
+
 def _lines(log: str) -> Iterator[str]:
-    for line in without_colour(log).split("\n"):
+    for line in last_lines(log):
         for each in _from_json(line) if line.startswith('{"') else _apart(line):
             margin = _GROUP_MARGIN.match(each)
             yield each[margin.end() if margin else 0 : _LONGEST_LINE].rstrip()
@@ -151,7 +160,14 @@ def _from_json(line: str) -> list[str]:
     head, thrown = f"{record.level.upper()} {record.logger}".strip(), record.exception
     trace = thrown if isinstance(thrown, str) else f"{thrown.class_}: {thrown.msg or ''}"
     text = f"{head}: {record.msg or record.message or record.event}\n{trace}"
-    lines = text.rstrip().split("\n")
+    lines = _first_and_last_lines(text.rstrip())
     if _is_news(lines[0]):
         return lines[:1]
     return [*lines, "\t... 0 more"] if lines[1:] else lines
+
+
+def _first_and_last_lines(text: str) -> list[str]:
+    """Splitting the middle of a record with half a million lines would only waste memory."""
+    half = _MOST_LINES_OF_RECORD // 2
+    *first, rest = text.split("\n", half)
+    return first + rest.rsplit("\n", half)[-half:]

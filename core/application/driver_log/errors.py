@@ -67,9 +67,8 @@ _SAYS_NOTHING = re.compile(
     r"|Calls: |Run with --help|agent library failed|Error occurred during initialization of VM"
     r"|unable to retrieve container logs|[-+|=#]+$"
 )
-_REFUSAL = re.compile(
-    r"Failure executing: POST at: \S{1,500}/pods\. Message: (.{1,2000}?)\.? Received status"
-)
+_FAILED_POST = "Failure executing: POST at: "
+_REFUSAL = re.compile(r"\S{1,500}/pods\. Message: (.{1,2000}?)\.? Received status")
 
 
 def error_in_log(log: str) -> RunCause | None:
@@ -98,8 +97,10 @@ def error_in_exit_exception(trace: str) -> RunCause | None:
 
 def executor_refusal_in(log: str) -> str:
     """The API server's last words for refusing a pod that the driver asked for."""
-    refusals = _REFUSAL.findall(log)
-    return excerpt(refusals[-1].replace('\\"', '"')) if refusals else ""
+    # Each part is read only up to the next, so that no text is read twice.
+    refusals = map(_REFUSAL.match, reversed(log.split(_FAILED_POST)[1:]))
+    last = next(filter(None, refusals), None)
+    return excerpt(last[1].replace('\\"', '"')) if last else ""
 
 
 def _last_uncaught(entries: list[Entry]) -> Entry | None:

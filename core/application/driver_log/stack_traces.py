@@ -8,16 +8,17 @@ from msgspec import Struct
 from stoker.core.application.driver_log.entries import TRACEBACK
 
 _MESSAGE_LINES = 5
+_KEPT_AT_EACH_END = 20
 _PYTHON_FRAME = re.compile(r'  File "([^"]*)", line (\d+)')
 _PYTHON_LIBRARY = re.compile(
     r"/(?:pyspark|py4j)/|/(?:site|dist)-packages/|/lib(?:64)?/python3[\d.]*/|^<"
 )
 _PYSPARK = re.compile(r"/(?:pyspark|py4j)/")
-_JVM_FRAME = re.compile(r"\tat (?:\S*/)?([^\s(/]+)\(([^):]*:\d+)\)")
+_JVM_FRAME = re.compile(r"\tat (?:[^\s(/]*+/)*+([^\s(/]++)\(([^):]*+:\d++)\)")
 _JVM_LIBRARY = re.compile(r"(?:javax?|jdk|sun|scala|py4j|io|okhttp3|org|com\.(?:google|sun))\.")
 _JVM_EXCEPTION = re.compile(
     r'(?:Exception in thread "[^"]*" |Caused by: |: )?'
-    r"((?:[a-z]\w*\.)+[A-Z][\w$]*(?::.*)?$|(?:\w+\.)*\w*(?:Exception|Error)\b.*)"
+    r"((?:[a-z]\w*+\.)++[A-Z][\w$]*+(?::.*)?$|(?:\w++\.)*\w*(?:Exception|Error)\b.*)"
 )
 _THROWN_AT = ("Exception in thread ", "Caused by: ", ": ")
 _TASKS_ERROR = re.compile(r"Lost task \S+ in stage \S+ \(TID \d+\) \([^)]*\): ?(.*)")
@@ -60,6 +61,8 @@ def exceptions_in(lines: list[str]) -> list[Thrown]:
     python = list(dict.fromkeys(python))[::-1]
     where = next((each.where for each in python), "") or _own_jvm_frame(lines)
     chain = python + [Thrown(text, where, False) for text in dict.fromkeys(jvm)]
+    # The outermost exception and the root cause are what matter, and each one kept is searched.
+    del chain[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END]
     return [each for each in chain if not _WRAPPER.match(each.text)]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
+from stoker.core.api.limits import too_many_claims
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Invalid, Problem, invalid
@@ -187,6 +188,7 @@ def _problems(driver: _Driver) -> Iterator[Problem]:
     yield from names_and_labels.label_problems(found, driver.run)
     yield from names_and_labels.annotation_problems(found)
     yield from network.port_problems(conf)
+    yield from too_many_claims(found[DRIVER + "volumes."])
     yield from claim_problems(driver.volumes)
     yield from role_problems(conf, found, "driver")
     if makes_executors(conf):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 from stoker.core.submission.spark.submit_arguments import Conf
 
 _LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
@@ -22,7 +23,8 @@ _CODE_UNITS = ("utf-16-be", "replace")
 
 def write_properties(conf: Conf) -> str:
     """The text from which Java reads back exactly these keys and values."""
-    return "".join([start + _value(conf[key]) for key, start in _remembered(tuple(conf))])
+    starts = _remembered if len("".join(conf)) <= LARGEST_REMEMBERED else _line_starts
+    return "".join([start + _value(conf[key]) for key, start in starts(tuple(conf))])
 
 
 def _line_starts(keys: tuple[str, ...]) -> list[tuple[str, str]]:

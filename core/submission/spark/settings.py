@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from stoker.core.kube.problems import Problem
 from stoker.core.kube.quantities import parse_quantity
+from stoker.core.kube.remembering import LARGEST_REMEMBERED
 from stoker.core.submission.spark.sizes import mebibytes, size_in_bytes, spark_spelling
 from stoker.core.submission.spark.submit_arguments import Conf
 
@@ -203,7 +204,8 @@ def listed(conf: Conf, key: str) -> list[str]:
 def families(conf: Conf) -> Families:
     """Every family of settings, each in order of name. One that is not used is empty."""
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for key, prefix, name in _remembered(tuple(conf)):
+    members = _remembered if len("".join(conf)) <= LARGEST_REMEMBERED else _members
+    for key, prefix, name in members(tuple(conf)):
         found[prefix][name] = conf[key]
     return found
 
@@ -234,8 +236,10 @@ def expansion_problems(given: Conf, conf: Conf) -> Iterator[Problem]:
 def _expand(text: str, conf: Conf) -> str:
     # One reference at a time and only so many, so that a cycle or a bomb stays small.
     for _ in range(_MOST_REFERENCES):
+        if len(text) > _LONGEST_EXPANSION:
+            return text
         known = next((found for found in _REFERENCE.finditer(text) if found[1] in conf), None)
-        if known is None or len(text) > _LONGEST_EXPANSION:
+        if known is None:
             return text
         text = text[: known.start()] + conf[known[1]] + text[known.end() :]
     return text
