@@ -9,10 +9,8 @@ They apply when a run or a server is about to be made. One that is already runni
 
 from collections.abc import Iterable, Iterator, Mapping, Sized
 
-from msgspec import Raw
-
 from stoker.core.api.annotations import SECRET_CONF
-from stoker.core.kube.decoding import decode
+from stoker.core.kube.decoding import field_with_more_values
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.nesting import count_values
 from stoker.core.kube.problems import Problem
@@ -55,16 +53,11 @@ def _fullest_field(spec: bytes, total: int) -> tuple[str, int]:
     """The path of the innermost field that holds over half of the values, and how many it holds."""
     path, text, count = "spec", spec, total
     for _ in range(_NAMED_LEVELS):
-        for key, field in _large_fields(text, total):
-            if 2 * (inside := count_values(field)) > total:
-                path, text, count = f"{path}.{key}", field, inside
+        if (found := field_with_more_values(text, total // 2)) is None:
+            break
+        key, text, count = found
+        path += f".{key}"
     return path, count
-
-
-def _large_fields(text: bytes, total: int) -> list[tuple[str, bytes]]:
-    """A value takes two bytes at least, so a shorter field cannot hold half of `total` values."""
-    fields = decode(text, dict[str, Raw]).value_or({})
-    return [(key, bytes(field)) for key, field in fields.items() if len(field) > total]
 
 
 def too_much_metadata(labels: Sized, annotations: Mapping[str, str]) -> Iterator[Problem]:

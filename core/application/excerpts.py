@@ -15,9 +15,12 @@ _KEY = (
 _CREDENTIALS_KEY = re.compile(_KEY, re.IGNORECASE)
 _QUOTE = r"""\\?["']"""
 _VALUE = r"""(?:b?\\?"(?:[^"\\]|\\[^"])*\\?"?|b?'[^']*'?|\{[^}]*\}?|\S+)"""
+# It is searched for in lower-case text, which is several times faster than ignoring case. The
+# first line lists how each form begins, so that most places in a text need only that one test.
 _CREDENTIALS = re.compile(
     rf"""
-      ( \b (?: Bearer | authorization (?:{_QUOTE})? [=:] \ ? (?:{_QUOTE})? \w+ ) \  )
+    (?= a[cpu] | be | cr | id | jd | p[arw] | s[ei] | to | --[\w.] | -u | <[\w.-]*+> | :// ) (?:
+      ( \b (?: bearer | authorization (?:{_QUOTE})? [=:] \ ? (?:{_QUOTE})? \w+ ) \  )
       [\w.~+/=-]{{8,}}
     | ( {_KEY} (?: (?:{_QUOTE}\]?)? \ ? (?:=>|->|[=:]) \ ?    # key = value, in any language
                  | (?:{_QUOTE})? ,? \ ? (?:{_QUOTE})? value (?:{_QUOTE})? [=:] \ ?    # a variable
@@ -28,9 +31,9 @@ _CREDENTIALS = re.compile(
     | ( <[\w.-]{{0,60}}? {_KEY} > ) [^<]+
     | ( --(?!-) (?:(?!--)[\w.-]){{0,60}}? {_KEY} \  ) (?!-) {_VALUE}
     | ( ://[^\s/:]{{0,200}}: | jdbc:oracle:\w{{1,10}}:\w{{1,200}}/ )
-      (?!\d{{1,5}}/) \S{{1,500}} (?=@)
+      (?!\d{{1,5}}/) (?= [^@]{{0,500}}+ @ ) (?= [^\s@]*+ @ ) \S{{1,500}} (?=@) )
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 
 
@@ -48,13 +51,16 @@ def excerpt(text: str, limit: int = LONGEST_EXCERPT) -> str:
 
 def redacted(text: str) -> str:
     """The text less what looks like a credential."""
-    return _CREDENTIALS.sub(_redacted, text)
+    # Only this capital becomes two characters in lower case, which would shift the places.
+    lower = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "I").lower()
+    kept, start = [], 0
+    for credential in _CREDENTIALS.finditer(lower):
+        # The one group that matched is the part before the value.
+        kept.append(text[start : credential.end(credential.lastindex or 0)])
+        start = credential.end()
+    return REDACTED.join([*kept, text[start:]])
 
 
 def names_a_credential(key: str) -> bool:
     """Whether a property, a variable or a flag of this name is likely to hold one."""
     return _CREDENTIALS_KEY.search(key) is not None
-
-
-def _redacted(credential: re.Match[str]) -> str:
-    return next(filter(None, credential.groups())) + REDACTED

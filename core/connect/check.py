@@ -9,7 +9,7 @@ from stoker.core.api.connect_spec import ConnectSpec
 from stoker.core.api.limits import too_many_items, too_many_shell_characters, too_much_metadata
 from stoker.core.api.platform import Platform
 from stoker.core.api.reserved_conf import reserved_keys
-from stoker.core.connect.conf import CONNECT_PORT_KEY, asked_conf, executor_image
+from stoker.core.connect.conf import CONNECT_PORT_KEY, AskedConf, executor_image
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
@@ -72,19 +72,21 @@ class _Service(Struct):
     spec: _ServiceSpec | None = None
 
 
-def connect_problems(connect: Connect, spec: ConnectSpec, platform: Platform) -> Iterator[Problem]:
+def limit_problems(connect: Connect, spec: ConnectSpec) -> Iterator[Problem]:
+    """The counts that must be within their limits before the settings are read."""
+    yield from too_much_metadata(connect.labels, connect.annotations)
+    yield from too_many_shell_characters("spec.sparkConf", spec.spark_conf)
+    yield from too_many_shell_characters("spec.hadoopConf", spec.hadoop_conf)
+
+
+def connect_problems(
+    connect: Connect, spec: ConnectSpec, asked: AskedConf, platform: Platform
+) -> Iterator[Problem]:
     """A spec with none of these can be rendered."""
-    if excess := (
-        *too_much_metadata(connect.labels, connect.annotations),
-        *too_many_shell_characters("spec.sparkConf", spec.spark_conf),
-        *too_many_shell_characters("spec.hadoopConf", spec.hadoop_conf),
-    ):
-        yield from excess
-        return
     yield from name_problems("metadata.name", connect.meta.name, _LONGEST_NAME)
     yield from mismatch("spec.sparkVersion", spec.spark_version, LABEL_VALUE)
     yield from allocation_problems(spec.dynamic_allocation)
-    yield from _conf_problems(connect, spec, platform)
+    yield from _conf_problems(connect, spec, asked, platform)
     misshapen = [
         *template_problems("spec.server.template", spec.server.template),
         *template_problems("spec.executor.template", spec.executor.template),
@@ -104,12 +106,14 @@ def _embedded_problems(spec: ConnectSpec) -> Iterator[Problem]:
         yield from name_problems("spec.server.service.metadata.name", name, 63)
 
 
-def _conf_problems(connect: Connect, spec: ConnectSpec, platform: Platform) -> Iterator[Problem]:
+def _conf_problems(
+    connect: Connect, spec: ConnectSpec, asked: AskedConf, platform: Platform
+) -> Iterator[Problem]:
     fields = {
         "spark.driver.memory": spec.server.memory and "spec.server.memory",
         "spark.executor.memory": spec.executor.memory and "spec.executor.memory",
     }
-    conf, with_variables = asked_conf(spec)
+    conf, with_variables = asked
     found = families(conf)
     yield from secret_problems(connect.annotations, conf.keys() | with_variables.keys())
     for key in sorted(with_variables.keys() & _PORTS):

@@ -18,6 +18,9 @@ RPC_PORT = 7078
 BLOCK_MANAGER_PORT = 7079
 CONNECT_PORT_KEY = "spark.connect.grpc.binding.port"
 
+AskedConf = tuple[dict[str, str], dict[str, Word]]
+"""The plain settings, and those that hold a variable."""
+
 _EXECUTOR_LABEL = EXECUTOR + "label."
 _HADOOP = "spark.hadoop."
 # The address is the pod's own, which Spark learns from its environment.
@@ -44,12 +47,13 @@ def executor_image(spec: ConnectSpec) -> str:
     return str(container.get("image") or spec.image)
 
 
-def asked_conf(spec: ConnectSpec) -> tuple[dict[str, str], dict[str, Word]]:
-    """What the manifest asks of Spark: plain settings, and those that hold a variable."""
+def asked_conf(spec: ConnectSpec) -> AskedConf:
+    """What the manifest asks of Spark."""
     words = {key: word_of(value) for key, value in _written_conf(spec).items()}
     texts = {key: text for key, word in words.items() if (text := plain_text(word)) is not None}
+    with_variables = {key: word for key, word in words.items() if key not in texts}
     texts.setdefault("spark.app.name", "Spark Connect server")
-    return texts, {key: word for key, word in words.items() if plain_text(word) is None}
+    return texts, with_variables
 
 
 def _written_conf(spec: ConnectSpec) -> dict[str, str]:

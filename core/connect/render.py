@@ -11,7 +11,7 @@ from stoker.core.api.fingerprint import fingerprint_of_all
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec_schemas import unknown_key_warnings
 from stoker.core.api.validation import decode_checked
-from stoker.core.connect.check import connect_problems, rendered_problems
+from stoker.core.connect.check import connect_problems, limit_problems, rendered_problems
 from stoker.core.connect.command import readiness_probe, server_command
 from stoker.core.connect.conf import (
     TEMPLATE_FILE,
@@ -71,10 +71,14 @@ def config_map_name(connect: Connect) -> str:
 
 
 def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[ConnectPlan, Invalid]:
-    if problems := tuple(connect_problems(connect, spec, platform)):
-        return Failure(first_problems(problems))
-    digest = fingerprint_of_all(server_source(connect))
+    if excess := tuple(limit_problems(connect, spec)):
+        return Failure(Invalid(excess))
     asked, unknown = asked_conf(spec)
+    if (
+        faults := first_problems(connect_problems(connect, spec, (asked, unknown), platform))
+    ).problems:
+        return Failure(faults)
+    digest = fingerprint_of_all(server_source(connect))
     own = operator_conf(connect, spec, platform)
     secrets = secret_conf.secret_properties(connect.annotations)
     own = {**own, **secret_conf.redaction(asked, secrets)}
@@ -93,8 +97,8 @@ def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[Con
             template.get("spec", {}), [container, *others], config_map["metadata"]["name"]
         ),
     }
-    if problems := tuple(rendered_problems(spec, pod, conf)):
-        return Failure(first_problems(problems))
+    if (faults := first_problems(rendered_problems(spec, pod, conf))).problems:
+        return Failure(faults)
     if secrets:
         pod = secret_conf.with_secret_conf(pod, container["name"], secrets, "")
     source = service_source(connect, spec, conf)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+_SPECIAL = re.compile(r"""[$'"\\]""")
 _OF_KUBELET = re.compile(r"\$\$|\$\(([-.\w]+)\)", re.ASCII)
 # Stands for a reference of the kubelet's while the shell's rules are applied. No value has a NUL.
 _HELD = r"\0(?P<held>[^\0]*)\0"
@@ -41,6 +42,8 @@ Word = tuple[str | Variable, ...]
 
 def word_of(value: str) -> Word:
     """The value's text and variables. One that is no single word to a shell stays as it is."""
+    if not _SPECIAL.search(value):
+        return (value,) if value else ()
     held = _OF_KUBELET.sub(lambda found: f"\0{found[1]}\0" if found[1] else "$", value)
     parts, end = [], 0
     while part := _PART.match(held, end):

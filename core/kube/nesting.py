@@ -4,8 +4,9 @@ The API server stores up to 10,000 levels, which is too deep to decode. It also 
 values in one object, so nothing here runs Python code for each character or each value.
 """
 
-import re
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, repeat
+from operator import gt
 
 DEEPEST_SPEC = 100
 DEEPEST_DOCUMENT = 2 * DEEPEST_SPEC
@@ -14,7 +15,6 @@ DEEPEST_DOCUMENT = 2 * DEEPEST_SPEC
 _QUOTES = bytes(255 * (byte == ord('"')) for byte in range(256))
 # As signed bytes: 1 where a level opens, -1 where one closes, and 0 elsewhere.
 _STEPS = bytes((byte in b"[{") + 255 * (byte in b"]}") for byte in range(256))
-_TRUE_BYTES = re.compile(b"\1+")
 
 
 def count_values(text: bytes) -> int:
@@ -33,19 +33,20 @@ def cut_below(text: bytes, levels: int) -> bytes:
     if text.count(b"{") + text.count(b"[") <= levels:
         return text
     steps = _blank_strings(text).translate(_STEPS)
-    if max(_depths(steps.replace(b"\0", b"")), default=0) <= levels:
+    if not any(_is_deeper(steps.translate(None, b"\0"), levels)):
         return text
-    too_deep = bytes(map(levels.__lt__, _depths(steps)))
-    kept, start = bytearray(), 0
-    for part in _TRUE_BYTES.finditer(too_deep):
-        kept += text[start : part.start()] + b"true"
-        # The closing bracket is already back at an allowed depth.
-        start = part.end() + 1
-    return bytes(kept) + text[start:]
+    # Each of these numbers has a byte of 1 for each byte of the text that it marks.
+    deep = int.from_bytes(bytes(_is_deeper(steps, levels)))
+    after_deep = deep >> 8
+    first, dropped = deep & ~after_deep, deep | after_deep
+    # What is dropped becomes a 1 and then zeros. JSON has neither byte of its own.
+    marked = (int.from_bytes(text) & ~(255 * dropped) | first).to_bytes(len(text))
+    return marked.translate(None, b"\0").replace(b"\1", b"true")
 
 
-def _depths(steps: bytes) -> "accumulate[int]":
-    return accumulate(memoryview(steps).cast("b"))
+def _is_deeper(steps: bytes, levels: int) -> Iterator[bool]:
+    """Whether the depth after each step is above that many levels."""
+    return map(gt, accumulate(memoryview(steps).cast("b")), repeat(levels))
 
 
 def _blank_strings(text: bytes) -> bytes:

@@ -42,7 +42,7 @@ def first_problems(problems: Iterable[Problem]) -> Invalid:
         for each in islice(problems, MOST_REPORTED + 1)
     ]
     if len(found) > MOST_REPORTED:
-        found[-1] = Problem("spec", f"has more problems than the {MOST_REPORTED} that are listed")
+        found[-1] = Problem("spec", "has more problems than are listed here")
     return Invalid(tuple(found))
 
 
@@ -50,7 +50,7 @@ def first_warnings(warnings: Iterable[str]) -> tuple[str, ...]:
     """The same for warnings, each of which becomes an event."""
     found = list(map(_shortened, islice(warnings, MOST_REPORTED + 1)))
     if len(found) > MOST_REPORTED:
-        found[-1] = f"spec: has more warnings than the {MOST_REPORTED} that are listed"
+        found[-1] = "spec: has more warnings than are listed here"
     return tuple(found)
 
 

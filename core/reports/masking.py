@@ -23,6 +23,10 @@ _SHORT_FOR_ONE = re.compile(
     r"|(?:^|[._-])(?:auth|key)$|auth[._-]?header|user\.info|connection[._-]?string",
     re.IGNORECASE,
 )
+_IN_EVERY_NAME = re.compile(
+    r"secret|pa[st]|pw|token|key|cred|sig|auth|sas|dsn|webhook|user|conn|-u"
+)
+"""A key that holds a credential has one of these in it. This is a quick first test."""
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _KNOWN_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,30}-----|$)"
@@ -66,6 +70,8 @@ def masked_lines(log: str) -> str:
 
 
 def _holds_one(key: str) -> bool:
+    if not _IN_EVERY_NAME.search(key.lower()):
+        return False
     # A bare `key` is a toleration's, a selector's or that of a reference to a Secret.
     short = key != "key" and _SHORT_FOR_ONE.search(_HUMP.sub("_", key)) is not None
     named = short or names_a_credential(key)

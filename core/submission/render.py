@@ -133,8 +133,8 @@ def _planned(
     def completed(plan: Plan) -> Result[Plan, Invalid]:
         executor = executor_probe(plan.submit)
         found = whole_pod_problems(given, plan.submit.conf, run, plan.driver, executor)
-        if sound and (problems := tuple(found)):
-            return Failure(Invalid(problems))
+        if sound and (faults := first_problems(found)).problems:
+            return Failure(faults)
         pods = (1, plan.driver), (initial_executors(conf), executor)
         groups = pod_groups(manifest, run, platform, given, pods)
         changed = (key for key, _ in conf.items() ^ overrides.conf.items())

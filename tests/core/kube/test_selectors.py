@@ -33,3 +33,10 @@ def test_a_part_that_cannot_be_read_is_named():
         assert parse_selector(f"team=a, {part}").failure() == (
             f"cannot read {part!r}; write such as team=a,tier!=test"
         )
+
+
+def test_a_selectors_length_is_limited():
+    assert len(parse_selector("a," * 4096).unwrap()) == 4096
+    assert (
+        parse_selector("a," * 4096 + "a").failure() == "a selector may have 8192 characters at most"
+    )

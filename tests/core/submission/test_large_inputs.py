@@ -3,6 +3,7 @@
 from stoker.core.api.spec_schemas import unknown_in_spec
 from stoker.core.kube.kinds import APPLICATION
 from tests.core.submission.rendering import executor_template, plan, problems, properties
+from tests.support.builders import app
 
 SCRATCH = "spark-local-dir-"
 
@@ -67,3 +68,14 @@ def test_only_the_first_hundred_unknown_fields_get_a_hint():
     found = unknown_in_spec(APPLICATION, {f"image{index}": 1 for index in range(101)})
     hinted = ["unknown field; did you mean image?"] * 100
     assert [each.message for each in found] == [*hinted, "unknown field"]
+
+
+def test_a_large_map_in_a_status_that_does_not_fit_is_left_out_whole_and_reported():
+    def read(count):
+        states = {f"exec-{number}": "RUNNING" for number in range(count - 1)} | {"bad": 1}
+        return app(status={"executorState": states, "sparkApplicationId": "a"})
+
+    sifted, dropped = read(5000), read(5001)
+    assert (len(sifted.status.executor_state), dropped.status.executor_state) == (4999, {})
+    assert dropped.status.spark_application_id == "a"
+    assert "executorState" in str(dropped.status_problem)

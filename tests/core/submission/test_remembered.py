@@ -7,9 +7,11 @@ from stoker.core.api import application
 from stoker.core.api.application import manifest_of
 from stoker.core.api.platform import Platform
 from stoker.core.kube.remembering import LARGEST_REMEMBERED
-from stoker.core.submission import pod_rules, shapes
+from stoker.core.submission import pod_rules, render, shapes
 from stoker.core.submission.render import plan_run, validate
 from stoker.core.submission.run_ids import ANY_RUN, run_of, without_ids
+from stoker.core.submission.spark import properties as properties_file
+from stoker.core.submission.spark import settings
 from tests.core.submission.rendering import plan, problems, properties
 from tests.core.submission.spark.submissions import RUN
 from tests.support.builders import app
@@ -74,9 +76,27 @@ def test_a_number_that_no_float_holds_is_a_problem():
 
 
 def test_a_large_spec_is_not_kept():
-    caches = [module._remembered for module in (application, shapes, pod_rules)]
+    caches = [module._remembered for module in (application, shapes, pod_rules, render)]
     for cache in caches:
         cache.cache_clear()
     role = {"env": [{"name": "A", "value": "a" * LARGEST_REMEMBERED}]}
     assert problems(driver=role, executor=role) == []
-    assert [cache.cache_info().currsize for cache in caches] == [0, 0, 0]
+    assert [cache.cache_info().currsize for cache in caches] == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("field", ["labels", "annotations"])
+def test_a_plan_is_not_kept_for_large_metadata(field):
+    render._remembered.cache_clear()
+    assert problems({field: {"stoker.dev/secret-conf": "-" * LARGEST_REMEMBERED}}) != []
+    assert render._remembered.cache_info().currsize == 0
+    assert problems({field: {"stoker.dev/secret-conf": "-"}}) != []
+    assert render._remembered.cache_info().currsize == 1
+
+
+def test_long_conf_keys_are_not_kept():
+    caches = [settings._remembered, properties_file._remembered]
+    for cache in caches:
+        cache.cache_clear()
+    key = "spark." + "a" * LARGEST_REMEMBERED
+    assert properties(plan(sparkConf={key: "b"}))[key] == "b"
+    assert [cache.cache_info().currsize for cache in caches] == [0, 0]
