@@ -12,6 +12,7 @@ REFUSED = {
     "volumes at one path",
     "devices",
     "digits",
+    "local dirs",
     "a label's key",
     "bad labels",
     "values of the wrong type",

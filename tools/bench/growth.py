@@ -15,8 +15,8 @@ from stoker.core.kube.kinds import APPLICATION, CONNECT, SCHEDULE
 from stoker.core.reports.preview import preview
 from stoker.core.reports.sayings import sayings_in
 
-_JOB = {"type": "Python", "image": "spark", "mainApplicationFile": "local:///job.py"}
-_SERVER = {"image": "spark", "sparkVersion": "4.0.1", "server": {}, "executor": {}}
+JOB = {"type": "Python", "image": "spark", "mainApplicationFile": "local:///job.py"}
+SERVER = {"image": "spark", "sparkVersion": "4.0.1", "server": {}, "executor": {}}
 _NOW = datetime(2026, 1, 1, tzinfo=UTC)
 _K8S = "spark.kubernetes."
 _SCRATCH = "spark-local-dir-"
@@ -35,9 +35,9 @@ def _previewed(kind, base, fields):
     return preview(document, "default", platform, _NOW, lambda _: UTC)
 
 
-_job = partial(_previewed, APPLICATION, _JOB)
-_connect = partial(_previewed, CONNECT, _SERVER)
-_schedule = partial(_previewed, SCHEDULE, {"schedule": "@daily", "template": _JOB})
+_job = partial(_previewed, APPLICATION, JOB)
+_connect = partial(_previewed, CONNECT, SERVER)
+_schedule = partial(_previewed, SCHEDULE, {"schedule": "@daily", "template": JOB})
 _unknown = partial(unknown_in_spec, APPLICATION)
 
 
@@ -150,7 +150,7 @@ CASES = {
         lambda n: {"server": {"service": {"spec": {"ports": _named(n, port=80)}}}},
     ),
     "a cron list": (_schedule, lambda n: {"schedule": "*," * n + "0 * * * *"}),
-    "a schedule's template": (_schedule, lambda n: {"template": _JOB | _chain(n)}),
+    "a schedule's template": (_schedule, lambda n: {"template": JOB | _chain(n)}),
     "a log line": (_log, lambda n: "a" * n),
     "log lines": (_log, lambda n: "a;\n" * n),
     "a traceback among records": (
@@ -163,6 +163,12 @@ CASES = {
     ),
     "half a refusal in a log": (_log, lambda n: 'serviceaccount "a User "a" cannot a ' * n),
 }
+
+
+def makers_for(kind):
+    """The dimensions of that kind's spec: by name, a function from a count to its fields."""
+    wanted = {APPLICATION: (_job, _unknown), SCHEDULE: (_schedule,), CONNECT: (_connect,)}[kind]
+    return {name: make for name, (work, make) in CASES.items() if work in wanted}
 
 
 def count_for(make, size):

@@ -80,6 +80,8 @@ def rows(found):
         )
     if "growth" in found:
         yield _growth(found["growth"])
+    if "limits" in found:
+        yield from _limits(found["limits"])
 
 
 def _listing(count, bare_s, list_s, explain_s):
@@ -129,6 +131,26 @@ def _growth(cases):
         f"{cases[slowest]['seconds']:.2f} s ({slowest})",
         ratio <= 20,
     )
+
+
+def _limits(parsers):
+    """For each figure, the worst input of all, and every other parser that misses the target."""
+    count = sum(map(len, parsers.values()))
+    for title, key, most, unit in (
+        (f"CPU for one object or log, the worst of {count:,} inputs", "seconds", 1, "s"),
+        ("Memory for one object or log, at the peak", "peak_mb", 50, "MB"),
+        ("Memory that stays in caches after it", "kept_mb", 1, "MB"),
+    ):
+        worst = sorted(
+            (
+                max((cost[key], name, case) for case, cost in costs.items())
+                for name, costs in parsers.items()
+            ),
+            reverse=True,
+        )
+        shown = [each for each in worst if each[0] > most] or worst[:1]
+        said = "; ".join(f"{value:.2f} {unit} ({name}: {case})" for value, name, case in shown)
+        yield title, f"{most} {unit}", said, worst[0][0] <= most
 
 
 def _scale(count, tenth, full):

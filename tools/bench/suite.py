@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from stoker.core.api.validation import LARGEST_SPEC
+from stoker.core.effects.http import LOG_BYTES
 from tests.support.release import RELEASED, unpack
-from tools.bench import churn, failover, growth, isolation, life, scale, submission
+from tools.bench import churn, failover, growth, isolation, life, limits, scale, submission
 from tools.bench.arena import FLOOR, RUN, STOKER
 from tools.bench.burst import burst
 
@@ -28,6 +29,7 @@ PARTS = (
     "events",
     "failover",
     "growth",
+    "limits",
 )
 
 
@@ -42,6 +44,7 @@ class Size(NamedTuple):
     probes: int = 150
     events: int = 1_000_000
     spec_bytes: int = LARGEST_SPEC
+    input_bytes: int = LOG_BYTES
     hung_reruns: int = 250
     hung_seconds: float = 45
     life_executors: int = 100
@@ -59,6 +62,7 @@ QUICK = Size(
     probes=5,
     events=2000,
     spec_bytes=10_000,
+    input_bytes=1000,
     hung_reruns=10,
     hung_seconds=3,
     life_executors=10,
@@ -134,4 +138,6 @@ async def measure(size, parts, command=STOKER):
         found["failover"] = await failover.failover(size.rounds)
     if "growth" in parts:
         found["growth"] = growth.growth(size.spec_bytes)
+    if "limits" in parts:
+        found["limits"] = limits.limits(size.input_bytes)
     return found

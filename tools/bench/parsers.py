@@ -1,0 +1,339 @@
+"""Every parser that the project wrote, with valid samples and inputs that are built to be costly.
+
+tests/tools/test_fuzz.py changes the samples at random and checks that nothing raises.
+`make bench ARGS=limits` measures the costly inputs. A new parser needs a row here.
+"""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import json
+
+from stoker.adapters.manifests import parse_manifests
+from stoker.adapters.zones import find_zone
+from stoker.core.api.annotations import SECRET_CONF
+from stoker.core.api.application import decode_application
+from stoker.core.api.link_formats import VARIABLES, filled, parse_url_format
+from stoker.core.api.schedule import split_zone
+from stoker.core.application import policy
+from stoker.core.application.driver_log.entries import TRACEBACK
+from stoker.core.application.driver_log.errors import (
+    error_in_exit_exception,
+    error_in_log,
+    executor_refusal_in,
+)
+from stoker.core.application.excerpts import excerpt
+from stoker.core.application.executor_id import parse_executor_id
+from stoker.core.connect.shell_words import as_argument, word_of
+from stoker.core.effects.http import LOG_BYTES
+from stoker.core.effects.observing import decode_as
+from stoker.core.kube.events import decode_watched_event, events_in
+from stoker.core.kube.kinds import APPLICATION, CONNECT, POD, SCHEDULE, SERVICE
+from stoker.core.kube.nesting import count_values, cut_below
+from stoker.core.kube.quantities import parse_quantity
+from stoker.core.kube.selectors import parse_selector
+from stoker.core.kube.times import parse_duration
+from stoker.core.reports.error_line import error_line
+from stoker.core.reports.masking import masked_lines, masked_manifest
+from stoker.core.reports.sayings import missing_objects_in, sayings_in
+from stoker.core.schedule.cron import parse_timetable, tick_after
+from stoker.core.submission.secret_conf import secret_problems
+from stoker.core.submission.sizing import limit_in_bytes
+from stoker.core.submission.spark import settings
+from stoker.core.submission.spark.properties import read_properties, write_properties
+from stoker.core.submission.spark.sizes import size_in_bytes, spark_spelling
+from stoker.core.submission.spark.submit_arguments import resource_type, spark_user
+from tools.bench import large_objects as objects
+
+OBJECT = 3 << 19
+"""The bytes that etcd stores of one object."""
+ANNOTATIONS = 256 << 10
+"""The bytes that the API server allows for all of an object's annotations."""
+CONFIG_MAP = 1 << 20
+SHELL_VALUE = 10_000
+"""A longer Connect value could have too many quotes. The Connect server's row has longer ones."""
+
+_NOW = datetime(2026, 1, 1, tzinfo=UTC)
+_EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+class Parser(NamedTuple):
+    read: Callable[[str], object]
+    samples: tuple[str, ...]
+    costly: dict[str, Callable[[int], str]]
+    """By name, a function from a count to an input."""
+    largest: int = OBJECT
+    """The most bytes that can reach it."""
+    is_json: bool = False
+
+
+def _repeated(*patterns):
+    """In each pattern, the part between « and » is what is repeated."""
+    return {ascii(pattern): partial(_with_repeats, pattern) for pattern in patterns}
+
+
+def _with_repeats(pattern, n):
+    before, _, rest = pattern.partition("«")
+    unit, _, after = rest.partition("»")
+    return before + unit * n + after
+
+
+def _in_lines(head, *patterns):
+    """Each pattern as one long line, and as many lines of two lengths that are not cut short."""
+    found = _repeated(*(head + pattern for pattern in patterns))
+    for pattern in patterns:
+        unit = pattern.partition("«")[2].partition("»")[0]
+        for length in (150, 3900):
+            line = _with_repeats(pattern, max(1, length // len(unit)))
+            found[f"{head + pattern!a} in lines of {length}"] = partial(_numbered, head, line)
+    return found
+
+
+def _numbered(head, line, n):
+    """The numbers keep the lines apart, where equal ones would be read only once."""
+    return head + "".join(f"{line}{index:06}\n" for index in range(n))
+
+
+def _all_of(*readers):
+    return lambda text: [read(text) for read in readers]
+
+
+def _cron(text):
+    zone, expression = split_zone(text)
+    timetable = parse_timetable(expression, find_zone(zone or "UTC") or UTC)
+    return timetable.map(lambda parsed: tick_after(parsed, _NOW))
+
+
+def _spark_values(text):
+    forms = {*settings.FORMS.values(), settings.LABEL_KEY, settings.LABEL_VALUE}
+    forms |= {settings.ANNOTATION_KEY, settings.DNS_LABEL, settings.SECRET_KEY, settings.STORAGE}
+    return [form.accepts(text) for form in forms]
+
+
+def _references(text):
+    return settings.expanded({settings.K8S + "container.image": text, "spark.a": text})
+
+
+def _secret_conf(text):
+    return next(secret_problems({SECRET_CONF: text}, ()), None)
+
+
+def _json(read):
+    return lambda text: read(text.encode())
+
+
+def _examples(kind):
+    """The project's example manifests of a kind, as the API server would store them."""
+    files = sorted(_EXAMPLES.rglob("*.yaml"))
+    found = [each for file in files for each in parse_manifests(file.read_bytes()).unwrap()]
+    return [
+        objects.document(kind, each["spec"], {"annotations": each["metadata"].get("annotations")})
+        for each in found
+        if each["kind"] == kind.kind
+    ]
+
+
+def _passes(kind):
+    """Two rows, since annotations have a lower limit than the rest of an object."""
+    read = _json(partial(objects.one_pass, kind))
+    large, notes = objects.large_objects(kind), objects.large_annotations(kind)
+    small = [text for make in large.values() if len(text := make(1)) < 2000]
+    return {
+        f"{kind.kind}s": Parser(read, (*_examples(kind), *small), large, is_json=True),
+        f"{kind.kind}s' annotations": Parser(
+            read, tuple(make(2) for make in notes.values()), notes, ANNOTATIONS, is_json=True
+        ),
+    }
+
+
+_UNCAUGHT = 'Exception in thread "main" a.B\n'
+_POST = "Failure executing: POST at: h/pods. Message: "
+_JSON_RECORD = '{"level":"ERROR","msg":"'
+_LOGS = (
+    f'{TRACEBACK}\n  File "/job.py", line 3, in <module>\n    run()\nValueError: no\nINFO a\n',
+    f"{_UNCAUGHT}\tat com.a.B.c(B.java:1)\nCaused by: java.lang.OutOfMemoryError\n\t... 3 more\n",
+    "26/01/01 00:00:00 ERROR SparkContext: Error initializing SparkContext.\na.BError: c\n\tat a\n",
+    f'{_JSON_RECORD}a","exception":{{"class":"a.B",'
+    '"msg":"Lost task 1 in stage 2 (TID 3) (h): c"}}',
+    f'{_POST}User "a" cannot create resource "pods". Received status\n'
+    "Max number of executor failures (3) reached\n",
+    "\x1b[31mError: Failed to load class a\nLocal jar /a does not exist\n  | a\n",
+    'exceeded quota: a; serviceaccount "a" not found; secret "a" not found; OOMKilled',
+)
+_COSTLY_LOGS = (
+    _in_lines(
+        _UNCAUGHT,
+        "\tat «a/a(»",
+        "\tat «a/»",
+        "«a.»",
+        "«a»",
+        "« »a",
+        "1« 1»",
+        "Caused by: a.B: «Error: »",
+        "Caused by: a.B: «Lost task 1 in stage 1 (TID 1) (»",
+        'Caused by: a.B: «User "a" cannot a resource "»',
+    )
+    | _in_lines(f"{TRACEBACK}\n", '  File "«/lib/python3.»", line ', '  File "a", line 1\n«a »')
+    | _in_lines("", f"«{_POST}»", "«[1 »", "ERROR «a »", "«\x1b[0m»", '«User "a" cannot a »')
+    | _repeated(
+        "«\n»",
+        "«1\n»",
+        "«ERROR a\n»",
+        '«{"\n»',
+        f"{TRACEBACK}\n«INFO a\nB\n»",
+        f"{_UNCAUGHT}«Caused by: a.B\n»",
+        f'{_JSON_RECORD}«ab\\n»"}}',
+        f"«{_JSON_RECORD}" + "1\\n" * 1000 + '"}\n»',
+        f'{_JSON_RECORD}","a":«[»',
+    )
+)
+_CREDENTIALS = (
+    "password=a --token b Bearer abcdefgh12 s3://a:b@c <secret>a</secret> ('pwd', 'a')",
+    "-Dapi.key='a' AKIA0123456789ABCDEF -----BEGIN PRIVATE KEY----- identified by a -u a:b",
+)
+_COSTLY_CREDENTIALS = _in_lines(
+    "", "key «-»", "key «--a»", "key «<a»", "@ «://:»", "«secret»", "«token= »", "key «a=b »"
+) | _in_lines("", "«eyJa.»", "key «a='»", "key «-u »", "«a line that tells of a key »")
+_POD = json.encode(
+    {
+        "metadata": {
+            "name": "a",
+            "ownerReferences": [{"uid": "1"}],
+            "deletionTimestamp": "2026-01-01T00:00:00Z",
+            "deletionGracePeriodSeconds": 30,
+            "annotations": {"spark.exit-exception": _LOGS[1]},
+        },
+        "spec": {
+            "clusterIP": "10.0.0.1",
+            "containers": [{"name": "a", "resources": {"requests": {"cpu": "1", "memory": "1Gi"}}}],
+            "initContainers": [{"name": "b", "restartPolicy": "Always"}],
+        },
+        "status": {
+            "phase": "Failed",
+            "conditions": [{"type": "Ready", "status": "False"}],
+            "containerStatuses": [{"name": "a", "state": {"terminated": {"exitCode": 1}}}],
+        },
+    }
+).decode()
+_EVENT = '{"metadata":{"name":"a"},"reason":"a","count":2,"lastTimestamp":"2026-01-01T00:00:00Z"}'
+
+PARSERS = {
+    "durations": Parser(parse_duration, ("1h30m", "1.5s", "90"), _repeated("«1s»", "«1»x")),
+    "quantities": Parser(parse_quantity, ("500m", "2.5Gi", "1e3", ".5"), _repeated("«1»", "1e«9»")),
+    "sizes": Parser(
+        _all_of(size_in_bytes, spark_spelling, limit_in_bytes),
+        ("512m", "2Gi", "2.5gb", " 100 "),
+        _repeated("«1»", "«1.»x", "«1»Gi"),
+    ),
+    "settings in flags and annotations": Parser(
+        _all_of(
+            policy.parse_integer,
+            policy.parse_count,
+            policy.parse_limit,
+            policy.parse_switch,
+            policy.parse_factor,
+            policy.parse_size,
+        ),
+        ("-5", "none", "true", "1.5", "8g"),
+        _repeated("«1»", "«[»", "1.«1»"),
+        ANNOTATIONS,
+    ),
+    "label selectors": Parser(
+        parse_selector,
+        ("team=a,tier notin (test,dev),!legacy", "a != b"),
+        _repeated("«a,»", "« »?", "a« »?", "a=« »?", "«,»)"),
+    ),
+    "cron expressions": Parser(
+        _cron,
+        ("30 2 * * MON-FRI", "CRON_TZ=Europe/Paris */5 1,2 29 FEB ?", "@every 90m", "@daily"),
+        _repeated("«1,»1 * * * *", "«ab »", "TZ=«a/»", "@every «1s»"),
+    ),
+    "Java properties": Parser(
+        lambda text: write_properties(read_properties(text)),
+        ("a=b\n# c\nd : e\\\n  f\n", "a\\ b \\u00e9\\ud83d\\ude00\r\n"),
+        _repeated("«a\\\n»", "«\\\\»", "a=«\\u00e9»", "«a=b\n»", "« »"),
+        CONFIG_MAP,
+    ),
+    "values of Spark properties, names and labels": Parser(
+        _spark_values,
+        ("example.com/team", "a-b.c", "2g", "0.2", " true ", "name:key"),
+        _repeated("«a-»/", "«1»x", "« »x", "0.«1»x"),
+    ),
+    "${spark.key} references": Parser(
+        _references, ("a${spark.a}${spark.b}",), _repeated("«${spark.b}»${spark.a}", "«${spark.»")
+    ),
+    "submit arguments": Parser(
+        _all_of(resource_type, partial(spark_user, {})),
+        ("local:///job.py", "s3a://a/b.R", "user/host@REALM"),
+        _repeated("«a/»", "«.py»"),
+    ),
+    "secret-conf entries": Parser(
+        _secret_conf,
+        ("spark.shop.login=shop:word\nfs.key = s : k, a=b:c",),
+        _repeated("«a=b:c,»", "a« »", "«a»"),
+        ANNOTATIONS,
+    ),
+    "shell words": Parser(
+        lambda text: as_argument(word_of(text)),
+        ("\"a $B\"'c'\\d${E:-f}$(G)$$",),
+        _repeated("«${»", "«$a»", "«''»", '"«\\a»', "«$(»"),
+        SHELL_VALUE,
+    ),
+    "executor IDs": Parser(parse_executor_id, ("pi-7f25-exec-12",), _repeated("«1»", "«a1»")),
+    "URL formats": Parser(
+        _all_of(parse_url_format, lambda text: filled(text, dict.fromkeys(VARIABLES, "a"))),
+        ("https://example.com/{{$appId}}?q={{ $startTime }}",),
+        _repeated("http://a/«{{$appId}}»", "http://a/«{{ »", "http://a/{{«a»}}"),
+    ),
+    "JSON's depth and size": Parser(
+        _json(_all_of(count_values, partial(cut_below, levels=2))),
+        ('{"a":[[1,{"b":"]\\""}],[]],"c":"\\\\"}',),
+        _repeated("«[»", "[[«[],»", '«"[",»', '"«\\"»'),
+        is_json=True,
+    ),
+    "manifest files": Parser(
+        _json(parse_manifests),
+        ((_EXAMPLES / "pi.yaml").read_text(), "a: &x [1, 0o7]\nb: *x\n---\nkind: List\nitems: []"),
+        _repeated("«[»", "a: «a »", '{"a":[«1,»1]}'),
+    ),
+    "driver logs and stack traces": Parser(
+        _all_of(error_in_log, executor_refusal_in), _LOGS, _COSTLY_LOGS, LOG_BYTES
+    ),
+    "the error's line in a log": Parser(error_line, _LOGS, _COSTLY_LOGS, LOG_BYTES),
+    "known causes in a log or an event": Parser(
+        lambda text: [*sayings_in([text]), *missing_objects_in([text])],
+        _LOGS,
+        _repeated("«a»", "«a;»", '«User "a" cannot a »', '«secret "a»', "«couldn't find key a»"),
+        LOG_BYTES,
+    ),
+    "Spark's exit exception": Parser(error_in_exit_exception, _LOGS, _COSTLY_LOGS, ANNOTATIONS),
+    "excerpts": Parser(excerpt, _CREDENTIALS, _COSTLY_CREDENTIALS, LOG_BYTES),
+    "masked logs": Parser(masked_lines, _CREDENTIALS, _COSTLY_CREDENTIALS, LOG_BYTES),
+    "masked manifests": Parser(
+        lambda text: decode_application(text).map(masked_manifest),
+        tuple(_examples(APPLICATION)),
+        {
+            name: objects.large_objects(APPLICATION)[name]
+            for name in ("labels", "conf keys", "jars")
+        },
+        is_json=True,
+    ),
+    "pods and Services": Parser(
+        _json(_all_of(partial(decode_as, POD), partial(decode_as, SERVICE))),
+        (_POD,),
+        objects.LARGE_PODS,
+        is_json=True,
+    ),
+    "events": Parser(
+        _json(_all_of(decode_watched_event, lambda text: events_in(b'{"items":[%b]}' % text))),
+        (_EVENT,),
+        _repeated('{"metadata":{"name":"a"},"reason":"«a»"}'),
+        is_json=True,
+    ),
+    **_passes(APPLICATION),
+    **_passes(SCHEDULE),
+    **_passes(CONNECT),
+}
