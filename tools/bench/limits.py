@@ -9,9 +9,12 @@ from stoker.core.api.limits import MOST_VALUES
 from stoker.core.kube.nesting import count_values
 from tools.bench.parsers import PARSERS
 
-# A limit makes the input just under it the worst, so each size is just under one of the limits:
-# on what is cached, on a spec, and on what can reach the parser.
-_SIZES = (8000, 16_000, 1_040_000)
+# The worst input is often the one just under a limit. These are just under the limits on a
+# selector, on what is cached, on a spec's bytes, and on a spec's values, both for a run
+# and for a fingerprint.
+_TEXT_BYTES = (8000,)
+_OBJECT_BYTES = (16_000, 1_040_000)
+_OBJECT_VALUES = (MOST_VALUES - 20, 3 * MOST_VALUES - 20)
 _FEW, _MORE = 100, 200
 
 
@@ -24,10 +27,10 @@ def _count_for(make, measure, amount):
 def inputs_of(parser, make, largest):
     """One costly input at each size of interest, up to `largest` bytes."""
     largest = min(largest, parser.largest)
-    counts = {_count_for(make, lambda text: len(text.encode()), n) for n in (*_SIZES, largest)}
+    sizes = (*(_OBJECT_BYTES if parser.is_json else _TEXT_BYTES), largest)
+    counts = {_count_for(make, lambda text: len(text.encode()), n) for n in sizes}
     if parser.is_json:
-        values = (MOST_VALUES - 20, 3 * MOST_VALUES - 20)
-        counts |= {_count_for(make, _values_of_spec, n) for n in values}
+        counts |= {_count_for(make, _values_of_spec, n) for n in _OBJECT_VALUES}
     for count in sorted(count for count in counts if count > 0):
         if len((text := make(count)).encode()) <= largest * 1.05:
             yield text
