@@ -53,7 +53,7 @@ def _fullest_field(spec: bytes, total: int) -> tuple[str, int]:
     """The path of the innermost field that holds over half of the values, and how many it holds."""
     path, text, count = "spec", spec, total
     for _ in range(_NAMED_LEVELS):
-        if (found := field_with_more_values(text, total // 2)) is None:
+        if (found := field_with_more_values(text, total / 2)) is None:
             break
         key, text, count = found
         path += f".{key}"

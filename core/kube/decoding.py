@@ -110,7 +110,7 @@ def _types_of_fields(shape: type[msgspec.Struct]) -> dict[str, Any]:
 _field_types = cache(_types_of_fields)
 
 
-def field_with_more_values(text: bytes, most: int) -> tuple[str, bytes, int] | None:
+def field_with_more_values(text: bytes, most: float) -> tuple[str, bytes, int] | None:
     """The key, the JSON and the count of a map's first field that holds over `most` values."""
     for key, field in decode(text, dict[str, msgspec.Raw]).value_or({}).items():
         # A field with fewer bytes than that needs no counting.
