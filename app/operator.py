@@ -20,6 +20,7 @@ from stoker.adapters.kubernetes.steps import KubernetesSteps
 from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, Snapshot
 from stoker.app.controllers import controllers
+from stoker.app.core_caches import empty_core_caches
 from stoker.app.defaults import Defaults
 from stoker.app.preflight import CannotStart, Preflight
 from stoker.app.runtime.cache import Cache, Key, ignore_change
@@ -215,6 +216,8 @@ class Replica:
     async def _chores(self) -> None:
         while True:
             await self._clock.sleep(_CHORES_EVERY)
+            if self._cache.take_deletions():
+                empty_core_caches()
             if self._defaults.reload() and self._loop:
                 self._loop.survey_all()
             if not self._loop:

@@ -8,9 +8,10 @@ import click
 from stoker.app.cli.printing import say
 from stoker.app.cli.session import Refused, Session
 from stoker.core.effects.http import STRATEGIC_PATCH, Query, path_of
+from stoker.core.effects.steps import remove_finalizer
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import Meta
-from stoker.core.reports.held_pods import held_pod, is_named, release_patch
+from stoker.core.reports.held_pods import held_pod, is_named
 
 _AT_ONCE = 8
 
@@ -55,10 +56,9 @@ async def release(session: Session, pods: Sequence[Meta], dry_run: bool) -> list
 async def _release_one(session: Session, pod: Meta, dry_run: bool) -> str:
     path = path_of(POD, pod.namespace, pod.name)
     query: Query = {"dryRun": "All"} if dry_run else {}
+    patch = remove_finalizer(pod).patch
     try:
-        await session.call(
-            "PATCH", path, body=release_patch(pod), content_type=STRATEGIC_PATCH, query=query
-        )
+        await session.call("PATCH", path, body=patch, content_type=STRATEGIC_PATCH, query=query)
     except Refused:
         # Since it was listed, the pod may have gone, or a new one may have taken its name.
         found = await session.get(path)

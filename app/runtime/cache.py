@@ -88,6 +88,7 @@ class Cache:
         """When the watches began."""
         self._clock = clock
         self._cap = cap
+        self._deletions = 0
         self._subjects = {feed.kind: store for feed, store in self.stores.items()}
         self._around: dict[Key, dict[str, Subject]] = {}
         self._gone: dict[Key, dict[str, tuple[Pod, float]]] = {}
@@ -156,6 +157,11 @@ class Cache:
         for key, gone in list(self._gone.items()):
             self.forget(key, [pod for pod, at in gone.values() if at < limit])
 
+    def take_deletions(self) -> int:
+        """How many subjects have been deleted since the last call."""
+        count, self._deletions = self._deletions, 0
+        return count
+
     def _feed(self, kind: Kind, label: str) -> Feed:
         if Feed(kind) in self.stores:
             return Feed(kind)
@@ -170,6 +176,7 @@ class Cache:
         return decoded
 
     def _subject_changed(self, kind: Kind, old: Subject | None, new: Subject | None) -> None:
+        self._deletions += new is None
         if item := new or old:
             key = Key(kind, item.meta.namespace, item.meta.name)
             self.on_change(key, Change(item, deleted=new is None))

@@ -37,6 +37,8 @@ class ConnectLedger(Stored, frozen=True, kw_only=True):
     service_labels: tuple[str, ...] = ()
     """The keys that the spec last gave the Service, to remove those that it gives no more."""
     service_annotations: tuple[str, ...] = ()
+    annotations: Mapping[str, str] = {}
+    """The last readable value of each annotation that overrides a flag."""
 
 
 class ConnectStatus(Stored, frozen=True, kw_only=True):

@@ -20,7 +20,7 @@ from stoker.core.api.platform import Platform
 from stoker.core.api.status import State, Status
 from stoker.core.application import kueue
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.problems import Problem
+from stoker.core.kube.problems import Problem, first_warnings
 from stoker.core.kube.schemas import hint
 from stoker.core.kube.times import parse_duration
 from stoker.core.submission.sizing import MEMORY_LIMIT, limit_in_bytes
@@ -267,7 +267,7 @@ def annotated(
         flags,
         flags=flags if changes else None,
         problems=tuple(problems),
-        warnings=tuple(_unknown(annotations)),
+        warnings=first_warnings(_unknown(annotations)),
         **changes,
     )
 

@@ -17,7 +17,7 @@ from stoker.core.api.connect import (
     server_name,
 )
 from stoker.core.application.executor_sets import set_of
-from stoker.core.application.policy import Policy, annotated
+from stoker.core.application.policy import Policy, annotated, readable_annotations
 from stoker.core.application.run_deadline import overran, run_deadline
 from stoker.core.application.status_updates import ANNOTATIONS_VALID, annotations_finding
 from stoker.core.application.teardown import force_if_overdue
@@ -76,7 +76,7 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     if left and not connect.status.state:
         reason = "it was restored from a backup, whose status may follow within a minute"
         return Decision((RecordEvent("Normal", "Waiting", reason),), wait(left, reason))
-    policy = annotated(connect.annotations, policy)
+    policy = annotated(connect.annotations, policy, connect.status.ledger.annotations)
     deadline = run_deadline(connect.status.start_time or stamp(now), policy)
     if deadline is None:
         return _serve(connect, observed, policy, now)
@@ -125,6 +125,8 @@ def _serve(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
         applied = _applied(connect, refusal, current)
     if plan:
         ledger = with_service_keys(ledger, connect, plan, observed)
+    readable = readable_annotations(connect.annotations, ledger.annotations)
+    ledger = structs.replace(ledger, annotations=readable)
     status = _status(connect, server, plan, ledger, applied, observed, now)
     noted = with_condition(status.conditions, ANNOTATIONS_VALID, annotations_finding(policy), now)
     status = structs.replace(status, conditions=noted)

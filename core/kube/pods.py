@@ -295,7 +295,9 @@ def _narrow(wire: _Pod) -> Pod:
         observed_generation=status.observed_generation,
         requests=requests_of(
             tuple(_asked(c.resources) for c in spec.containers),
-            tuple((_asked(c.resources), _is_sidecar(spec, c.name)) for c in spec.init_containers),
+            tuple(
+                (_asked(c.resources), c.restart_policy == "Always") for c in spec.init_containers
+            ),
         ),
         start_time=status.start_time,
         cause=Cause(status.reason, status.message) if status.reason or status.message else None,
@@ -320,15 +322,16 @@ def _asked(resources: _Resources | None) -> Asked:
     return tuple(resources.requests.items()) if resources and resources.requests else ()
 
 
-def _is_sidecar(spec: _Spec, name: str) -> bool:
-    return any((c.name, c.restart_policy) == (name, "Always") for c in spec.init_containers)
+def _sidecars(spec: _Spec) -> set[str]:
+    return {c.name for c in spec.init_containers if c.restart_policy == "Always"}
 
 
 def _failing_sidecar(spec: _Spec, status: _Status) -> Cause | None:
     """A native sidecar is restarted without end, and nothing after it starts until it has."""
+    sidecars = _sidecars(spec)
     for each in status.init_container_statuses if status.phase == "Pending" else ():
         exit = each.state.terminated or each.last_state.terminated
-        if exit and not each.started and _is_sidecar(spec, each.name):
+        if exit and not each.started and each.name in sidecars:
             words = f"sidecar {each.name} keeps exiting with ExitCode: {exit.exit_code}"
             return Cause("CrashLoopBackOff", f"{words}, Reason: {exit.reason}")
     return None
@@ -340,9 +343,10 @@ def _awaited_init(status: _Status) -> str:
 
 
 def _failed_init(spec: _Spec, status: _Status) -> Container | None:
+    sidecars = _sidecars(spec)
     for each in status.init_container_statuses:
         exit = each.state.terminated
-        if exit and exit.exit_code and not _is_sidecar(spec, each.name):
+        if exit and exit.exit_code and each.name not in sidecars:
             return _container(_ContainerSpec(each.name), each.state)
     return None
 

@@ -1,4 +1,4 @@
-"""Finds the pods that carry Stoker's finalizer, and builds the patch that removes it.
+"""Finds the pods that carry Stoker's finalizer.
 
 The operator removes the finalizer itself. `stoker release`, the chart's hooks and `stoker doctor`
 use this module for the pods that no operator will look at again.
@@ -11,7 +11,7 @@ from returns.result import Failure, Result, Success
 
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import Document
-from stoker.core.kube.kinds import APPLICATION, Json
+from stoker.core.kube.kinds import APPLICATION
 from stoker.core.kube.objects import Meta, readable_meta
 from stoker.core.kube.problems import Invalid, invalid
 from stoker.core.reports.subjects import kinds_meant
@@ -28,13 +28,6 @@ def _if_held(pod: Meta) -> Result[Meta, Invalid]:
     if labels.RUN_TRACKING in pod.finalizers:
         return Success(pod)
     return Failure(invalid("metadata.finalizers", f"has no {labels.RUN_TRACKING}"))
-
-
-def release_patch(pod: Meta) -> Json:
-    """A strategic merge patch that removes only Stoker's finalizer, and only from this very pod."""
-    return {
-        "metadata": {"uid": pod.uid, "$deleteFromPrimitiveList/finalizers": [labels.RUN_TRACKING]}
-    }
 
 
 def is_named(pod: Meta, name: str) -> bool:

@@ -115,11 +115,11 @@ def with_kept_labels(wanted: Callable[[str], bool], document: Document, pod: Pod
     """The pod, with those of its document's labels whose keys are wanted."""
     marks = decode(document, _Labelled).map(lambda wire: wire.metadata.labels).value_or({})
     kept = tuple((key, value) for key, value in marks.items() if wanted(key))
-    return replace(pod, kept_labels=_shared(kept)) if kept else pod
+    return replace(pod, kept_labels=_remembered(kept)) if kept else pod
 
 
 # Thousands of pods have the same ones.
-_shared: Callable[[KeptLabels], KeptLabels] = lru_cache(maxsize=1024)(lambda kept: kept)
+_remembered: Callable[[KeptLabels], KeptLabels] = lru_cache(maxsize=1024)(lambda kept: kept)
 
 
 def evictions(old: Status, new: Status) -> int:

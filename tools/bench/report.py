@@ -139,7 +139,7 @@ def _limits(parsers):
     for title, key, most, unit in (
         (f"CPU for one object or log, the worst of {count:,} inputs", "seconds", 1, "s"),
         ("Memory for one object or log, at the peak", "peak_mb", 50, "MB"),
-        ("Memory that stays in caches after it", "kept_mb", 1, "MB"),
+        ("Memory that stays once it is deleted", "kept_mb", 1, "MB"),
     ):
         worst = sorted(
             (

@@ -11115,4 +11115,8 @@ spec:
                     type: array
                     items:
                       type: string
+                  annotations:
+                    type: object
+                    additionalProperties:
+                      type: string
                 x-kubernetes-preserve-unknown-fields: true

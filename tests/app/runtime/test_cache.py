@@ -6,9 +6,11 @@ import pytest
 
 from stoker.adapters.clock import SystemClock
 from stoker.app.controllers import controllers
+from stoker.app.core_caches import empty_core_caches
 from stoker.app.runtime.cache import Cache, Key
+from stoker.core.api import application
 from stoker.core.kube.kinds import APPLICATION, POD
-from tests.support.builders import driver, executor, pod
+from tests.support.builders import app, driver, executor, pod
 
 
 @pytest.mark.parametrize(("phase", "most"), [("Succeeded", 1000), ("Failed", 1000 + 50)])
@@ -26,3 +28,15 @@ def test_deleted_executors_do_not_pile_up_and_the_driver_and_the_newest_stay(
     kept = cache.observed(Key(APPLICATION, each.meta.namespace, "job")).pods
     assert len(kept) < most
     assert {"job-driver", "exec-2498", "exec-2499", "exec-2500"} <= {p.meta.name for p in kept}
+
+
+def test_deletions_are_counted_and_the_cores_caches_can_then_be_emptied():
+    settings = SimpleNamespace(scheduled_spark_application_timestamp_precision=None)
+    cache, job = Cache(controllers(settings), SystemClock(), cap=3), app()
+    cache.subjects(APPLICATION).put(job)
+    assert cache.take_deletions() == 0
+    cache.subjects(APPLICATION).remove(job)
+    assert (cache.take_deletions(), cache.take_deletions()) == (1, 0)
+    assert application._remembered.cache_info().currsize
+    empty_core_caches()
+    assert not application._remembered.cache_info().currsize

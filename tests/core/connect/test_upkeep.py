@@ -230,3 +230,11 @@ def test_one_that_velero_restored_without_a_status_is_left_alone_for_a_minute():
     why = "it was restored from a backup, whose status may follow within a minute"
     assert connect.talk(59) == [f"Normal Waiting: {why}", f"wait 1: {why}"]
     assert changes(connect.talk(60)) == ADOPTIONS
+
+
+def test_a_deadline_that_cannot_be_read_keeps_its_last_value():
+    connect = Connect(flags={"run_deadline": 60})
+    connect.edit({"annotations": {"stoker.dev/run-deadline": "1h"}}).ready()
+    connect.edit({"annotations": {"stoker.dev/run-deadline": "2 hours"}})
+    assert connect.after(3599).status["state"] == "Ready"
+    assert connect.after(3601).status["state"] == "Failed"

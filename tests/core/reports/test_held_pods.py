@@ -1,5 +1,6 @@
 import pytest
 
+from stoker.core.effects.steps import remove_finalizer
 from stoker.core.kube import labels
 from stoker.core.kube.objects import Labels, Meta, Owner
 from stoker.core.reports.held_pods import (
@@ -7,7 +8,6 @@ from stoker.core.reports.held_pods import (
     dropped_namespaces,
     held_pod,
     is_named,
-    release_patch,
 )
 
 OWNED = Meta(name="d", owner_references=(Owner("Job", "x"), Owner("SparkApplication", "job")))
@@ -21,7 +21,7 @@ def test_only_stokers_finalizer_makes_a_pod_held_and_only_that_is_removed():
     assert str(held_pod(pod("a.io/hold")).failure()) == (
         "metadata.finalizers: has no stoker.dev/run-tracking"
     )
-    assert release_patch(held_pod(pod("a.io/hold", labels.RUN_TRACKING)).unwrap()) == {
+    assert remove_finalizer(held_pod(pod("a.io/hold", labels.RUN_TRACKING)).unwrap()).patch == {
         "metadata": {"uid": "1", "$deleteFromPrimitiveList/finalizers": [labels.RUN_TRACKING]}
     }
 
