@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import tzinfo
+from enum import StrEnum
 from typing import Annotated, Literal
 
 from msgspec import Struct, field
@@ -60,13 +61,66 @@ class FinishedRun(Stored, frozen=True, kw_only=True):
     """The class of its cause. It is empty only if the run succeeded."""
 
 
+class TickOutcome(StrEnum):
+    """What became of a tick."""
+
+    RUNNING = "Running"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+    MISSING = "Missing"
+    """No run was started for it."""
+    UNKNOWN = "Unknown"
+    """It may have had a run, and nothing says how that ended."""
+
+
+class TickRange(Stored, frozen=True, kw_only=True):
+    """Consecutive ticks that had the same outcome."""
+
+    first: Time
+    last: Time
+    outcome: TickOutcome
+    timetable: str = ""
+    """A digest of the timetable that says which times between the two are ticks."""
+
+
+class BackfillState(StrEnum):
+    """How far a backfill has come."""
+
+    RUNNING = "Running"
+    FINISHED = "Finished"
+    CANCELLED = "Cancelled"
+    REFUSED = "Refused"
+
+
+class Backfill(Stored, frozen=True, kw_only=True):
+    """The progress of the latest backfill."""
+
+    id: str
+    state: BackfillState
+    days: str = ""
+    message: str = ""
+    """What it waits for, or why it was refused."""
+    remaining_from: Time | None = None
+    """It has dealt with every tick before this time."""
+    until: Time | None = None
+    running: tuple[Time, ...] = ()
+    """The ticks whose runs it has started, and that have not ended."""
+    succeeded: int = 0
+    failed: int = 0
+    skipped: int = 0
+    skipped_ticks: tuple[TickRange, ...] = ()
+    """The latest of the ticks that it skipped."""
+
+
 class ScheduleLedger(Struct, frozen=True, rename="camel", omit_defaults=True):
     """What Stoker must remember across its own restarts."""
 
     timetable: str = ""
     """The zone and expression that `nextRun` was worked out from."""
     recent: tuple[FinishedRun, ...] = ()
-    """The latest runs to finish, whatever the history limits, the oldest first."""
+    """The latest runs to finish, whatever the history limits, in the order of their ticks."""
+    recent_ticks: Mapping[str, Time] = {}
+    """The tick of each of those, by name. The CRD of 0.1.0 would drop a new field in `recent`."""
     failure: str = ""
     """The message of the last of those, if it failed."""
     last_success: Time | None = None
@@ -75,6 +129,17 @@ class ScheduleLedger(Struct, frozen=True, rename="camel", omit_defaults=True):
     """The first tick since the last run that `Forbid` has skipped."""
     grown: GrownMemory | None = None
     """The sizes with which a run last succeeded."""
+    ticks: tuple[TickRange, ...] = ()
+    """Which ticks were served and how each ended, the oldest first."""
+    admitted: str = ""
+    """The UID of the latest run that was allowed to start."""
+    unserved_since: Time | None = None
+    """While there is no `nextRun`, the time from which the timetable has served no tick."""
+    delayed_until: Time | None = None
+    """The last tick that came while a past tick's run was in the way. None up to it is skipped."""
+    local_zone: str = ""
+    """The name of the operator's zone, if the schedule follows that."""
+    backfill: Backfill | None = None
 
 
 class ScheduleStatus(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
@@ -155,3 +220,9 @@ def zone_name(schedule: Schedule) -> str:
         return (timing.time_zone or "").strip() or LOCAL_ZONE
     # Go reads a bare `TZ=` as UTC.
     return prefixed or "UTC"
+
+
+def operators_zone_name(schedule: Schedule) -> str:
+    """The zone's name for a program other than the operator; empty while that is not known."""
+    name = zone_name(schedule)
+    return (schedule.status.ledger or ScheduleLedger()).local_zone if name == LOCAL_ZONE else name

@@ -1,6 +1,6 @@
 """Whether a schedule can run, with every fault named before the first tick and not at it."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from msgspec import Struct, json
 from returns.pipeline import is_successful
@@ -33,6 +33,7 @@ class Checked(Struct, frozen=True):
 
     spec: ScheduleSpec
     timetable: Timetable
+    zone: tzinfo
     wording: str
     """The zone and the expression. An edit is a change in this."""
     precision: Precision
@@ -53,9 +54,12 @@ def _checked(
 ) -> Result[Checked, Invalid]:
     prefixed, expression = split_zone(spec.schedule)
     zone = zone_name(schedule)
-    parsed = parse_timetable(expression, policy.zone or UTC)
+    found = policy.zone or UTC
+    parsed = parse_timetable(expression, found)
     problems = list(name_problems("metadata.name", schedule.meta.name))
-    sample = run_for(schedule, spec.template, now, policy.precision)
+    # The sample is the same in every decision, so that the result of its check can be reused.
+    created = schedule.meta.creation_timestamp or now
+    sample = run_for(schedule, spec.template, created, policy.precision, zone=found)
     if not is_successful(parsed):
         problems.append(Problem("spec.schedule", parsed.failure()))
     if policy.zone is None:
@@ -72,7 +76,7 @@ def _checked(
     precision = precision_for(timetable, policy.precision)
     waits = (f"runs wait until the operator's defaults are mended: {each}" for each in of_defaults)
     warnings = (*_name_warnings(spec.template), *waits)
-    return Success(Checked(spec, timetable, wording, precision, warnings))
+    return Success(Checked(spec, timetable, found, wording, precision, warnings))
 
 
 def _name_warnings(template: Json) -> tuple[str, ...]:

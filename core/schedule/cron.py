@@ -6,16 +6,16 @@ whatever the clocks do, and one with `*` leading its minute or hour follows elap
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from math import inf
 
 from cronsim import CronSim, CronSimError
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from stoker.core.kube.times import after, parse_duration, seconds_between, stamp
+from stoker.core.kube.times import after, before, parse_duration, seconds_between, stamp
 
 _DESCRIPTORS = {
     "@yearly": "0 0 1 1 *",
@@ -27,6 +27,7 @@ _DESCRIPTORS = {
     "@hourly": "0 * * * *",
 }
 _LONGEST = 1024
+_HOUR = timedelta(hours=1)
 _STAR = re.compile(r"^\*")
 _OPEN_STEP = re.compile(r"^(\w+)/")
 _LONG_NUMBER = re.compile(r"[0-9]{10}")
@@ -114,8 +115,27 @@ def tick_after(timetable: Timetable, moment: datetime) -> datetime:
         for tick in CronSim(timetable.expression, moment.astimezone(timetable.zone)):
             # Within a repeated hour, cronsim offers a fixed time's first occurrence again.
             if stamp(tick) > moment:
-                return stamp(tick)
+                return _earliest(timetable, moment, stamp(tick))
     return after(moment, inf)
+
+
+def _earliest(timetable: Calendar, moment: datetime, tick: datetime) -> datetime:
+    """`tick`, or an earlier one that cronsim has stepped over.
+
+    It does that to a job that follows elapsed time, where the clocks change by half an hour.
+    """
+
+    def offset_at(time: datetime) -> timedelta:
+        return time.astimezone(timetable.zone).utcoffset() or timedelta()
+
+    offset = offset_at(tick)
+    follows_elapsed_time = any(map(_STAR.match, timetable.expression.split()[:2]))
+    if not (follows_elapsed_time and (offset - offset_at(moment)) % _HOUR):
+        return tick
+    seconds = range(int(seconds_between(moment, tick)))
+    change = bisect_left(seconds, True, key=lambda s: offset_at(after(moment, s)) == offset)
+    start = after(moment, change - 1).astimezone(timezone(offset))
+    return min(tick, stamp(next(CronSim(timetable.expression, start), tick)))
 
 
 def latest_tick(timetable: Timetable, due: datetime, now: datetime) -> datetime:
@@ -126,3 +146,21 @@ def latest_tick(timetable: Timetable, due: datetime, now: datetime) -> datetime:
     # It is the first second whose next tick is still ahead. A year holds half a million ticks.
     offset = bisect_right(range(elapsed), now, key=lambda s: tick_after(timetable, after(due, s)))
     return after(due, offset)
+
+
+def previous_tick(timetable: Timetable, earlier: datetime, tick: datetime) -> datetime:
+    """The last tick before `tick`, given any tick that is `earlier`."""
+    return latest_tick(timetable, earlier, before(tick, 1))
+
+
+def first_tick_from(timetable: Timetable, moment: datetime, known: datetime) -> datetime:
+    """The first tick at or after this moment. `Every` counts both ways from a `known` tick."""
+    if isinstance(timetable, Every):
+        moment = stamp(moment)
+        return after(moment, seconds_between(moment, known) % timetable.seconds)
+    return tick_after(timetable, before(moment, 1))
+
+
+def is_tick(timetable: Timetable, moment: datetime) -> bool:
+    """Whether the timetable can tick at this moment. `Every` can at any."""
+    return first_tick_from(timetable, moment, moment) == moment

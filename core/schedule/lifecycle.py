@@ -1,17 +1,25 @@
 """What a ScheduledSparkApplication does next.
 
-`status.nextRun` is the one tick that is owed. A run is created first and recorded afterwards,
-and it says which tick it is for: so whoever finds a run for the tick that is owed records it,
-whether this process made it a moment ago or another did before it died. Nothing is pruned until
-the run is recorded, since it is the only proof that its tick was served.
+The status is the proof that a tick was served, and a run is not. Every run takes the same steps,
+whether the timetable, `stoker trigger` or a backfill asked for it:
+
+1. It is created held (see `holds.py`), so creating it again after a crash does no harm.
+2. One write of the status records its tick as running and its UID as `admitted`. That write is
+   guarded by the schedule's version, so of two operators only one can make it.
+3. The run with that UID is released. Any other held run for the tick is deleted.
+4. Once its end is in the status, its time to live and the history limits may delete it.
+
+One run at a time goes through steps 2 and 3. A run from `stoker trigger` goes first, since it may
+be for the very tick that is due. Then comes the timetable, and a backfill last.
 """
 
 from datetime import datetime
 
-from msgspec import structs, to_builtins
+from msgspec import to_builtins
+from msgspec.structs import replace
 from returns.pipeline import is_successful
 
-from stoker.core.api.annotations import TRIGGERED
+from stoker.core.api.annotations import BACKFILL, SCHEDULED_DATE, TRIGGERED, UNRECORDED
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.schedule import (
     FAILED_VALIDATION,
@@ -22,20 +30,20 @@ from stoker.core.api.schedule import (
     ScheduleStatus,
 )
 from stoker.core.api.status import FINISHED, State
-from stoker.core.effects.observed import Observed, refusal_of, was_performed
+from stoker.core.effects.observed import Observed, failure_of, was_performed
 from stoker.core.effects.steps import (
     LONGEST_WAIT,
     NOTHING,
     AtRest,
     Create,
     Decision,
-    Delete,
     ReadAll,
     RecordEvent,
     Step,
+    Wake,
     WriteStatus,
     ask,
-    step_key,
+    earliest,
     wait,
 )
 from stoker.core.kube import labels
@@ -43,16 +51,31 @@ from stoker.core.kube.conditions import LONGEST_MESSAGE
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.problems import Invalid
-from stoker.core.kube.times import after, seconds_between, spell_time
-from stoker.core.schedule.check import Checked, check_schedule
+from stoker.core.kube.restores import seconds_left_for_restore
+from stoker.core.kube.times import seconds_between, spell_time
+from stoker.core.schedule import backfill, serving
+from stoker.core.schedule.check import check_schedule
+from stoker.core.schedule.concurrency import replaced_runs, with_triggered_run
 from stoker.core.schedule.cron import latest_tick, tick_after
+from stoker.core.schedule.draft import (
+    Draft,
+    held_runs,
+    run_to_release,
+    with_events,
+    with_ledger,
+)
+from stoker.core.schedule.history import history_of
+from stoker.core.schedule.holds import END, after_own_steps, annotate, removal, unrecorded
 from stoker.core.schedule.outcomes import failure_in_words, with_outcomes
-from stoker.core.schedule.runs import run_for, runs_of, tick_of
+from stoker.core.schedule.planning import time_before_the_record, unserved_since, with_next_run
+from stoker.core.schedule.recording import with_runs_recorded
+from stoker.core.schedule.runs import date_of, runs_of, tick_of
+from stoker.core.schedule.ticks import bounded, with_unknown
 
 _RETRY_SECONDS = 30
 _SOON = 1
-# A replica whose clock is this far behind the last one's must not go back to a tick that is served.
-_CLOCK_SKEW = 300
+_MOST_STEPS = 40
+"""A long backfill goes on in another pass after this many steps, so that others get a turn."""
 
 
 def decide(
@@ -61,182 +84,162 @@ def decide(
     """The steps that this schedule needs now, and when to look again."""
     if is_terminating(schedule.meta):
         return NOTHING
+    left = seconds_left_for_restore(schedule.meta, schedule.labels, now)
+    if left and schedule.status == ScheduleStatus():
+        return Decision((), wait(left, "Velero may still restore its status"))
     if observed.interrupted and not observed.keeps_failing:
         return Decision((), wait(_SOON, "a request was interrupted"))
+    if len(observed.performed) >= _MOST_STEPS:
+        return Decision((), wait(0, "there is more to do than fits in one pass"))
     result = check_schedule(schedule, policy, now)
     if not is_successful(result):
         return _reject(schedule, result.failure())
-    checked = result.unwrap()
-    runs = runs_of(schedule, observed)
-    status = _planned(schedule.status, checked, runs, now)
-    due = status.next_run
-    on_time = (run for run in runs if TRIGGERED not in run.annotations)
-    served = next((run for run in on_time if due and due <= tick_of(run) <= now), None)
-    if due is None or due > now or (checked.spec.suspend and not served):
-        return _settle(schedule, checked, runs, status, now)
-    if served:
-        tick, ledger = tick_of(served), _ledger(status)
-        started_since = ledger.started_since_success + (state_of(served) is not State.COMPLETED)
-        status = structs.replace(
-            status,
-            last_run=served.meta.creation_timestamp,
-            last_run_name=served.meta.name,
-            next_run=tick_after(checked.timetable, tick),
-            ledger=structs.replace(ledger, started_since_success=started_since, skipped_since=None),
-        )
-        message = f"Started {served.meta.name} for {spell_time(tick)}"
-        started = RecordEvent("Normal", "ScheduledRunStarted", message)
-        return _settle(schedule, checked, runs, status, now, *_missed(checked, due, tick), started)
-    return _serve(schedule, checked, observed, status, due, now)
+    runs = after_own_steps(runs_of(schedule, observed), observed)
+    draft = Draft(
+        schedule=schedule,
+        checked=result.unwrap(),
+        runs=runs,
+        now=now,
+        status=schedule.status,
+        ledger=with_outcomes(_ledger(schedule), runs),
+    )
+    return _carried_out(_with_rules_applied(draft), observed)
+
+
+def _ledger(schedule: Schedule) -> ScheduleLedger:
+    return schedule.status.ledger or ScheduleLedger()
 
 
 def _reject(schedule: Schedule, problems: Invalid) -> Decision:
     reason = str(problems)[:LONGEST_MESSAGE]
-    status = structs.replace(
-        schedule.status, schedule_state=FAILED_VALIDATION, reason=reason, next_run=None
+    status = replace(
+        schedule.status,
+        schedule_state=FAILED_VALIDATION,
+        reason=reason,
+        next_run=None,
+        observed_generation=schedule.meta.generation,
+        ledger=replace(_ledger(schedule), unserved_since=unserved_since(schedule)),
     )
-    steps = _record(schedule, status, RecordEvent("Warning", FAILED_VALIDATION, reason))
+    steps = WriteStatus(to_builtins(status)), RecordEvent("Warning", FAILED_VALIDATION, reason)
     # A new `--spark-conf-dir` can cure a template, and no watch reports that.
-    return Decision(steps, wait(LONGEST_WAIT, "the spec is invalid"))
+    wake = wait(LONGEST_WAIT, "the spec is invalid")
+    return Decision(() if status == schedule.status else steps, wake)
 
 
-def _ledger(status: ScheduleStatus) -> ScheduleLedger:
-    return status.ledger or ScheduleLedger()
+def _with_rules_applied(draft: Draft) -> Draft:
+    draft = with_runs_recorded(draft)
+    if earlier := time_before_the_record(draft.schedule):
+        draft = with_ledger(draft, ticks=with_unknown(draft.ledger.ticks, *earlier))
+    draft = backfill.with_request(with_next_run(draft))
+    for rule in (with_triggered_run, serving.with_due_tick, backfill.with_backfill_run):
+        if not (run_to_release(draft) or draft.wanted):
+            draft = rule(draft)
+    # The run that has just been admitted must be in the same write.
+    draft = with_runs_recorded(draft) if run_to_release(draft) else draft
+    created = draft.schedule.meta.creation_timestamp or draft.now
+    return with_ledger(draft, ticks=bounded(draft.ledger.ticks, created))
 
 
-def _planned(
-    old: ScheduleStatus, checked: Checked, runs: list[Application], now: datetime
-) -> ScheduleStatus:
-    """The status with its runs' outcomes, and the tick that is owed as the timetable reads now."""
-    ledger = structs.replace(with_outcomes(_ledger(old), runs), timetable=checked.wording)
-    upcoming = tick_after(checked.timetable, now)
-    owed: datetime | None
-    if old.next_run and _ledger(old).timetable == checked.wording:
-        furthest = tick_after(checked.timetable, after(now, _CLOCK_SKEW))
-        owed = old.next_run if old.next_run <= furthest else upcoming
-    elif old.next_run and old.ledger is None and old.schedule_state == SCHEDULED:
-        # Kubeflow wrote this, and it does not follow edits.
-        owed = min(old.next_run, upcoming)
-    else:
-        # Time starts to count on resuming, or a new schedule would owe a run at once.
-        owed = None if checked.spec.suspend else upcoming
-    reason = failure_in_words(ledger)
-    return structs.replace(
-        old, schedule_state=SCHEDULED, reason=reason, next_run=owed, ledger=ledger
-    )
-
-
-def _serve(
-    schedule: Schedule,
-    checked: Checked,
-    observed: Observed,
-    status: ScheduleStatus,
-    due: datetime,
-    now: datetime,
-) -> Decision:
-    """Start a run for the latest tick, or say why not. Earlier ticks are not made up for."""
-    confirm = ReadAll(APPLICATION, labels.SCHEDULE_NAME, schedule.meta.name)
-    if not was_performed(observed, confirm):
+def _carried_out(draft: Draft, observed: Observed) -> Decision:
+    """The draft as steps. A cache's word is never enough to start a run or to record a tick."""
+    old = _ledger(draft.schedule)
+    confirm = ReadAll(APPLICATION, labels.SCHEDULE_NAME, draft.schedule.meta.name)
+    changes_record = (draft.ledger.ticks, draft.ledger.backfill) != (old.ticks, old.backfill)
+    changes_runs = draft.wanted or run_to_release(draft) or _ended(draft) or _left_over(draft)
+    if (changes_record or changes_runs) and not was_performed(observed, confirm):
         return ask(confirm)
-    tick = latest_tick(checked.timetable, due, now)
-    following = tick_after(checked.timetable, tick)
-    runs = runs_of(schedule, observed)
-    active = [run for run in runs if state_of(run) not in FINISHED]
-    if active and checked.spec.concurrency_policy == "Forbid":
-        message = (
-            f"Skipped the run for {spell_time(tick)}: {active[0].meta.name} has not finished "
-            "and concurrencyPolicy is Forbid"
-        )
-        events = (*_missed(checked, due, tick), _skipped(message))
-        ledger = _ledger(status)
-        ledger = structs.replace(ledger, skipped_since=ledger.skipped_since or tick)
-        status = structs.replace(status, next_run=following, ledger=ledger)
-        return _settle(schedule, checked, runs, status, now, *events)
-    body = run_for(schedule, checked.spec.template, tick, checked.precision, _ledger(status).grown)
-    create = Create(APPLICATION, body["metadata"]["name"], body)
-    if refusal := refusal_of(observed, create) or observed.interrupted.get(step_key(create)):
-        reason = f"Cannot create {create.name}: {refusal.message}"[:LONGEST_MESSAGE]
-        warning = RecordEvent("Warning", "ScheduledRunRefused", reason)
-        # Pruning goes on, since old runs may be what fills the quota.
-        status = structs.replace(status, reason=reason)
-        steps = _settle(schedule, checked, runs, status, now, warning).steps
-        delay = min(_RETRY_SECONDS, seconds_between(now, following))
-        return Decision(steps, wait(delay, "the run was refused"))
-    replaced = active if checked.spec.concurrency_policy == "Replace" else []
-    removals = (step for run in replaced for step in _replace(run, create.name))
-    return ask(*removals, create)
+    if draft.wanted is None:
+        return Decision(_steps(draft), _wake(draft))
+    create = Create(APPLICATION, draft.wanted["metadata"]["name"], draft.wanted)
+    if (failure := failure_of(observed, create)) is None:
+        return ask(create)
+    reason = f"Cannot create {create.name}: {failure.message}"[:LONGEST_MESSAGE]
+    draft = with_events(draft, RecordEvent("Warning", "ScheduledRunRefused", reason))
+    # Pruning goes on, since old runs may be what fills the quota.
+    steps = _steps(replace(draft, waits=(reason,)))
+    return Decision(steps, earliest(wait(_RETRY_SECONDS, "the run was refused"), _wake(draft)))
 
 
-def _replace(run: Application, successor: str) -> tuple[Step, ...]:
-    if is_terminating(run.meta):
-        return ()
-    message = f"Deleted the unfinished run {run.meta.name} to make way for {successor}"
+def _steps(draft: Draft) -> tuple[Step, ...]:
+    """The write of the status, and then what it allows: events, a start and deletions."""
+    spec, old = draft.checked.spec, draft.schedule.status
+    completed, old_completed = history_of(
+        draft.runs, State.COMPLETED, spec.successful_run_history_limit
+    )
+    failed, old_failed = history_of(draft.runs, State.FAILED, spec.failed_run_history_limit)
+    status = replace(
+        draft.status,
+        schedule_state=SCHEDULED,
+        reason="; ".join(filter(None, (*draft.waits, failure_in_words(draft.ledger)))),
+        past_successful_run_names=completed,
+        past_failed_run_names=failed,
+        observed_generation=draft.schedule.meta.generation,
+        ledger=draft.ledger,
+    )
+    write, ended, left_over = WriteStatus(to_builtins(status)), _ended(draft), _left_over(draft)
+    steps: tuple[Step, ...] = ()
+    if status != old:
+        # Events follow the write that makes them true, so that none is repeated.
+        steps = (write, *draft.events, *_warnings(draft))
+    elif ended or left_over:
+        # This write changes nothing. It fails if the schedule that was decided on is out of date.
+        steps = (write,)
+    unwanted = (*left_over, *old_completed, *old_failed)
     return (
-        Delete(APPLICATION, run.meta.name, run.meta.uid),
-        RecordEvent("Normal", "ScheduledRunReplaced", message),
+        *steps,
+        *_release(draft),
+        *(annotate(run, {UNRECORDED: None}) for run in ended if run not in unwanted),
+        # The version guards a run that was released, or edited back to life, since it was seen.
+        *(replace(removal(run), resource_version=run.meta.resource_version) for run in unwanted),
     )
 
 
-def _missed(checked: Checked, due: datetime, tick: datetime) -> tuple[RecordEvent, ...]:
-    if tick_after(checked.timetable, due) > tick:
-        return ()
-    message = (
-        f"Skipped every run from {spell_time(due)} until before {spell_time(tick)}: the operator "
-        "was down, the schedule was suspended or the run was refused. Only the latest is made up"
-    )
-    return (_skipped(message),)
+def _warnings(draft: Draft) -> list[RecordEvent]:
+    schedule, old, events = draft.schedule, draft.schedule.status, []
+    edited = old.observed_generation != schedule.meta.generation
+    if edited or old.last_run_name != draft.status.last_run_name:
+        events += [RecordEvent("Warning", "ScheduleWarning", w) for w in draft.checked.warnings]
+    is_new = draft.ledger.recent[-1:] != _ledger(schedule).recent[-1:]
+    if is_new and (failure := failure_in_words(draft.ledger)):
+        events.append(RecordEvent("Warning", "ScheduledRunFailed", failure))
+    return events
 
 
-def _skipped(message: str) -> RecordEvent:
-    return RecordEvent("Warning", "ScheduledRunSkipped", message)
+def _release(draft: Draft) -> list[Step]:
+    if (new := run_to_release(draft)) is None:
+        return []
+    steps: list[Step] = []
+    for run in replaced_runs(draft):
+        if not is_terminating(run.meta):
+            message = f"Deleted the unfinished run {run.meta.name} to make way for {new.meta.name}"
+            steps += removal(run), RecordEvent("Normal", "ScheduledRunReplaced", message)
+    # `stoker trigger` cannot give the date, since only the operator knows its own zone.
+    day = date_of(tick_of(new), draft.checked.zone)
+    return [*steps, annotate(new, {UNRECORDED: END, SCHEDULED_DATE: day})]
 
 
-def _settle(
-    schedule: Schedule,
-    checked: Checked,
-    runs: list[Application],
-    status: ScheduleStatus,
-    now: datetime,
-    *events: RecordEvent,
-) -> Decision:
-    """Record the status and the history, prune what falls outside it, and wait for the tick."""
-    spec = checked.spec
-    completed, old_completed = _history(runs, State.COMPLETED, spec.successful_run_history_limit)
-    failed, old_failed = _history(runs, State.FAILED, spec.failed_run_history_limit)
-    status = structs.replace(
-        status, past_successful_run_names=completed, past_failed_run_names=failed
-    )
-    old = schedule.status
-    if (
-        old.observed_generation != schedule.meta.generation
-        or old.last_run_name != status.last_run_name
-    ):
-        events += tuple(
-            RecordEvent("Warning", "ScheduleWarning", each) for each in checked.warnings
-        )
-    ledger = _ledger(status)
-    if ledger.recent[-1:] != _ledger(old).recent[-1:] and (failure := failure_in_words(ledger)):
-        events += (RecordEvent("Warning", "ScheduledRunFailed", failure),)
-    steps = (*_record(schedule, status, *events), *old_completed, *old_failed)
-    if status.next_run is None or spec.suspend:
-        return Decision(steps, AtRest())
-    reason = f"the next run is at {spell_time(status.next_run)}"
-    return Decision(steps, wait(seconds_between(now, status.next_run), reason))
+def _ended(draft: Draft) -> list[Application]:
+    """The finished runs that still wait to hear that their end is recorded."""
+    return [run for run in draft.runs if unrecorded(run) == END and state_of(run) in FINISHED]
 
 
-def _history(
-    runs: list[Application], state: State, limit: int
-) -> tuple[tuple[str, ...], list[Delete]]:
-    """The names of the runs in this state to keep, and the deletions of the rest."""
-    past = [run.meta for run in runs if state_of(run) == state and not is_terminating(run.meta)]
-    # The version guards a run that has been edited back to life since it was cached.
-    return tuple(meta.name for meta in past[:limit]), [
-        Delete(APPLICATION, meta.name, meta.uid, resource_version=meta.resource_version)
-        for meta in past[limit:]
-    ]
+def _left_over(draft: Draft) -> list[Application]:
+    """The held runs that will never be allowed to start."""
+
+    def is_left_over(run: Application) -> bool:
+        if BACKFILL in run.annotations:
+            return backfill.is_left_over(draft, run)
+        return TRIGGERED not in run.annotations and serving.is_left_over(draft, run)
+
+    return [run for run in held_runs(draft) if is_left_over(run)]
 
 
-def _record(schedule: Schedule, status: ScheduleStatus, *events: RecordEvent) -> tuple[Step, ...]:
-    """Events follow the write that makes them true, so that none is repeated."""
-    status = structs.replace(status, observed_generation=schedule.meta.generation)
-    return () if status == schedule.status else (WriteStatus(to_builtins(status)), *events)
+def _wake(draft: Draft) -> Wake:
+    """The next tick. The end of a run needs no timer, since the watch reports it."""
+    timetable, upcoming = draft.checked.timetable, draft.status.next_run
+    if upcoming is None or draft.checked.spec.suspend:
+        return AtRest()
+    if upcoming <= draft.now:
+        upcoming = tick_after(timetable, latest_tick(timetable, upcoming, draft.now))
+    reason = draft.waits[0] if draft.waits else f"the next run is at {spell_time(upcoming)}"
+    return wait(seconds_between(draft.now, upcoming), reason)

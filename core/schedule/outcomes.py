@@ -1,6 +1,7 @@
 """What a schedule remembers of its finished runs, which its history limits may delete at once."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -9,40 +10,67 @@ from stoker.core.api.schedule import FinishedRun, ScheduleLedger
 from stoker.core.api.status import FINISHED, State
 from stoker.core.application.completion import FAILED, cause_of_last_run
 from stoker.core.application.excerpts import excerpt
+from stoker.core.schedule.runs import is_for_past_tick, tick_of
 
 KEPT_OUTCOMES = 20
 
 
-def with_outcomes(ledger: ScheduleLedger, runs: Iterable[Application]) -> ScheduleLedger:
-    """The ledger, with those of these runs that have finished since it was written."""
-    for outcome, run in sorted(_finished(runs), key=lambda each: _order(each[0])):
-        if outcome in ledger.recent:
-            continue
-        recent = tuple(sorted((*ledger.recent, outcome), key=_order))[-KEPT_OUTCOMES:]
-        ledger = replace(ledger, recent=recent)
-        if outcome is recent[-1]:
-            ledger = replace(ledger, failure=excerpt(run.status.application_state.error_message))
-        if not outcome.cause and outcome in recent and _is_latest_success(outcome, ledger):
-            grown = run.status.ledger.grown
-            ledger = replace(ledger, last_success=outcome.end, started_since_success=0, grown=grown)
+def with_outcomes(ledger: ScheduleLedger, runs: Sequence[Application]) -> ScheduleLedger:
+    """The ledger, with those of these runs that have finished since it was written.
+
+    Runs are kept in the order of their ticks, so a run for a past tick cannot hide a later failure.
+    """
+    for run in sorted(runs, key=tick_of):
+        if (outcome := finished_run(run)) and outcome not in ledger.recent:
+            ledger = _with_outcome(ledger, outcome, run)
+            if not outcome.cause and (ledger.last_success or outcome.end) <= outcome.end:
+                ledger = _with_success(ledger, outcome, run, runs)
     return ledger
 
 
-def _order(outcome: FinishedRun) -> tuple[object, ...]:
-    return outcome.end, outcome.name
+def _with_outcome(ledger: ScheduleLedger, outcome: FinishedRun, run: Application) -> ScheduleLedger:
+    ledger = replace(ledger, recent_ticks={**ledger.recent_ticks, outcome.name: tick_of(run)})
+    ordered = sorted(
+        (*ledger.recent, outcome), key=lambda each: (tick_for(ledger, each), each.end, each.name)
+    )
+    recent = tuple(ordered[-KEPT_OUTCOMES:])
+    names = {each.name for each in recent}
+    ticks = {name: tick for name, tick in ledger.recent_ticks.items() if name in names}
+    failure = message_of(run) if outcome is recent[-1] else ledger.failure
+    return replace(ledger, recent=recent, recent_ticks=ticks, failure=failure)
 
 
-def _is_latest_success(outcome: FinishedRun, ledger: ScheduleLedger) -> bool:
-    return ledger.last_success is None or ledger.last_success <= outcome.end
+def _with_success(
+    ledger: ScheduleLedger, outcome: FinishedRun, run: Application, runs: Sequence[Application]
+) -> ScheduleLedger:
+    # A run that is too old for `recent` is met again in every decision, and must count only once.
+    if outcome not in ledger.recent and outcome.end == ledger.last_success:
+        return ledger
+    ledger = replace(ledger, last_success=outcome.end, grown=run.status.ledger.grown)
+    latest = max(tick_for(ledger, ledger.recent[-1]), *map(tick_of, runs))
+    if is_for_past_tick(run) and tick_of(run) < latest:
+        return ledger
+    return replace(ledger, started_since_success=0)
 
 
-def _finished(runs: Iterable[Application]) -> Iterable[tuple[FinishedRun, Application]]:
-    for run in runs:
-        end, state = run.status.termination_time, state_of(run)
-        if end and state in FINISHED:
-            cause = (cause_of_last_run(run.status) or FAILED) if state is State.FAILED else ""
-            start = run.meta.creation_timestamp or end
-            yield FinishedRun(name=run.meta.name, start=start, end=end, cause=cause), run
+def tick_for(ledger: ScheduleLedger, outcome: FinishedRun) -> datetime:
+    """The tick of one of the recent runs. 0.1.0 stored none, so there it is the run's start."""
+    return ledger.recent_ticks.get(outcome.name, outcome.start)
+
+
+def finished_run(run: Application) -> FinishedRun | None:
+    """How the run ended, if it has."""
+    end, state = run.status.termination_time, state_of(run)
+    if end is None or state not in FINISHED:
+        return None
+    cause = (cause_of_last_run(run.status) or FAILED) if state is State.FAILED else ""
+    start = run.meta.creation_timestamp or end
+    return FinishedRun(name=run.meta.name, start=start, end=end, cause=cause)
+
+
+def message_of(run: Application) -> str:
+    """The run's error message, cut short."""
+    return excerpt(run.status.application_state.error_message)
 
 
 def failures_in_a_row(ledger: ScheduleLedger) -> int:
@@ -52,7 +80,7 @@ def failures_in_a_row(ledger: ScheduleLedger) -> int:
 
 
 def failure_in_words(ledger: ScheduleLedger) -> str:
-    """Empty unless the latest run to finish failed."""
+    """Empty unless the finished run with the latest tick failed."""
     if not (count := failures_in_a_row(ledger)):
         return ""
     last, several = ledger.recent[-1], f"The last {count} runs failed. " if count > 1 else ""

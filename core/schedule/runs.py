@@ -1,20 +1,30 @@
 """The SparkApplications of a schedule: how one is named and made, and which are its own."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from hashlib import sha256
 
 from msgspec import json
 
-from stoker.core.api.annotations import GROWN_MEMORY, PREFIX, SCHEDULED_TIME, TRIGGERED
-from stoker.core.api.application import Application
+from stoker.core.api.annotations import (
+    GROWN_MEMORY,
+    OF_ONE_RUN,
+    PAST_TICK,
+    PREFIX,
+    SCHEDULED_DATE,
+    SCHEDULED_TIME,
+    TRIGGERED,
+)
+from stoker.core.api.application import Application, state_of
 from stoker.core.api.grown_memory import GrownMemory
 from stoker.core.api.schedule import Precision, Schedule
+from stoker.core.api.status import FINISHED
 from stoker.core.effects.observed import Observed
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import Time, decode
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE, Json
 from stoker.core.kube.objects import is_owned_by, with_controller
-from stoker.core.kube.times import spell_time
+from stoker.core.kube.restores import RESTORE_LABELS
+from stoker.core.kube.times import spell_time, stamp
 from stoker.core.schedule.cron import Every, Timetable
 
 _LONGEST_NAME = 63
@@ -47,40 +57,80 @@ def run_for(
     tick: datetime,
     precision: Precision,
     grown: GrownMemory | None = None,
+    zone: tzinfo | None = None,
 ) -> Json:
     """The SparkApplication for this tick, which starts from the `grown` sizes if they fit it."""
-    policies = {key: text for key, text in schedule.annotations.items() if key.startswith(PREFIX)}
+    notes = {
+        key: text
+        for key, text in schedule.annotations.items()
+        if key.startswith(PREFIX) and key not in OF_ONE_RUN
+    }
+    notes[SCHEDULED_TIME] = spell_time(tick)
+    if zone:
+        notes[SCHEDULED_DATE] = date_of(tick, zone)
     if grown:
-        policies[GROWN_MEMORY] = json.encode(grown).decode()
+        notes[GROWN_MEMORY] = json.encode(grown).decode()
+    marks = {key: text for key, text in schedule.labels.items() if key not in RESTORE_LABELS}
     body = {
         "apiVersion": APPLICATION.api_version,
         "kind": APPLICATION.kind,
         "metadata": {
             "name": run_name(schedule.meta.name, tick, precision),
             "namespace": schedule.meta.namespace,
-            "labels": {**schedule.labels, labels.SCHEDULE_NAME: schedule.meta.name},
-            "annotations": policies | {SCHEDULED_TIME: spell_time(tick)},
+            "labels": marks | {labels.SCHEDULE_NAME: schedule.meta.name},
+            "annotations": notes,
         },
         "spec": template,
     }
     return with_controller(body, SCHEDULE, schedule.meta)
 
 
+def with_annotations(run: Json, more: Json) -> Json:
+    """A copy of the run's manifest that has these annotations too."""
+    metadata = run["metadata"]
+    return run | {"metadata": metadata | {"annotations": metadata["annotations"] | more}}
+
+
+def date_of(tick: datetime, zone: tzinfo) -> str:
+    """The tick's date in this zone, as in 2030-01-31."""
+    return stamp(tick).astimezone(zone).date().isoformat()
+
+
+def is_for_past_tick(run: Application) -> bool:
+    """Whether `trigger --at` or a backfill made the run."""
+    return PAST_TICK in run.annotations
+
+
+def awaits_restored_status(run: Application) -> bool:
+    """Whether the run came from a backup without its status. Such a run does not start."""
+    return labels.RESTORE_NAME in run.labels and not state_of(run)
+
+
+def is_unfinished(run: Application) -> bool:
+    """Whether the run is under way, or is about to be."""
+    return state_of(run) not in FINISHED and not awaits_restored_status(run)
+
+
 def tick_of(run: Application) -> datetime:
     """The tick that a run is for. One that Kubeflow made does not say, and was made on time."""
     stated = decode(json.encode(run.annotations.get(SCHEDULED_TIME)), Time)
-    return stated.value_or(run.meta.creation_timestamp or _UNDATED)
+    return stamp(stated.value_or(run.meta.creation_timestamp or _UNDATED))
 
 
 def runs_of(schedule: Schedule, observed: Observed) -> list[Application]:
     """The runs that this very schedule owns or that were restored with it, newest first."""
     status = schedule.status
     named = {status.last_run_name, *status.past_successful_run_names, *status.past_failed_run_names}
+
+    def was_restored_with_it(run: Application) -> bool:
+        # A restore drops owner references, and may drop the status that names the runs.
+        both = labels.RESTORE_NAME in run.labels and labels.RESTORE_NAME in schedule.labels
+        return not run.meta.owner_references and (both or run.meta.name in named)
+
     own = (
         run
         for run in observed.applications
-        if is_owned_by(run.meta, schedule.meta.uid)
-        or (run.meta.name in named and not run.meta.owner_references)
+        if is_owned_by(run.meta, schedule.meta.uid) or was_restored_with_it(run)
     )
     return sorted(own, key=lambda run: (_began(run), run.meta.name), reverse=True)
 

@@ -2,11 +2,9 @@
 
 from datetime import datetime, tzinfo
 
-from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from stoker.core.api.annotations import TRIGGERED
-from stoker.core.api.application import Application, state_of
+from stoker.core.api.annotations import PAST_TICK, TRIGGERED, UNRECORDED
 from stoker.core.api.schedule import (
     FAILED_VALIDATION,
     LOCAL_ZONE,
@@ -17,23 +15,22 @@ from stoker.core.api.schedule import (
     timetable_of,
     zone_name,
 )
-from stoker.core.api.status import FINISHED
 from stoker.core.api.validation import decode_checked
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.times import before, spell_time, stamp
 from stoker.core.schedule.cron import Calendar, parse_timetable, tick_after
+from stoker.core.schedule.holds import START
 from stoker.core.schedule.outcomes import with_outcomes
-from stoker.core.schedule.runs import run_for, runs_of
+from stoker.core.schedule.runs import (
+    is_for_past_tick,
+    is_unfinished,
+    run_for,
+    runs_of,
+    with_annotations,
+)
 
 _LONGEST_STEM = 44
-
-
-class Trigger(Struct, frozen=True):
-    """The run to create, and those to delete first."""
-
-    run: Json
-    replaced: tuple[Application, ...]
 
 
 def tick_to_run(
@@ -61,21 +58,22 @@ def tick_to_run(
     return Success(tick)
 
 
-def trigger(schedule: Schedule, observed: Observed, tick: datetime) -> Result[Trigger, str]:
-    """What to do under the concurrency policy. The timetable goes on as if nothing had happened."""
+def trigger(
+    schedule: Schedule, observed: Observed, tick: datetime, is_past: bool
+) -> Result[Json, str]:
+    """The run to create. It is held, and the operator starts it under the concurrency policy."""
     spec = decode_checked(schedule.spec, ScheduleSpec).value_or(None)
     if spec is None or schedule.status.schedule_state == FAILED_VALIDATION:
         return Failure(f"it is invalid: {schedule.status.reason or 'see `stoker explain`'}")
     runs = runs_of(schedule, observed)
-    active = tuple(run for run in runs if state_of(run) not in FINISHED)
-    if active and spec.concurrency_policy == "Forbid":
-        return Failure(f"{active[0].meta.name} has not finished, and concurrencyPolicy is Forbid")
+    current = [run for run in runs if is_unfinished(run) and not is_for_past_tick(run)]
+    if current and spec.concurrency_policy == "Forbid" and not is_past:
+        return Failure(f"{current[0].meta.name} has not finished, and concurrencyPolicy is Forbid")
     grown = with_outcomes(schedule.status.ledger or ScheduleLedger(), runs).grown
-    run = run_for(schedule, spec.template, tick, "seconds", grown)
+    notes = {TRIGGERED: "true", UNRECORDED: START} | ({PAST_TICK: "true"} if is_past else {})
+    run = with_annotations(run_for(schedule, spec.template, tick, "seconds", grown), notes)
     metadata = {key: value for key, value in run["metadata"].items() if key != "name"} | {
         # One tick may be run again and again.
         "generateName": f"{schedule.meta.name[:_LONGEST_STEM]}-{int(tick.timestamp())}-",
-        "annotations": run["metadata"]["annotations"] | {TRIGGERED: "true"},
     }
-    replaced = active if spec.concurrency_policy == "Replace" else ()
-    return Success(Trigger(run | {"metadata": metadata}, replaced))
+    return Success(run | {"metadata": metadata})

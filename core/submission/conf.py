@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import join, normpath
 
-from stoker.core.api.annotations import SCHEDULED_TIME
+from stoker.core.api.annotations import SCHEDULED_DATE, SCHEDULED_TIME
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import DynamicAllocation, Spec
@@ -92,7 +92,7 @@ def _settings(manifest: Manifest, spec: Spec) -> list[Property]:
     driver, executor = spec.driver, spec.executor
     secrets, factor = ",".join(spec.image_pull_secrets), spec.memory_overhead_factor
     inherited = {k: v for k, v in manifest.labels if not k.startswith(labels.KUEUE_PREFIX)}
-    tick = dict(manifest.annotations).get(SCHEDULED_TIME)
+    tick, day = map(dict(manifest.annotations).get, (SCHEDULED_TIME, SCHEDULED_DATE))
     name = None if spec.spark_conf.get(DRIVER + "pod.name") else f"{manifest.name}-driver"
     keep = executor.delete_on_termination
     return [
@@ -110,6 +110,7 @@ def _settings(manifest: Manifest, spec: Spec) -> list[Property]:
         *_pod("driver", driver, spec, inherited),
         *_pod("executor", executor, spec, inherited),
         (K8S + "driverEnv.STOKER_SCHEDULED_TIME", tick, f"metadata.annotations[{SCHEDULED_TIME}]"),
+        (K8S + "driverEnv.STOKER_SCHEDULED_DATE", day, f"metadata.annotations[{SCHEDULED_DATE}]"),
         (DRIVER + "pod.name", name, "metadata.name"),
         (DRIVER + "pod.name", driver.pod_name or None, "spec.driver.podName"),
         (DRIVER + "master", driver.kubernetes_master or None, "spec.driver.kubernetesMaster"),

@@ -11,8 +11,7 @@ from stoker.app.cli.session import Session, name_argument, with_session
 from stoker.app.cli.waiting import waits
 from stoker.core.api.application import decode_application
 from stoker.core.api.schedule import zone_name
-from stoker.core.effects.http import path_of, request_for
-from stoker.core.effects.steps import Delete
+from stoker.core.effects.http import path_of
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE
 from stoker.core.reports.subjects import observed_of
 from stoker.core.schedule.trigger import tick_to_run, trigger
@@ -37,15 +36,11 @@ async def command(
     schedule = await session.subject(name, SCHEDULE)
     runs = observed_of(await session.around(schedule, APPLICATION))
     tick = tick_to_run(schedule, at, find_zone(zone_name(schedule)), datetime.now(UTC))
-    planned = tick.bind(lambda time: trigger(schedule, runs, time))
+    planned = tick.bind(lambda time: trigger(schedule, runs, time, is_past=at is not None))
     if not is_successful(planned):
         raise click.ClickException(f"{schedule.meta.name} cannot be triggered: {planned.failure()}")
-    for run in planned.unwrap().replaced:
-        request = request_for(run.meta, Delete(APPLICATION, run.meta.name, run.meta.uid))
-        await session.call(request.method, request.path, body=request.body)
-        say(f"sparkapplication/{run.meta.name} deleted, as concurrencyPolicy is Replace", err=True)
     path = path_of(APPLICATION, schedule.meta.namespace)
-    app = decode_application(await session.call("POST", path, body=planned.unwrap().run)).unwrap()
+    app = decode_application(await session.call("POST", path, body=planned.unwrap())).unwrap()
     say(f"sparkapplication/{app.meta.name} created", err=logs)
     if wait:
         await exit_when_ended(session, [app], logs, timeout)

@@ -1,0 +1,113 @@
+"""`status.nextRun`: the first tick that the timetable has not dealt with yet."""
+
+from datetime import datetime
+
+from stoker.core.api.schedule import LOCAL_ZONE, SCHEDULED, Schedule, ScheduleLedger, zone_name
+from stoker.core.effects.steps import RecordEvent
+from stoker.core.kube import labels
+from stoker.core.kube.times import after, before, spell_time
+from stoker.core.schedule.cron import Every, first_tick_from, latest_tick, tick_after
+from stoker.core.schedule.draft import Draft, with_events, with_ledger, with_status
+from stoker.core.schedule.ticks import spell_range, with_missing, with_unknown
+
+# A `nextRun` up to this much too far ahead is put down to a difference between two clocks.
+_CLOCK_SKEW = 300
+
+
+def with_next_run(draft: Draft) -> Draft:
+    """The draft with the tick that is owed, as the timetable reads now."""
+    old, checked, now = draft.status, draft.checked, draft.now
+    timetable, edited = checked.timetable, draft.ledger.timetable != checked.wording
+    is_local = zone_name(draft.schedule) == LOCAL_ZONE
+    zone = str(checked.zone) if is_local else ""
+    draft = with_ledger(draft, timetable=checked.wording, local_zone=zone)
+    meta = draft.schedule.meta
+    restored = labels.RESTORE_NAME in draft.schedule.labels and meta.creation_timestamp
+    if old.next_run and restored and old.next_run < restored <= now:
+        return _restored(draft, old.next_run, restored)
+    if old.next_run and not edited:
+        if old.next_run <= tick_after(timetable, after(now, _CLOCK_SKEW)):
+            return draft
+        # The clock has stepped back. The record keeps the ticks that come again from running again.
+        return with_status(draft, next_run=first_tick_from(timetable, after(now, 1), old.next_run))
+    if old.next_run and old.ledger is None and old.schedule_state == SCHEDULED:
+        # Kubeflow wrote this, and it does not follow edits.
+        return with_status(draft, next_run=min(old.next_run, tick_after(timetable, now)))
+    if not old.schedule_state:
+        # A tick may have come between the schedule's creation and the operator's first look at it.
+        first = tick_after(timetable, min(meta.creation_timestamp or now, now))
+        return _unplanned(draft, first) if checked.spec.suspend else _planned(draft, first)
+    return _begun_again(draft, edited)
+
+
+def unserved_since(schedule: Schedule) -> datetime | None:
+    """The time from which the timetable has served no tick, if that is known."""
+    status = schedule.status
+    if not status.schedule_state:
+        return schedule.meta.creation_timestamp
+    return status.next_run or (status.ledger or ScheduleLedger()).unserved_since
+
+
+def skipping(draft: Draft, first: datetime, last: datetime, why: str) -> Draft:
+    """The draft with these ticks as missing, and an event for them. Served ticks stay served."""
+    ticks, missing = with_missing(draft.ledger.ticks, draft.checked.timetable, first, last)
+    events = (
+        skipped(f"Skipped the run{'s' * (each.first != each.last)} for {spell_range(each)}: {why}")
+        for each in missing
+    )
+    return with_events(with_ledger(draft, ticks=ticks), *events)
+
+
+def skipped(message: str) -> RecordEvent:
+    """The event for a tick that the timetable passes over."""
+    return RecordEvent("Warning", "ScheduledRunSkipped", message)
+
+
+def _restored(draft: Draft, due: datetime, restored: datetime) -> Draft:
+    """The schedule that was backed up may have gone on serving ticks after the backup."""
+    message = (
+        f"Skipped the runs from {spell_time(due)} until the restore at {spell_time(restored)}: "
+        "they may have run after the backup was made"
+    )
+    draft = with_ledger(draft, ticks=with_unknown(draft.ledger.ticks, due, before(restored, 1)))
+    first = first_tick_from(draft.checked.timetable, restored, due)
+    return _planned(with_events(draft, skipped(message)), first)
+
+
+def _begun_again(draft: Draft, edited: bool) -> Draft:
+    """After an edit of the timetable, or a time without a `nextRun`, nothing is made up."""
+    timetable, now, due = draft.checked.timetable, draft.now, draft.status.next_run
+    since = unserved_since(draft.schedule)
+    if due and due <= now:
+        draft = with_events(
+            draft, skipped(f"Skipped the run for {spell_time(due)}: the timetable was edited")
+        )
+    if since is None or since > now or (edited and isinstance(timetable, Every)):
+        # `@every` counts from the edit.
+        first = since if since and not edited else tick_after(timetable, now)
+    else:
+        first = first_tick_from(timetable, since, since)
+    if draft.checked.spec.suspend:
+        return _unplanned(draft, first)
+    if first > now:
+        return _planned(draft, first)
+    last = latest_tick(timetable, first, now)
+    draft = skipping(draft, first, last, "the schedule was suspended, invalid or edited")
+    return _planned(draft, tick_after(timetable, last))
+
+
+def _planned(draft: Draft, tick: datetime) -> Draft:
+    return with_status(with_ledger(draft, unserved_since=None, delayed_until=None), next_run=tick)
+
+
+def _unplanned(draft: Draft, since: datetime) -> Draft:
+    return with_status(with_ledger(draft, unserved_since=since), next_run=None)
+
+
+def time_before_the_record(schedule: Schedule) -> tuple[datetime, datetime] | None:
+    """When Kubeflow or an earlier release served ticks that it kept no record of."""
+    status = schedule.status
+    if status.last_run is None or (status.ledger and status.ledger.ticks):
+        return None
+    last = min(status.last_run, before(status.next_run, 1)) if status.next_run else status.last_run
+    return min(schedule.meta.creation_timestamp or last, last), last

@@ -1,0 +1,106 @@
+"""Brings the record of ticks up to date with the runs that exist."""
+
+from datetime import datetime
+
+from stoker.core.api.annotations import SCHEDULED_TIME, TRIGGERED
+from stoker.core.api.application import Application, state_of
+from stoker.core.api.schedule import ScheduleLedger, TickOutcome
+from stoker.core.api.status import State
+from stoker.core.effects.steps import RecordEvent
+from stoker.core.kube.objects import is_terminating
+from stoker.core.kube.times import spell_time
+from stoker.core.schedule.concurrency import replaced_runs
+from stoker.core.schedule.cron import Calendar, is_tick
+from stoker.core.schedule.draft import (
+    Draft,
+    recorded_outcome,
+    started_runs,
+    with_events,
+    with_ledger,
+)
+from stoker.core.schedule.holds import END, START, unrecorded
+from stoker.core.schedule.outcomes import finished_run, message_of
+from stoker.core.schedule.runs import (
+    awaits_restored_status,
+    is_for_past_tick,
+    is_unfinished,
+    tick_of,
+)
+from stoker.core.schedule.ticks import is_full, with_tick
+
+_UNSERVED = (None, TickOutcome.MISSING)
+
+
+def with_runs_recorded(draft: Draft) -> Draft:
+    """The draft with each tick's outcome as its runs show it. `recent` must be up to date."""
+    speaking: dict[datetime, Application] = {}
+    # Of several runs for one tick, an unfinished one counts, or else the newest.
+    for run in sorted(started_runs(draft), key=is_unfinished, reverse=True):
+        if _is_for_a_tick(draft, run) and _has_news(draft, run):
+            speaking.setdefault(tick_of(run), run)
+    replaced = replaced_runs(draft)
+    for tick, run in speaking.items():
+        draft = _with_run(draft, tick, run, run in replaced)
+    for each in draft.ledger.ticks:
+        if each.outcome is TickOutcome.RUNNING and each.first not in speaking:
+            message = (
+                f"The run for {spell_time(each.first)} was deleted before its end was recorded. "
+                "It is not run again, unless by `stoker backfill --again` or `stoker trigger --at`"
+            )
+            draft = with_events(draft, RecordEvent("Warning", "ScheduledRunDeleted", message))
+            draft = _with_outcome(draft, each.first, TickOutcome.UNKNOWN)
+    return draft
+
+
+def _is_for_a_tick(draft: Draft, run: Application) -> bool:
+    """A `trigger` without `--at` is for the moment it was asked for, which is seldom a tick."""
+    if TRIGGERED not in run.annotations or is_for_past_tick(run):
+        return SCHEDULED_TIME in run.annotations
+    timetable = draft.checked.timetable
+    return isinstance(timetable, Calendar) and is_tick(timetable, tick_of(run))
+
+
+def _has_news(draft: Draft, run: Application) -> bool:
+    """A run whose end was recorded earlier must not overrule a later run for the same tick."""
+    said, ended = recorded_outcome(draft, tick_of(run)), finished_run(run)
+    if is_unfinished(run):
+        # Thousands of runs may be stuck. Those that the record has had to forget stay forgotten.
+        forgotten = said is TickOutcome.UNKNOWN and is_full(draft.ledger.ticks)
+        return unrecorded(run) == START or not forgotten
+    if unrecorded(run) == END:
+        return True
+    # It is from an earlier release or a backup, or a person has run it again.
+    is_new = ended not in (draft.schedule.status.ledger or ScheduleLedger()).recent
+    return said in _UNSERVED or (
+        is_new and (said is TickOutcome.RUNNING or ended in draft.ledger.recent)
+    )
+
+
+def _with_run(draft: Draft, tick: datetime, run: Application, is_replaced: bool) -> Draft:
+    said = recorded_outcome(draft, tick)
+    if awaits_restored_status(run):
+        outcome = TickOutcome.UNKNOWN
+    elif state_of(run) is State.COMPLETED:
+        outcome = TickOutcome.SUCCEEDED
+    elif state_of(run) is State.FAILED or is_replaced:
+        outcome = TickOutcome.FAILED
+    elif is_terminating(run.meta) and said is TickOutcome.FAILED:
+        # It was replaced, and a finalizer keeps it.
+        outcome = said
+    else:
+        outcome = TickOutcome.RUNNING
+    if outcome is said:
+        return draft
+    ended = finished_run(run)
+    # The failure of the latest tick has an event of its own, which counts the failures in a row.
+    if ended and ended.cause and said is TickOutcome.RUNNING and ended != draft.ledger.recent[-1]:
+        message = (
+            f"Run {ended.name} for {spell_time(tick)} failed with {ended.cause}: {message_of(run)}"
+        )
+        draft = with_events(draft, RecordEvent("Warning", "ScheduledRunFailed", message))
+    return _with_outcome(draft, tick, outcome)
+
+
+def _with_outcome(draft: Draft, tick: datetime, outcome: TickOutcome) -> Draft:
+    ticks = with_tick(draft.ledger.ticks, draft.checked.timetable, tick, outcome)
+    return with_ledger(draft, ticks=ticks)
