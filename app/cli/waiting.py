@@ -14,6 +14,7 @@ COMMAND_FAILED = 3
 TIMED_OUT = 4
 INTERRUPTED = 130
 CODES = "Exit 0 is COMPLETED, 1 is FAILED, 3 a failure of the command itself and 4 a timeout."
+BACKFILL_CODES = "Exit 0 if no run failed, 1 if one did, 3 if it was cancelled and 4 on a timeout."
 
 
 class TimedOut(click.ClickException):
@@ -41,6 +42,19 @@ def waits(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def command(wait: bool, **values: Any) -> None:
         wait = wait or values["logs"] or values["timeout"] is not None
+        (exits_as_the_job(function) if wait else function)(wait=wait, **values)
+
+    return command
+
+
+def waits_for_backfill(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--wait` and `--timeout`, which implies it."""
+
+    @click.option("--wait", is_flag=True, help=f"Wait for the last run's end. {BACKFILL_CODES}")
+    @timeout_option
+    @wraps(function)
+    def command(wait: bool, **values: Any) -> None:
+        wait = wait or values["timeout"] is not None
         (exits_as_the_job(function) if wait else function)(wait=wait, **values)
 
     return command

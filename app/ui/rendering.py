@@ -16,6 +16,7 @@ from stoker.core.kube.times import seconds_between, spell_age, spell_duration, s
 from stoker.core.reports.run_durations import duration_of, slowdown_of
 from stoker.core.reports.subjects import Subject, kind_of_subject
 from stoker.core.reports.summary import spell_hours, spell_usage
+from stoker.core.schedule.backfill import spell_backfill
 
 FOLDERS = {APPLICATION: "apps", SCHEDULE: "schedules", CONNECT: "servers"}
 
@@ -24,6 +25,7 @@ _ICONS = {
     **dict.fromkeys(("RUNNING", "Ready", "Scheduled", "Running"), "live"),
     **dict.fromkeys(("FAILED", "Failed", "FailedValidation", "Invalid", "Refused"), "failed"),
     **dict.fromkeys(("FAILING", "SUBMISSION_FAILED", "Disrupted", "NotReady", "UNKNOWN"), "warn"),
+    "Missing": "warn",
     **dict.fromkeys(("SUSPENDED", "SUSPENDING", "Suspended"), "paused"),
 }
 
@@ -52,6 +54,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "account": account_of,
+    "backfill": spell_backfill,
     "deaths": spell_deaths,
     "distance": _distance,
     "duration": spell_duration,

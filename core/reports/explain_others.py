@@ -10,14 +10,16 @@ from stoker.core.api.connect import FAILED, Connect
 from stoker.core.api.grown_memory import GrownMemory
 from stoker.core.api.schedule import (
     FAILED_VALIDATION,
+    Backfill,
     FinishedRun,
     Schedule,
     ScheduleLedger,
+    TickRange,
     is_suspended,
     timetable_of,
     zone_name,
 )
-from stoker.core.api.status import FINISHED, State
+from stoker.core.api.status import State
 from stoker.core.application.ownership import owned_by
 from stoker.core.application.policy import Policy, annotated
 from stoker.core.application.run_deadline import run_deadline
@@ -34,7 +36,9 @@ from stoker.core.reports.diagnosis import Diagnosis, diagnose, diagnose_pod
 from stoker.core.reports.explain import SHOWN_EVENTS
 from stoker.core.reports.summary import state_in_words
 from stoker.core.reports.troubles import trouble_of
-from stoker.core.schedule.runs import runs_of
+from stoker.core.schedule.outcomes import tick_for
+from stoker.core.schedule.planning import unserved_since
+from stoker.core.schedule.runs import is_unfinished, runs_of, tick_of
 from stoker.core.submission.spark.settings import PORT
 
 
@@ -57,7 +61,15 @@ class ScheduleExplanation(_Explanation, frozen=True, kw_only=True):
     active: tuple[str, ...]
     """The runs that have not finished."""
     recent: tuple[FinishedRun, ...]
+    """The finished runs of the latest ticks, in the order of those."""
     grown: GrownMemory | None
+    run_ticks: Mapping[str, Time]
+    """The tick of each run in `active` and `recent`."""
+    ticks: tuple[TickRange, ...]
+    """What became of each tick, the oldest first."""
+    unserved_since: Time | None
+    """The first tick that has come while the schedule is suspended or invalid."""
+    backfill: Backfill | None
 
 
 class ServerExplanation(_Explanation, frozen=True, kw_only=True):
@@ -75,7 +87,7 @@ class _Conf(Struct, rename="camel"):
 def explain_schedule(
     schedule: Schedule, observed: Observed, events: Sequence[Event], now: datetime
 ) -> ScheduleExplanation:
-    """The causes are those of the latest run to finish, if it failed and still exists."""
+    """The causes are those of the last run in `recent`, if it failed and still exists."""
     status, runs = schedule.status, runs_of(schedule, observed)
     ledger, trouble = status.ledger or ScheduleLedger(), trouble_of(schedule, now)
     latest = {each.name for each in ledger.recent[-1:]}
@@ -88,6 +100,8 @@ def explain_schedule(
         if status.schedule_state == FAILED_VALIDATION
         else idle
     )
+    active = {run.meta.name: tick_of(run) for run in runs if is_unfinished(run)}
+    unserved = None if upcoming or not status.schedule_state else unserved_since(schedule)
     return ScheduleExplanation(
         name=schedule.meta.name,
         namespace=schedule.meta.namespace,
@@ -101,9 +115,13 @@ def explain_schedule(
         timetable=f"{timetable_of(schedule)} ({zone_name(schedule)})",
         next_run=upcoming,
         last_success=ledger.last_success,
-        active=tuple(run.meta.name for run in runs if state_of(run) not in FINISHED),
+        active=tuple(active),
         recent=ledger.recent,
         grown=ledger.grown,
+        run_ticks={run.name: tick_for(ledger, run) for run in ledger.recent} | active,
+        ticks=ledger.ticks,
+        unserved_since=unserved if unserved and unserved <= now else None,
+        backfill=ledger.backfill,
     )
 
 

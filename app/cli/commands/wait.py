@@ -4,7 +4,8 @@ import click
 
 from stoker.app.cli.session import Session, name_argument, with_session
 from stoker.app.cli.waiting import CODES, exits_as_the_job, logs_option, timeout_option
-from stoker.core.kube.kinds import APPLICATION
+from stoker.core.api.schedule import Schedule
+from stoker.core.kube.kinds import APPLICATION, SCHEDULE
 
 _PATIENCE = 60
 """Seconds for an API server that is restarting as the wait begins."""
@@ -17,9 +18,14 @@ _PATIENCE = 60
 @exits_as_the_job
 @with_session
 async def command(session: Session, name: str, logs: bool, timeout: float | None) -> None:
-    """Wait for an application's end, and exit as it does."""
+    """Wait for the end of an application or of a schedule's backfill, and exit as it does."""
     from stoker.app.cli.following import exit_when_ended
+    from stoker.app.cli.following_backfill import exit_when_backfill_ends
 
     session.patience = _PATIENCE if timeout is None else min(timeout, _PATIENCE)
-    app = await session.subject(name, APPLICATION)
-    await exit_when_ended(session, [app], logs, timeout)
+    found = await session.subject(name, APPLICATION, SCHEDULE)
+    if isinstance(found, Schedule):
+        if logs:
+            raise click.UsageError("--logs is for an application; a backfill has many runs")
+        await exit_when_backfill_ends(session, found, timeout)
+    await exit_when_ended(session, [found], logs, timeout)

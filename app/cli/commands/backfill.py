@@ -1,0 +1,116 @@
+"""`stoker backfill`."""
+
+from datetime import UTC, date, datetime
+
+import click
+from returns.pipeline import is_successful
+from returns.result import Result
+
+from stoker.app.cli.offline import find_zone
+from stoker.app.cli.printing import say
+from stoker.app.cli.session import Refused, Session, name_argument, with_session
+from stoker.app.cli.waiting import waits_for_backfill
+from stoker.core.api.schedule import Schedule, decode_schedule, operators_zone_name
+from stoker.core.effects.http import MERGE_PATCH, path_of
+from stoker.core.kube.kinds import SCHEDULE, Json
+from stoker.core.schedule.backfill_actions import cancel_patch, forecast, request_patch
+from stoker.core.schedule.backfill_request import MOST_PARALLEL, BackfillRequest
+from stoker.core.schedule.ticks import spell_range
+
+_TRIES = 5
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError("expected a date such as 2025-06-01") from None
+
+
+@click.command("backfill")
+@name_argument
+@click.option("--from", "first", type=_day, metavar="DATE", help="The first day, as in 2025-06-01.")
+@click.option("--to", "last", type=_day, metavar="DATE", help="The last day, which is included.")
+@click.option(
+    "--parallel",
+    type=click.IntRange(1, MOST_PARALLEL),
+    metavar="N",
+    help="How many runs at a time. Default 1.",
+)
+@click.option("--again", is_flag=True, help="Also run the ticks that succeeded or are unknown.")
+@click.option("--cancel", is_flag=True, help="Start no more runs. Those under way go on.")
+@waits_for_backfill
+@with_session
+async def command(
+    session: Session,
+    name: str,
+    first: date | None,
+    last: date | None,
+    parallel: int | None,
+    again: bool,
+    cancel: bool,
+    wait: bool,
+    timeout: float | None,
+) -> None:
+    """Have the operator run a schedule's ticks of past days, in its zone, the oldest first."""
+    from stoker.app.cli.following_backfill import exit_when_backfill_ends
+
+    if cancel and (first or last or parallel or again or wait):
+        raise click.UsageError("--cancel takes no other option of a backfill")
+    if not cancel and not (first and last):
+        raise click.UsageError("a backfill needs both --from and --to")
+    # The operator may write the status between this command's read and its patch.
+    for tries_left in reversed(range(_TRIES)):
+        schedule = await session.subject(name, SCHEDULE)
+        lines = ["backfill cancelled; the runs that have started go on"]
+        if first and last:
+            request = BackfillRequest(
+                first_day=first,
+                last_day=last,
+                parallel=parallel or 1,
+                again=again,
+                uid=schedule.meta.uid,
+                requested=datetime.now(UTC).isoformat(),
+            )
+            patch = _allowed(schedule, "cannot be backfilled", request_patch(schedule, request))
+            lines = _forecast_lines(schedule, request)
+        else:
+            patch = _allowed(schedule, "has nothing to cancel", cancel_patch(schedule))
+        try:
+            schedule = await _patched(session, schedule, patch)
+            break
+        except Refused as refused:
+            if refused.code != 409 or not tries_left:
+                raise
+    say(f"scheduledsparkapplication/{schedule.meta.name} {lines[0]}")
+    for line in lines[1:]:
+        say(line)
+    if wait:
+        await exit_when_backfill_ends(session, schedule, timeout)
+
+
+def _allowed(schedule: Schedule, problem: str, patch: Result[Json, str]) -> Json:
+    if not is_successful(patch):
+        raise click.ClickException(f"{schedule.meta.name} {problem}: {patch.failure()}")
+    return patch.unwrap()
+
+
+def _forecast_lines(schedule: Schedule, request: BackfillRequest) -> list[str]:
+    zone = find_zone(operators_zone_name(schedule))
+    if zone is None:
+        return ["backfill requested; `stoker explain` will name the ticks that it skips"]
+    expected = forecast(schedule, request, zone, datetime.now(UTC))
+    if not is_successful(expected):
+        name = schedule.meta.name
+        raise click.ClickException(f"{name} cannot be backfilled: {expected.failure()}")
+    runs, skipped = expected.unwrap().runs, expected.unwrap().skipped
+    return [
+        f"backfill requested: {runs} tick{'s' * (runs != 1)} to run",
+        *(f"skipping {spell_range(each)}: {each.outcome}" for each in skipped),
+    ]
+
+
+async def _patched(session: Session, schedule: Schedule, patch: Json) -> Schedule:
+    path = path_of(SCHEDULE, schedule.meta.namespace, schedule.meta.name)
+    body = await session.call("PATCH", path, body=patch, content_type=MERGE_PATCH)
+    return decode_schedule(body).unwrap()
