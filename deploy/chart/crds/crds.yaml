@@ -10657,6 +10657,12 @@ spec:
                       - name
                       - start
                       - end
+                  recentTicks:
+                    type: object
+                    additionalProperties:
+                      type: string
+                      format: date-time
+                      nullable: true
                   failure:
                     type: string
                   lastSuccess:
@@ -10696,6 +10702,100 @@ spec:
                     required:
                     - fingerprint
                     - sizes
+                  ticks:
+                    type: array
+                    items:
+                      type: object
+                      description: Consecutive ticks that had the same outcome.
+                      properties:
+                        first:
+                          type: string
+                          format: date-time
+                          nullable: true
+                        last:
+                          type: string
+                          format: date-time
+                          nullable: true
+                        outcome:
+                          type: string
+                        timetable:
+                          type: string
+                      required:
+                      - first
+                      - last
+                      - outcome
+                  admitted:
+                    type: string
+                  unservedSince:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  delayedUntil:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  localZone:
+                    type: string
+                  backfill:
+                    type: object
+                    description: The progress of the latest backfill.
+                    properties:
+                      id:
+                        type: string
+                      state:
+                        type: string
+                      days:
+                        type: string
+                      message:
+                        type: string
+                      remainingFrom:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      until:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      running:
+                        type: array
+                        items:
+                          type: string
+                          format: date-time
+                          nullable: true
+                      succeeded:
+                        type: integer
+                        format: int64
+                      failed:
+                        type: integer
+                        format: int64
+                      skipped:
+                        type: integer
+                        format: int64
+                      skippedTicks:
+                        type: array
+                        items:
+                          type: object
+                          description: Consecutive ticks that had the same outcome.
+                          properties:
+                            first:
+                              type: string
+                              format: date-time
+                              nullable: true
+                            last:
+                              type: string
+                              format: date-time
+                              nullable: true
+                            outcome:
+                              type: string
+                            timetable:
+                              type: string
+                          required:
+                          - first
+                          - last
+                          - outcome
+                    required:
+                    - id
+                    - state
                 x-kubernetes-preserve-unknown-fields: true
 ---
 apiVersion: apiextensions.k8s.io/v1
