@@ -5,7 +5,7 @@ run:
     name: cron-1893456060
     namespace: team
     labels: {team: a, sparkoperator.k8s.io/scheduled-app-name: cron}
-    annotations: {stoker.dev/rerun: '1', stoker.dev/scheduled-time: '2030-01-01T00:01:00Z'}
+    annotations: {stoker.dev/rerun: '1', stoker.dev/scheduled-time: '2030-01-01T00:01:00Z', stoker.dev/scheduled-date: '2030-01-01', stoker.dev/unrecorded: start}
     ownerReferences:
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: ScheduledSparkApplication, name: cron, uid: cron-uid, controller: true, blockOwnerDeletion: true}
   spec: {image: 'spark:4', mainApplicationFile: 'local:///job.py'}
@@ -74,16 +74,40 @@ explained:
     fingerprint: f
     sizes:
       driver: {memory: 2g}
+  runTicks: {cron-1893456060: '2030-01-01T00:01:00Z', cron-1893456120: '2030-01-01T00:02:00Z', cron-1893456180: '2030-01-01T00:03:00Z'}
+  ticks:
+  - {first: '2030-01-01T00:01:00Z', last: '2030-01-01T00:01:00Z', outcome: Succeeded, timetable: 7e953ab0}
+  - {first: '2030-01-01T00:02:00Z', last: '2030-01-01T00:02:00Z', outcome: Failed, timetable: 7e953ab0}
+  - {first: '2030-01-01T00:03:00Z', last: '2030-01-01T00:03:00Z', outcome: Running, timetable: 7e953ab0}
+  unservedSince: null
+  backfill: null
 triggered:
-  run:
-    apiVersion: sparkoperator.k8s.io/v1beta2
-    kind: SparkApplication
-    metadata:
-      namespace: team
-      labels: {sparkoperator.k8s.io/scheduled-app-name: cron}
-      annotations: {stoker.dev/scheduled-time: '2030-01-01T00:00:00Z', stoker.dev/triggered: 'true'}
-      ownerReferences:
-      - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: ScheduledSparkApplication, name: cron, uid: cron-uid, controller: true, blockOwnerDeletion: true}
-      generateName: cron-1893456000-
-    spec: {image: 'spark:4', mainApplicationFile: 'local:///job.py'}
-  replaced: []
+- apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  metadata:
+    namespace: team
+    labels: {sparkoperator.k8s.io/scheduled-app-name: cron}
+    annotations: {stoker.dev/scheduled-time: '2030-01-01T00:00:00Z', stoker.dev/triggered: 'true', stoker.dev/unrecorded: start}
+    ownerReferences:
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: ScheduledSparkApplication, name: cron, uid: cron-uid, controller: true, blockOwnerDeletion: true}
+    generateName: cron-1893456000-
+  spec: {image: 'spark:4', mainApplicationFile: 'local:///job.py'}
+- apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  metadata:
+    namespace: team
+    labels: {sparkoperator.k8s.io/scheduled-app-name: cron}
+    annotations: {stoker.dev/scheduled-time: '2030-01-01T00:00:00Z', stoker.dev/triggered: 'true', stoker.dev/unrecorded: start, stoker.dev/past-tick: 'true'}
+    ownerReferences:
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: ScheduledSparkApplication, name: cron, uid: cron-uid, controller: true, blockOwnerDeletion: true}
+    generateName: cron-1893456000-
+  spec: {image: 'spark:4', mainApplicationFile: 'local:///job.py'}
+ticks in words:
+  Active: ['2030-01-06T00:00:00Z  cron-66ba03-1893888000']
+  Runs: ['2030-01-02T00:00:00Z  cron-1893542400  Succeeded after 1s', '2030-01-03T00:00:00Z  cron-1893628800  Succeeded after 1s', '2030-01-04T00:00:00Z  cron-1893715200  SqlError
+      after 1s', '2030-01-04T00:00:00Z  cron-66ba03-1893715200  Succeeded after 1s', '2030-01-07T00:00:00Z  cron-1893974400  Succeeded after 1s']
+  Failed: []
+  Missing: []
+  Unknown: ['2030-01-05T00:00:00Z']
+  Backfill: ['Backfill of 2030-01-02 to 2030-01-06 running: 1 succeeded, 0 failed, 3 skipped, 1 running', 'skipped 2030-01-02T00:00:00Z to 2030-01-03T00:00:00Z:
+      Succeeded', 'skipped 2030-01-05T00:00:00Z: Unknown']

@@ -53,7 +53,7 @@ def test_a_failure_to_create_a_run(keeps_failing, expected):
     {
         "one in the far future is brought back": ("* * * * *", 10**8, 60),
         "one that a clock running ahead could give stays": ("@every 60s", 370, 370),
-        "a second more is too far": ("@every 60s", 371, 70),
+        "a second more is too far": ("@every 60s", 371, 11),
     },
 )
 def test_a_stored_next_run_is_bounded(timetable, stored, expected):
@@ -83,7 +83,7 @@ def test_a_fixed_driver_name_is_warned_of_with_each_edit_and_each_run(template, 
     cron = Cron(template=template)
     assert warnings(cron.talk(0)) == warnings(cron.talk(60)) == said
     lines = cron.run(60, "COMPLETED").talk(61)
-    assert (lines[0], warnings(lines)) == ("write Scheduled", [])
+    assert (lines[1], warnings(lines)) == ("write Scheduled", [])
     document = cron.document | {"kind": SCHEDULE.kind, "apiVersion": SCHEDULE.api_version}
     assert list(preview(document, "", Platform(), at(0), lambda _: UTC).unwrap().warnings) == said
 

@@ -9,7 +9,7 @@ from stoker.core.api.schedule import zone_name
 from stoker.core.reports.explain_others import explain_schedule
 from stoker.core.reports.troubles import Sign, Trouble, trouble_of
 from stoker.core.schedule.trigger import tick_to_run, trigger
-from tests.core.schedule.test_schedule import Cron, name
+from tests.core.schedule.test_schedule import LIST, WRITE, Cron, name, patch
 from tests.core.submission.rendering import plan
 from tests.support.builders import at, merged, when
 from tests.support.conversation import observed_of
@@ -44,7 +44,7 @@ def observed(cron):
 def test_a_schedule_whose_runs_fail_says_so_until_one_succeeds():
     cron = Cron(failedRunHistoryLimit=0).ticked(60)
     first = f"Run {name(60)} failed with SqlError: bad 60"
-    assert end(cron, 60, 70, "SqlError").talk(70)[:2] == [
+    assert end(cron, 60, 70, "SqlError").talk(70)[1:3] == [
         "write Scheduled",
         f"Warning ScheduledRunFailed: {first}",
     ]
@@ -59,28 +59,32 @@ def test_a_schedule_whose_runs_fail_says_so_until_one_succeeds():
     cron.remove().talk(180)
     assert ledger(cron)["startedSinceSuccess"] == 3
     assert end(cron, 180, 185).talk(185) == [
-        "write Scheduled",
+        LIST,
+        WRITE,
+        patch(180),
         f"wait 55: the next run is at {when(240)}",
     ]
     assert ("reason" in cron.status, trouble_of(cron.subject, at(186))) == (False, None)
-    assert ledger(cron) == {
+    assert cron.record() == [(60, 120, "Failed"), (180, 180, "Succeeded")]
+    assert merged(ledger(cron), {"ticks": None, "admitted": None}) == {
         "timetable": "CRON_TZ=UTC * * * * *",
         "recent": [
             {"name": name(60), "start": when(60), "end": when(70), "cause": "SqlError"},
             {"name": name(120), "start": when(120), "end": when(130), "cause": "Failed"},
             {"name": name(180), "start": when(180), "end": when(185)},
         ],
+        "recentTicks": {name(tick): when(tick) for tick in (60, 120, 180)},
         "lastSuccess": when(185),
     }
 
 
-def test_outcomes_are_kept_by_their_ends_however_late_they_are_seen():
+def test_outcomes_are_kept_by_their_ticks_however_late_they_are_seen():
     cron = Cron(successfulRunHistoryLimit=9, failedRunHistoryLimit=9).ticked(60, 120, 180, 240)
     end(end(cron, 60, 250, "SqlError"), 240, 245, grown=GROWN).talk(250)
     end(end(cron, 120, 241, "TaskFailed"), 180, 242).talk(251)
-    assert [each["name"] for each in ledger(cron)["recent"]] == [*map(name, (120, 180, 240, 60))]
-    assert [ledger(cron)[key] for key in ("failure", "lastSuccess", "grown")] == [
-        "bad 60",
+    assert [each["name"] for each in ledger(cron)["recent"]] == [*map(name, (60, 120, 180, 240))]
+    assert [ledger(cron).get(key) for key in ("failure", "lastSuccess", "grown")] == [
+        None,
         when(245),
         GROWN,
     ]
@@ -94,22 +98,16 @@ def test_only_the_last_twenty_are_kept():
         end(cron, tick, 1330, grown=GROWN if tick == ticks[-1] else None)
     cron.talk(1330)
     assert [each["name"] for each in ledger(cron)["recent"]] == [*map(name, ticks[2:])]
+    assert list(ledger(cron)["recentTicks"]) == [*map(name, ticks[2:])]
     assert (len(cron.talk(1331)), ledger(cron)["grown"]) == (1, GROWN)
 
 
-def test_a_run_that_lives_again_or_has_succeeded_before_its_record():
+def test_a_run_that_lives_again_has_not_finished():
     cron = Cron().ticked(60)
     end(cron, 60, 61).run(60, "SUBMITTED").talk(62)
     assert "recent" not in ledger(cron)
-    cron = Cron().ticked()
-    cron.refusals["write"] = 503, "away"
-    cron.talk(60)
-    cron.refusals.clear()
     end(cron, 60, 61).run(60, creationTimestamp=None).talk(62)
-    assert ("startedSinceSuccess" in ledger(cron), ledger(cron)["recent"][0]["start"]) == (
-        False,
-        when(61),
-    )
+    assert ledger(cron)["recent"][0]["start"] == when(61)
 
 
 def test_the_next_run_starts_from_the_sizes_that_last_succeeded_and_knows_its_tick():
@@ -120,6 +118,7 @@ def test_the_next_run_starts_from_the_sizes_that_last_succeeded_and_knows_its_ti
     assert json.decode(notes["stoker.dev/grown-memory"]) == GROWN
     (container,) = plan({"annotations": notes}).driver["spec"]["containers"]
     assert {"name": "STOKER_SCHEDULED_TIME", "value": when(180)} in container["env"]
+    assert {"name": "STOKER_SCHEDULED_DATE", "value": "2030-01-01"} in container["env"]
     assert_golden(
         "schedule", "explained", explain_schedule(cron.subject, observed(cron), (), at(181))
     )
@@ -149,7 +148,7 @@ def test_a_schedule_that_is_new_invalid_or_never_finishes():
         Sign.FAILED, "FailedValidation", bad.status["reason"]
     )
     assert (
-        trigger(bad.subject, observed(bad), at(0)).failure()
+        trigger(bad.subject, observed(bad), at(0), False).failure()
         == f"it is invalid: {bad.status['reason']}"
     )
     cron = Cron().ticked(60, 120, 180)
@@ -186,32 +185,6 @@ def test_the_time_that_a_triggered_run_is_for(spec, asked, answer):
     assert found.lash(lambda why: found.from_value(why)).unwrap() == answer
 
 
-def test_a_trigger_keeps_to_the_concurrency_policy():
-    def asked(policy):
-        cron = Cron(concurrencyPolicy=policy).ticked(60)
-        return trigger(cron.subject, observed(cron), at(0))
-
-    assert (
-        asked("Forbid").failure() == f"{name(60)} has not finished, and concurrencyPolicy is Forbid"
-    )
-    assert [run.meta.name for run in asked("Replace").unwrap().replaced] == [name(60)]
-    assert_golden("schedule", "triggered", asked("Allow").unwrap())
-
-
-def test_a_triggered_run_serves_no_tick_and_is_new_in_the_history():
-    def by_hand(cron, tick, created):
-        run = trigger(cron.subject, observed(cron), at(tick)).unwrap().run
-        stored = {"name": name(tick) + "x", "uid": "u", "creationTimestamp": when(created)}
-        return merged(
-            run, {"metadata": stored, "status": {"applicationState": {"state": "COMPLETED"}}}
-        )
-
-    cron = Cron().ticked()
-    assert f"create SparkApplication {name(60)}" in cron.put(by_hand(cron, 60, 60)).talk(61)
-    end(cron, 60, 62).remove(name(60) + "x").put(by_hand(cron, 0, 70)).talk(71)
-    assert cron.status["pastSuccessfulRunNames"] == [name(0) + "x"]
-
-
 def test_each_failure_is_told_once_beside_other_events():
     cron = Cron().ticked(60)
     end(cron, 60, 70, "SqlError").talk(120)
@@ -219,7 +192,7 @@ def test_each_failure_is_told_once_beside_other_events():
     assert not [line for line in cron.talk(180) if "Failed" in line]
     template = {"driver": {"podName": "fixed"}}
     said = end(cron, 180, 190, "SqlError").edit(template=template).talk(190)
-    assert [line.split(":")[0] for line in said[1:3]] == [
+    assert [line.split(":")[0] for line in said[2:4]] == [
         "Warning ScheduleWarning",
         "Warning ScheduledRunFailed",
     ]

@@ -4,7 +4,7 @@ from msgspec import json
 from stoker.adapters.zones import find_zone
 from stoker.core.api.platform import Platform
 from stoker.core.api.schedule import SchedulePolicy, decode_schedule, zone_name
-from stoker.core.effects.steps import Delete, ReadAll
+from stoker.core.effects.steps import Delete, Patch, ReadAll
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.schedule import lifecycle as schedule
@@ -16,6 +16,8 @@ from tests.support.goldens import assert_golden
 TEMPLATE = application()["spec"]
 EPOCH = int(at(0).timestamp())
 LIST = "list sparkapplications"
+WRITE = "write Scheduled"
+IDLE = "the schedule was suspended, invalid or edited"
 
 
 def name(tick):
@@ -30,12 +32,22 @@ def started(tick):
     return f"Normal ScheduledRunStarted: Started {name(tick)} for {when(tick)}"
 
 
-def missed(since, tick):
-    return (
-        f"Warning ScheduledRunSkipped: Skipped every run from {when(since)} until before "
-        f"{when(tick)}: the operator was down, the schedule was suspended or the run was "
-        "refused. Only the latest is made up"
+def skipped(first, last, why):
+    ticks = f"run for {when(first)}" if first == last else f"runs for {when(first)} to {when(last)}"
+    return f"Warning ScheduledRunSkipped: Skipped the {ticks}: {why}"
+
+
+def missed(first, last):
+    return skipped(
+        first,
+        last,
+        "the operator was down, the schedule was suspended or the run was refused. "
+        "Only the latest tick is made up; `stoker backfill` runs the others",
     )
+
+
+def patch(tick):
+    return f"patch SparkApplication {name(tick)}"
 
 
 class Cron(Conversation):
@@ -55,7 +67,7 @@ class Cron(Conversation):
         super().__init__(merged(base, changes), decode_schedule, decide)
 
     def ticked(self, *times):
-        for now in (0, *times):
+        for now in times if self.status else (0, *times):
             self.talk(now)
         return self
 
@@ -63,6 +75,41 @@ class Cron(Conversation):
         changes = {"status": {"applicationState": {"state": state}}} if state else {}
         changes["metadata"] = {"resourceVersion": "9"} | metadata
         return self.put(merged(self.get(name(tick), "SparkApplication"), changes))
+
+    @property
+    def ledger(self):
+        return self.status["stoker"]
+
+    def record(self):
+        """The record of ticks, as (first, last, outcome) with times in seconds."""
+        return spans(self.subject.status.ledger.ticks)
+
+    def notes(self, run):
+        """A run's annotations, without their prefix."""
+        notes = self.get(run, "SparkApplication")["metadata"]["annotations"]
+        return {key.removeprefix("stoker.dev/"): text for key, text in notes.items()}
+
+    def cut_short(self, now, step):
+        """A pass whose call of this step is lost."""
+        self.refusals[step] = 503, "away"
+        self.talk(now)
+        self.refusals.clear()
+        return self
+
+    def _respond(self, step, now):
+        code, body = super()._respond(step, now)
+        if code == 200 and isinstance(step, Patch):
+            self.put(merged(self.get(step.name, "SparkApplication"), step.patch))
+        if code == 200 and isinstance(step, Delete):
+            self.remove(step.name)
+        return code, body
+
+
+def spans(ranges):
+    def seconds(moment):
+        return int(moment.timestamp()) - EPOCH
+
+    return [(seconds(each.first), seconds(each.last), each.outcome) for each in ranges]
 
 
 def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
@@ -75,6 +122,7 @@ def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
         f"create SparkApplication {name(60)}",
         "write Scheduled",
         started(60),
+        patch(60),
         waiting(60, 120),
     ]
     assert cron.steps[0] == ReadAll(APPLICATION, labels.SCHEDULE_NAME, "cron")
@@ -84,7 +132,14 @@ def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
         "lastRun": when(60),
         "lastRunName": name(60),
         "observedGeneration": 1,
-        "stoker": {"timetable": "CRON_TZ=UTC * * * * *", "startedSinceSuccess": 1},
+        "stoker": {
+            "timetable": "CRON_TZ=UTC * * * * *",
+            "startedSinceSuccess": 1,
+            "ticks": [
+                {"first": when(60), "last": when(60), "outcome": "Running", "timetable": "7e953ab0"}
+            ],
+            "admitted": f"{name(60)}-uid",
+        },
     }
     assert_golden("schedule", "run", cron.steps[1].body)
 
@@ -93,17 +148,17 @@ def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
 @pytest.mark.parametrize("policy", ["Allow", "Forbid", "Replace"])
 def test_a_crash_between_the_run_and_its_record_gives_no_second_run(policy, cached):
     cron = Cron(concurrencyPolicy=policy).ticked()
-    cron.objects = Cron().ticked(60).objects
-    lines = [each for each in cron.talk(70, cached=cached) if each != LIST]
-    assert lines == ["write Scheduled", started(60), waiting(70, 120)]
+    cron.objects = Cron().ticked().cut_short(60, "write").objects
+    assert cron.talk(70, cached=cached) == [LIST, WRITE, started(60), patch(60), waiting(70, 120)]
 
 
 def test_after_downtime_only_the_latest_tick_is_made_up():
     assert Cron().ticked().talk(130)[1:] == [
         f"create SparkApplication {name(120)}",
         "write Scheduled",
-        missed(60, 120),
+        missed(60, 60),
         started(120),
+        patch(120),
         waiting(130, 180),
     ]
 
@@ -126,10 +181,11 @@ def test_forbid_skips_a_tick_while_a_run_is_unfinished():
     assert cron.talk(180) == [
         LIST,
         "write Scheduled",
-        missed(120, 180),
+        missed(120, 120),
         f"Warning ScheduledRunSkipped: Skipped the run for {when(180)}: {why}",
         waiting(180, 240),
     ]
+    assert cron.record() == [(60, 60, "Running"), (120, 180, "Missing")]
     assert f"create SparkApplication {name(240)}" in cron.run(60, "FAILED").talk(240)
 
 
@@ -141,13 +197,19 @@ def test_a_skipped_tick_still_records_the_history():
 
 def test_replace_deletes_unfinished_runs_first():
     cron = Cron().ticked(60, 120, 180).run(60, "FAILED").run(120, deletionTimestamp=when(200))
-    assert cron.edit(concurrencyPolicy="Replace").talk(240)[1:4] == [
+    assert cron.edit(concurrencyPolicy="Replace").talk(240)[1:] == [
+        f"create SparkApplication {name(240)}",
+        WRITE,
+        started(240),
         f"delete SparkApplication {name(180)}",
         f"Normal ScheduledRunReplaced: Deleted the unfinished run {name(180)} to make way for "
         + name(240),
-        f"create SparkApplication {name(240)}",
+        patch(240),
+        patch(60),
+        waiting(240, 300),
     ]
-    assert cron.steps[1] == Delete(APPLICATION, name(180), f"{name(180)}-uid")
+    assert cron.steps[4] == Delete(APPLICATION, name(180), f"{name(180)}-uid")
+    assert cron.record() == [(60, 180, "Failed"), (240, 240, "Running")]
 
 
 def test_history_is_pruned_to_its_limits_newest_first():
@@ -155,26 +217,28 @@ def test_history_is_pruned_to_its_limits_newest_first():
     for tick, state in zip(range(60, 361, 60), ["COMPLETED"] * 4 + ["FAILED"] * 2, strict=True):
         cron.run(tick, state)
     assert cron.run(240, deletionTimestamp=when(361)).talk(370) == [
-        "write Scheduled",
+        LIST,
+        WRITE,
+        *map(patch, (360, 240, 180, 120)),
         f"delete SparkApplication {name(60)}",
         f"delete SparkApplication {name(300)}",
         waiting(370, 420),
     ]
-    assert cron.steps[1] == Delete(APPLICATION, name(60), f"{name(60)}-uid", None, "9")
+    assert cron.steps[-2] == Delete(APPLICATION, name(60), f"{name(60)}-uid", None, "9")
     assert cron.status["pastSuccessfulRunNames"] == [name(180), name(120)]
     assert cron.status["pastFailedRunNames"] == [name(360)]
 
 
 def test_runs_of_another_schedule_of_this_name_are_left_alone():
     cron = Cron({"uid": "new"}, concurrencyPolicy="Forbid").ticked()
-    cron.objects = Cron().ticked(-60).edit(schedule="@every 1s").ticked(1).objects
+    cron.objects = Cron(schedule="@every 1s").ticked(1).objects
     assert f"create SparkApplication {name(60)}" in cron.talk(60)
 
 
 def test_a_suspended_schedule_rests_and_on_resuming_makes_up_one_run():
     cron = Cron().ticked(60).edit(suspend=True)
     assert cron.talk(70) == ["write Scheduled", REST]
-    assert cron.run(60, "FAILED").talk(500) == ["write Scheduled", REST]
+    assert cron.run(60, "FAILED").talk(500) == [LIST, WRITE, patch(60), REST]
     assert cron.status["pastFailedRunNames"] == [name(60)]
     assert started(480) in cron.edit(suspend=False).talk(510)
 
@@ -182,7 +246,10 @@ def test_a_suspended_schedule_rests_and_on_resuming_makes_up_one_run():
 def test_a_schedule_that_begins_suspended_owes_nothing():
     cron = Cron(suspend=True)
     assert (cron.talk(0), cron.status.get("nextRun")) == (["write Scheduled", REST], None)
-    assert cron.edit(suspend=False).talk(500) == ["write Scheduled", waiting(500, 540)]
+    assert cron.talk(400) == [REST]
+    lines = cron.edit(suspend=False).talk(500)
+    assert lines == [LIST, WRITE, skipped(60, 480, IDLE), waiting(500, 540)]
+    assert (cron.record(), "unservedSince" in cron.ledger) == ([(60, 480, "Missing")], False)
 
 
 def test_an_edit_of_the_schedule_or_the_zone_takes_effect_at_once():
@@ -199,7 +266,9 @@ def test_an_invalid_schedule_says_why_once_and_an_edit_cures_it():
     rest = "wait 3600: the spec is invalid"
     assert cron.talk(10) == ["write FailedValidation", f"Warning FailedValidation: {why}", rest]
     assert (cron.status["reason"], cron.status.get("nextRun"), cron.talk(11)) == (why, None, [rest])
-    assert cron.edit(concurrencyPolicy=None).talk(100) == ["write Scheduled", waiting(100, 120)]
+    assert cron.status["observedGeneration"] == 2
+    lines = cron.edit(concurrencyPolicy=None).talk(100)
+    assert lines == [LIST, WRITE, skipped(60, 60, IDLE), waiting(100, 120)]
     assert "reason" not in cron.status
 
 
@@ -227,18 +296,18 @@ def test_the_template_is_checked_under_the_operators_platform():
     assert cron.ticked().status["scheduleState"] == "Scheduled"
 
 
-@pytest.mark.parametrize(("now", "delay"), [(60, 30), (110, 10)])
-def test_a_refused_run_is_tried_again_until_the_next_tick(now, delay):
-    cron = (
-        Cron().ticked(-60).edit(schedule="@every 1s").ticked(1).edit(schedule="* * * * *").ticked(2)
-    )
+@pytest.mark.parametrize(
+    ("now", "wake"), [(60, "wait 30: the run was refused"), (110, waiting(110, 120))]
+)
+def test_a_refused_run_is_tried_again_until_the_next_tick(now, wake):
+    cron = Cron(schedule="@every 1s").ticked(1).edit(schedule="* * * * *").ticked(1)
     cron.run(1, "FAILED").edit(failedRunHistoryLimit=0).refusals = {"create": (403, "quota")}
     why = f"Cannot create {name(60)}: quota"
     assert cron.talk(now)[2:] == [
         "write Scheduled",
         f"Warning ScheduledRunRefused: {why}",
         f"delete SparkApplication {name(1)}",
-        f"wait {delay}: the run was refused",
+        wake,
     ]
     assert (cron.status["reason"], cron.status["nextRun"]) == (why, when(60))
 
@@ -259,8 +328,10 @@ def test_kubeflows_next_run_is_kept_unless_it_is_out_of_date(status, next_run):
 
 def test_a_run_that_kubeflow_made_for_the_tick_counts():
     cron = Cron().ticked()
-    cron.objects = Cron().ticked(62).run(60, annotations=None).objects
-    assert "create" not in str(cron.talk(70))
+    cron.objects = Cron().ticked(60).run(60, annotations=None).objects
+    served = skipped(60, 60, "that tick has been served already")
+    assert cron.talk(60) == [WRITE, served, waiting(60, 120)]
+    assert started(120) in cron.talk(120)
 
 
 def test_a_schedule_that_is_being_deleted_starts_nothing():

@@ -1,0 +1,372 @@
+"""A backfill: what the command asks for, and how the operator carries it out."""
+
+from datetime import UTC, date
+from zoneinfo import ZoneInfo
+
+import pytest
+from msgspec import json
+from msgspec.structs import replace
+from returns.result import Failure, Success
+
+from stoker.core.reports.explain_others import explain_schedule
+from stoker.core.reports.ticks_in_words import tick_sections
+from stoker.core.schedule.backfill_actions import (
+    cancel_patch,
+    forecast,
+    is_under_way,
+    progress_of,
+    request_patch,
+    requested_id,
+)
+from stoker.core.schedule.backfill_request import BackfillRequest, id_of, period_of, read_request
+from tests.core.schedule.test_outcomes import end, observed
+from tests.core.schedule.test_planning import VELERO, created, succeeded
+from tests.core.schedule.test_schedule import EPOCH, LIST, WRITE, Cron, name, spans, started
+from tests.core.schedule.test_trigger import by_hand
+from tests.support.builders import at, merged, when
+from tests.support.goldens import assert_golden
+from tests.support.tables import cases
+
+DAY = 86400
+NOTE = "stoker.dev/backfill"
+
+
+def request(first, last, **more):
+    """For those days, counted from the one on which the schedule is created."""
+    days = {"first_day": at(first * DAY).date(), "last_day": at(last * DAY).date()}
+    return BackfillRequest(**days | {"uid": "cron-uid"} | more)
+
+
+class Daily(Cron):
+    """A schedule that ticks at midnight, and is created a little after the tick of day 0."""
+
+    def __init__(self, metadata=None, status=None, **spec):
+        limits = {"successfulRunHistoryLimit": 9, "failedRunHistoryLimit": 9, "schedule": "@daily"}
+        super().__init__(created(10) | (metadata or {}), status, **limits | spec)
+        self.talk(10)
+
+    def ask(self, *days, **more):
+        return self.edit(request_patch(self.subject, request(*days, **more)).unwrap()["metadata"])
+
+    def cancel(self):
+        return self.edit(cancel_patch(self.subject).unwrap()["metadata"])
+
+    def name_for(self, day):
+        return f"cron-{requested_id(self.subject)}-{EPOCH + day * DAY}"
+
+    def finish(self, day, now, state="COMPLETED"):
+        status = {"applicationState": {"state": state}, "terminationTime": when(now)}
+        self.put(merged(self.get(self.name_for(day), "SparkApplication"), {"status": status}))
+        return self.talk(now)
+
+    @property
+    def backfill(self):
+        return self.subject.status.ledger.backfill
+
+    def running(self):
+        return [(int(tick.timestamp()) - EPOCH) // DAY for tick in self.backfill.running]
+
+    def progress(self):
+        return progress_of(self.subject, requested_id(self.subject))
+
+
+def events(lines):
+    return [each for each in lines if " Backfill" in each]
+
+
+def test_a_backfill_runs_each_tick_in_turn_the_oldest_first():
+    cron = Daily(precision="nanos").ask(-2, 0)
+    days, first = "2029-12-30 to 2030-01-01", cron.name_for(-2)
+    assert cron.progress() == ("Waiting for the operator to take it up", None)
+    assert cron.talk(20)[:-1] == [
+        LIST,
+        f"create SparkApplication {first}",
+        WRITE,
+        f"Normal BackfillStarted: Backfill of {days} started",
+        f"Normal ScheduledRunStarted: Started {first} for {when(-2 * DAY)}",
+        f"patch SparkApplication {first}",
+    ]
+    assert cron.notes(first) == {
+        "scheduled-time": when(-2 * DAY),
+        "scheduled-date": "2029-12-30",
+        "unrecorded": "end",
+        "triggered": "true",
+        "past-tick": "true",
+        "backfill": cron.backfill.id,
+    }
+    assert (len(cron.talk(21)), cron.running(), is_under_way(cron.subject)) == (1, [-2], True)
+    cron.finish(-2, 30)
+    cron.finish(-1, 40, "FAILED")
+    counts = "1 succeeded, 1 failed, 0 skipped, 1 running"
+    assert cron.progress() == (f"Backfill of {days} running: {counts}", None)
+    line = f"Backfill of {days} finished: 2 succeeded, 1 failed, 0 skipped, 0 running"
+    assert events(cron.finish(0, 50)) == [f"Warning BackfillFinished: {line}"]
+    assert (cron.progress(), is_under_way(cron.subject)) == ((line, Success(1)), False)
+    assert (len(cron.talk(51)), "lastRunName" in cron.status) == (1, False)
+
+
+def mixed():
+    """Days 1 and 2 succeeded, day 3 failed, day 4 is unknown, day 5 was missed, day 6 succeeded."""
+    cron = succeeded(Daily(), DAY, 2 * DAY)
+    end(cron.ticked(3 * DAY), 3 * DAY, 3 * DAY + 1, "SqlError").ticked(4 * DAY).remove()
+    return succeeded(cron, 6 * DAY)
+
+
+def test_ticks_that_succeeded_or_are_unknown_are_skipped_and_named():
+    cron, now = mixed(), 6 * DAY + 5
+    skips = [(DAY, 2 * DAY, "Succeeded"), (4 * DAY, 4 * DAY, "Unknown")]
+    expected = forecast(cron.subject, request(1, 5), UTC, at(now)).unwrap()
+    assert (expected.runs, spans(expected.skipped)) == (2, skips)
+    assert events(cron.ask(1, 5).talk(now))[1:] == [
+        f"Normal BackfillSkipped: Skipped {ticks}. `--again` runs such ticks too"
+        for ticks in (f"{when(DAY)} to {when(2 * DAY)}: Succeeded", f"{when(4 * DAY)}: Unknown")
+    ]
+    assert cron.running() == [3]
+    cron.finish(3, now + 1)
+    said = explain_schedule(cron.subject, observed(cron), (), at(now + 1))
+    assert_golden("schedule", "ticks in words", dict(tick_sections(said)))
+    assert events(cron.finish(5, now + 2))[0].startswith("Normal BackfillFinished")
+    assert (spans(cron.backfill.skipped_ticks), cron.backfill.skipped) == (skips, 3)
+    assert cron.progress()[1] == Success(0)
+
+
+def test_again_runs_every_tick_and_parallel_several_at_once():
+    cron, now = mixed(), 6 * DAY + 5
+    assert forecast(cron.subject, request(1, 9, again=True), UTC, at(now)).unwrap().runs == 6
+    assert cron.ask(1, 9, again=True, parallel=4).ticked(now).running() == [1, 2, 3, 4]
+    cron.finish(2, now)
+    assert cron.running() == [1, 3, 4, 5]
+
+
+def test_the_same_days_can_be_asked_for_twice():
+    cron = Daily().ask(0, 0).ticked(20)
+    cron.finish(0, 30)
+    assert cron.ask(0, 0, requested="later").ticked(40).backfill.skipped == 1
+
+
+@cases(
+    ("metadata", "status", "runs"),
+    {
+        "before the creation, none was served": ({}, None, [-1, 0]),
+        "the tick of the very second too": (created(0), None, [-1, 0]),
+        "after it, what the record lacks is unknown": (
+            created(-DAY + 1),
+            {"scheduleState": "Scheduled", "nextRun": when(DAY)},
+            [-1],
+        ),
+        "a restore hides the real creation": (
+            {"labels": VELERO},
+            {"scheduleState": "Scheduled", "nextRun": when(DAY)},
+            [],
+        ),
+    },
+)
+def test_ticks_that_the_record_does_not_cover(metadata, status, runs):
+    assert Daily(metadata, status).ask(-1, 0, parallel=9).ticked(20).running() == runs
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+@pytest.mark.parametrize(("timetable", "offset"), [("@daily", 0), ("@every 24h", 10)])
+def test_the_ticks_of_a_suspension_are_missing(from_the_start, timetable, offset):
+    cron, now = Daily(suspend=from_the_start, schedule=timetable).edit(suspend=True), 2 * DAY + 99
+    assert forecast(cron.subject, request(1, 2), UTC, at(now)).unwrap().runs == 2
+    said = explain_schedule(cron.subject, observed(cron), (), at(now))
+    missing = [f"from {when(DAY + offset)} on, unless run by hand"]
+    assert dict(tick_sections(said))["Missing"] == missing
+    cron.ask(1, 2, parallel=2).talk(now)
+    assert cron.backfill.running == (at(DAY + offset), at(2 * DAY + offset))
+    assert "create" not in str(cron.edit(suspend=False).talk(now))
+
+
+@pytest.mark.parametrize("policy", ["Forbid", "Replace"])
+def test_a_backfill_and_the_timetable_take_turns(policy):
+    cron = Daily(concurrencyPolicy=policy).ask(-2, 0, parallel=2).ticked(20)
+    assert "create" not in str(cron.talk(DAY) + cron.finish(-2, DAY + 1))
+    assert cron.backfill.message == f"The run for {when(0)} lets a run that is waiting go first"
+    assert started(DAY) in cron.finish(-1, DAY + 2)
+    behind = f"waits for {name(DAY)} to finish, as concurrencyPolicy is {policy}"
+    assert cron.progress()[0].endswith(f"0 running. The run for {when(0)} {behind}")
+    end(cron, DAY, DAY + 3).talk(DAY + 3)
+    assert (cron.running(), cron.backfill.message) == ([0], "")
+
+
+def test_a_tick_that_is_running_is_waited_for():
+    cron = Daily().ticked(DAY).ask(1, 1).ticked(DAY)
+    assert cron.backfill.message == f"The run for {when(DAY)} waits for that tick's unfinished run"
+    assert end(cron, DAY, DAY + 1, "SqlError").ticked(DAY + 1).running() == [1]
+
+
+def test_a_cancelled_backfill_starts_no_more_and_its_runs_go_on():
+    cron = Daily().ask(-2, 0).ticked(20)
+    line = "Backfill of 2029-12-30 to 2030-01-01 cancelled: 0 succeeded, 0 failed, 0 skipped"
+    assert cron.cancel().talk(21)[1:-1] == [WRITE, f"Normal BackfillCancelled: {line}, 1 running"]
+    assert cron.progress()[1] == Failure("the backfill was cancelled")
+    assert "create" not in str(cron.finish(-2, 30))
+    assert (cron.backfill.succeeded, cron.running()) == (1, [])
+    assert cancel_patch(cron.subject) == Failure("no backfill is under way")
+
+
+def test_a_cancelled_backfill_waits_for_nothing():
+    cron = Daily().ticked(DAY).ask(1, 1).ticked(DAY).cancel().ticked(DAY)
+    assert cron.backfill.message == ""
+
+
+def test_a_held_run_of_a_backfill_is_taken_up_or_else_deleted():
+    def held():
+        cron = Daily().ask(-1, 0).ticked(20)
+        cron.refusals["write"] = 503, "away"
+        cron.finish(-1, 30)
+        cron.refusals.clear()
+        return cron, f"delete SparkApplication {cron.name_for(0)}"
+
+    cron, deletion = held()
+    assert "create" not in str(cron.talk(31)) and cron.running() == [0]
+    cron, deletion = held()
+    assert deletion in cron.cancel().talk(31)
+    cron, deletion = held()
+    assert deletion in cron.cancel().ask(0, 0).talk(31)
+    cron, deletion = held()
+    assert deletion not in cron.edit(concurrencyPolicy="Forbid").talk(DAY)
+    cron, deletion = held()
+    assert deletion in end(
+        by_hand(cron, 0, 31)
+        .cut_short(31, "patch")
+        .run(31, annotations={"stoker.dev/unrecorded": "end"}),
+        31,
+        32,
+    ).talk(32)
+
+
+def test_a_run_that_is_deleted_counts_as_failed_and_the_backfill_goes_on():
+    cron = Daily().ask(-1, 0).ticked(20).remove().ticked(21)
+    assert (cron.backfill.failed, cron.running()) == (1, [0])
+
+
+def test_a_refused_run_is_tried_again_with_its_reason():
+    cron = Daily().ask(0, 0)
+    cron.refusals["create"] = 403, "quota"
+    assert cron.talk(20)[-1] == "wait 30: the run was refused"
+    assert cron.status["reason"] == f"Cannot create {cron.name_for(0)}: quota"
+    cron.refusals.clear()
+    assert cron.ticked(50).running() == [0]
+
+
+def test_a_long_stretch_of_skips_is_spread_over_decisions_and_passes():
+    status = {"scheduleState": "Scheduled", "nextRun": when(DAY)}
+    cron = Daily(created(-3000 * DAY), status).ask(-2499, 0)
+    assert cron.talk(20)[-1] == "wait 0: there is more to do than fits in one pass"
+    assert (cron.backfill.skipped, cron.running()) == (1900, [])
+    assert (cron.ticked(20).backfill.skipped, cron.backfill.state) == (2500, "Finished")
+    assert spans(cron.backfill.skipped_ticks) == [(-2499 * DAY, 0, "Unknown")]
+
+
+@pytest.mark.parametrize("lost", ["until", "remainingFrom"])
+def test_a_backfill_whose_status_is_damaged_is_cancelled(lost):
+    cron = Daily().ask(-1, 0).ticked(20)
+    del cron.ledger["backfill"][lost]
+    assert cron.ticked(21).backfill.state == "Cancelled"
+
+
+def test_after_an_edit_a_backfill_goes_on_with_the_new_ticks():
+    cron = Daily().ask(-2, 0).ticked(20).edit(schedule="0 1 * * *")
+    cron.finish(-2, 30)
+    assert cron.backfill.running == (at(-DAY + 3600),)
+
+
+def test_the_status_names_the_last_twenty_ranges_of_skips_and_explain_the_last_ten():
+    cron = Daily(successfulRunHistoryLimit=0)
+    for day in range(1, 23, 2):
+        succeeded(cron, day * DAY).ticked((day + 1) * DAY).remove()
+    cron.ask(1, 22).talk(22 * DAY + 1)
+    assert [first // DAY for first, _, _ in spans(cron.backfill.skipped_ticks)] == [*range(3, 23)]
+    said = explain_schedule(cron.subject, observed(cron), (), at(23 * DAY))
+    assert dict(tick_sections(said))["Unknown"] == [
+        "1 more before these; `-o json` has them all",
+        *(when(day * DAY) for day in range(4, 23, 2)),
+    ]
+
+
+@cases(
+    ("changes", "problem"),
+    {
+        "not a date": ({"from": "June"}, "from: Invalid RFC3339 encoded date"),
+        "too early": ({"from": "1970-12-31"}, "from: must be 1971-01-01 or later"),
+        "backwards": ({"to": "2029-12-31"}, "to: must be from 2030-01-01 to 9998-01-01"),
+        "too late": ({"to": "9998-01-02"}, "to: must be from 2030-01-01 to 9998-01-01"),
+        "none at once": ({"parallel": 0}, "parallel: must be from 1 to 100"),
+        "too many at once": ({"parallel": 101}, "parallel: must be from 1 to 100"),
+        "to come": (
+            {"from": "2030-01-02", "to": "2030-01-02"},
+            "from: 2030-01-02 has not come yet",
+        ),
+        "a copy": (
+            {"uid": "x"},
+            "uid: this schedule is a copy or a restore of the one that was asked",
+        ),
+    },
+)
+def test_a_bad_request_is_refused_once_and_the_timetable_goes_on(changes, problem):
+    text = json.encode(json.decode(json.encode(request(0, 0))) | changes).decode()
+    cron, message = Daily().edit({"annotations": {NOTE: text}}), f"metadata.annotations[{NOTE}]"
+    assert events(cron.talk(20)) == [f"Warning BackfillRefused: {message}: {problem}"]
+    refused = f"Backfill refused: {message}: {problem}", Failure("the backfill was refused")
+    assert cron.progress() == refused
+    lines = cron.talk(DAY)
+    assert (events(lines), started(DAY) in lines, len(cron.objects)) == ([], True, 1)
+    assert "backfill" not in cron.notes(name(DAY))
+
+
+def test_the_widest_request():
+    widest = request(0, 0, first_day=date(1971, 1, 1), last_day=date(9998, 1, 1), parallel=100)
+    assert read_request(json.encode(widest).decode()) == Success(widest)
+    assert id_of("{}") == "44136f"
+
+
+def test_the_days_are_those_of_the_schedules_zone():
+    paris = ZoneInfo("Europe/Paris")
+    assert period_of(request(0, 1), paris, at(9 * DAY)) == Success((at(-3600), at(2 * DAY - 3601)))
+    assert period_of(request(0, 1), paris, at(-3600)) == Success((at(-3600), at(-3600)))
+    cron = Daily(timeZone="Europe/Paris").ask(0, 0).ticked(20)
+    assert cron.backfill.running == (at(-3600),)
+
+
+def test_what_the_command_refuses():
+    def refusal(cron, *days):
+        return forecast(cron.subject, request(*days), UTC, at(10)).failure()
+
+    assert refusal(Daily(), 1, 1) == "from: 2030-01-02 has not come yet"
+    assert refusal(Daily(schedule="@yearly"), -9, -1) == "no tick has come in those days"
+    every = Daily(schedule="@every 24h")
+    assert (
+        refusal(every, -10_000, 0) == "those days have more than 10,000 ticks; ask for fewer days"
+    )
+    assert forecast(every.subject, request(-9_999, 0), UTC, at(10)).unwrap().runs == 10_000
+    backwards = replace(request(0, 0), last_day=date(2029, 1, 1))
+    assert request_patch(every.subject, backwards).failure().startswith("to: must be from")
+    busy = request_patch(Daily().ask(0, 0).subject, request(0, 0))
+    assert busy == Failure("a backfill is under way; wait for it, or end it with --cancel")
+    bad = Daily(schedule="x")
+    assert (
+        request_patch(bad.subject, request(0, 0)).failure()
+        == f"it is invalid: {bad.status['reason']}"
+    )
+
+
+def test_the_patches_are_guarded_by_the_schedules_version():
+    cron = Daily({"resourceVersion": "4"}).ask(0, 0)
+    guarded = {"metadata": {"resourceVersion": "4", "annotations": {NOTE: None}}}
+    assert cancel_patch(cron.subject) == Success(guarded)
+
+
+def test_a_wait_ends_if_the_request_goes_and_says_why_an_invalid_schedule_holds_it_up():
+    assert requested_id(Daily().subject) is None
+    cron = Daily().ask(0, 0)
+    id = requested_id(cron.subject)
+    cron.edit(schedule="x").talk(20)
+    line, code = cron.progress()
+    assert (line.partition(". ")[2], code) == (
+        f"It waits until the schedule is valid: {cron.status['reason']}",
+        None,
+    )
+    gone = Failure("the backfill was withdrawn, or another has taken its place")
+    assert progress_of(cron.cancel().subject, id)[1] == gone

@@ -1,0 +1,121 @@
+"""A run waits for its schedule's status: to start, and to be deleted by its time to live."""
+
+from stoker.core.effects.steps import Decision, Delete, Patch, WriteStatus, wait
+from stoker.core.kube.kinds import APPLICATION, POD
+from stoker.core.schedule.holds import with_holds
+from tests.core.schedule.test_outcomes import end
+from tests.core.schedule.test_schedule import LIST, WRITE, Cron, name, patch, started, waiting
+from tests.support.builders import app, merged, when
+from tests.support.conversation import REST, line
+from tests.support.tables import cases
+
+STEPS = WriteStatus({}), Delete(POD, "driver", "u"), Delete(APPLICATION, "job", "u")
+OWN = Decision(STEPS, wait(1, "its own"))
+HELD = "wait 3600: its schedule has not let it start yet; `stoker explain` on the schedule says why"
+KEPT = "wait 3600: its time to live has ended, but its schedule has not recorded its end yet"
+DELETED = (
+    f"Warning ScheduledRunDeleted: The run for {when(60)} was deleted before its end was recorded. "
+    "It is not run again, unless by `stoker backfill --again` or `stoker trigger --at`"
+)
+
+
+@cases(
+    ("stage", "owner", "asked", "steps", "wake"),
+    {
+        "held": ("start", "ScheduledSparkApplication", 3, 0, HELD),
+        "expired": ("end", "ScheduledSparkApplication", 3, 2, KEPT),
+        "under way": ("end", "ScheduledSparkApplication", 2, 2, "wait 1: its own"),
+        "recorded": (None, "ScheduledSparkApplication", 3, 3, "wait 1: its own"),
+        "no schedule owns it": ("start", "Workflow", 3, 3, "wait 1: its own"),
+    },
+)
+def test_what_a_run_may_do(stage, owner, asked, steps, wake):
+    run = app(
+        {"annotations": {"stoker.dev/unrecorded": stage}, "ownerReferences": [{"kind": owner}]}
+    )
+    decision = with_holds(run, lambda: Decision(STEPS[:asked], OWN.wake))
+    assert (decision.steps, line(decision.wake)) == (STEPS[:steps], wake)
+
+
+def test_a_run_is_held_until_the_status_has_its_start_and_then_its_end():
+    cron = Cron().ticked().cut_short(60, "write")
+    assert cron.notes(name(60))["unrecorded"] == "start"
+    cron.run(60).talk(61)
+    notes = {"stoker.dev/unrecorded": "end", "stoker.dev/scheduled-date": "2030-01-01"}
+    body = {"metadata": {"resourceVersion": "9", "annotations": notes}}
+    assert cron.steps[-1] == Patch(APPLICATION, name(60), body, strategic=False)
+    assert end(cron, 60, 70).cut_short(70, "write").notes(name(60))["unrecorded"] == "end"
+    cron.talk(71)
+    assert "unrecorded" not in cron.notes(name(60))
+    assert cron.remove().talk(72) == [WRITE, waiting(72, 120)]
+    assert cron.record() == [(60, 60, "Succeeded")]
+
+
+def test_a_run_that_is_deleted_while_held_never_ran_and_is_created_again():
+    cron = Cron().ticked().cut_short(60, "write").remove()
+    assert cron.talk(61)[1:4] == [f"create SparkApplication {name(60)}", WRITE, started(60)]
+
+
+def test_a_crash_after_the_record_still_releases_the_run():
+    cron = Cron().ticked().cut_short(60, "patch")
+    assert cron.talk(61) == [LIST, patch(60), waiting(61, 120)]
+
+
+def test_the_next_tick_is_not_admitted_before_that_release():
+    lines = Cron().ticked().cut_short(60, "patch").talk(120)
+    assert lines[:3] == [LIST, patch(60), f"create SparkApplication {name(120)}"]
+
+
+def test_a_run_that_a_person_deletes_is_unknown_and_does_not_run_again():
+    cron = Cron().ticked(60).remove()
+    assert cron.talk(61) == [LIST, WRITE, DELETED, waiting(61, 120)]
+    assert cron.record() == [(60, 60, "Unknown")]
+
+
+def test_a_run_that_goes_just_before_its_release_is_reported_too():
+    cron = Cron().ticked()
+    cron.refusals["patch"] = 404, "gone"
+    assert cron.talk(60)[-4:] == [patch(60), WRITE, DELETED, waiting(60, 120)]
+
+
+def test_a_release_that_is_refused_ends_the_pass_with_the_reason():
+    cron = Cron().ticked()
+    cron.refusals["patch"] = 403, "no"
+    assert cron.talk(60)[-2:] == [patch(60), "refused: no"]
+
+
+def test_a_cache_that_lacks_the_run_does_not_make_it_deleted():
+    assert Cron().ticked(60).talk(61, cached=[]) == [LIST, waiting(61, 120)]
+
+
+def test_a_second_operators_run_for_a_served_tick_is_deleted_unstarted():
+    cron = Cron().ticked(60)
+    end(cron, 60, 61).talk(61)
+    (late,) = Cron().ticked().cut_short(60, "write").objects.values()
+    cron.put(merged(late, {"metadata": {"uid": "late", "resourceVersion": "5"}}))
+    cron.status.pop("pastSuccessfulRunNames")
+    assert cron.talk(62) == [LIST, WRITE, f"delete SparkApplication {name(60)}", waiting(62, 120)]
+    assert cron.steps[-1] == Delete(APPLICATION, name(60), "late", None, "5")
+
+
+def test_the_hold_on_a_finished_run_is_lifted_only_after_a_write_that_proves_the_status_current():
+    cron = end(Cron().ticked(60), 60, 61).cut_short(61, "patch")
+    assert cron.talk(62) == [LIST, WRITE, patch(60), waiting(62, 120)]
+
+
+def test_a_held_run_stays_only_while_its_tick_may_still_be_served():
+    def held():
+        return Cron().ticked().cut_short(60, "write")
+
+    deletion = f"delete SparkApplication {name(60)}"
+    assert held().talk(59) == [waiting(59, 60)]
+    assert held().edit(suspend=True).talk(61) == [LIST, WRITE, deletion, REST]
+    assert deletion in held().talk(120)
+    going = held().run(60, deletionTimestamp=when(60))
+    assert "ScheduledRunStarted" not in str(going.talk(61))
+
+
+def test_the_date_is_that_of_the_schedules_zone():
+    cron = Cron(schedule="30 0 * * *", timeZone="Europe/Paris").ticked(84600)
+    assert when(84600) == "2030-01-01T23:30:00Z"
+    assert cron.notes(name(84600))["scheduled-date"] == "2030-01-02"
