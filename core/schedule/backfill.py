@@ -14,6 +14,7 @@ from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.conditions import LONGEST_MESSAGE
 from stoker.core.kube.times import spell_time
 from stoker.core.schedule.backfill_request import (
+    MOST_TICKS,
     BackfillRequest,
     id_of,
     is_skipped,
@@ -51,14 +52,13 @@ def with_request(draft: Draft) -> Draft:
     if text is None:
         return draft
     begun = read_request(text).bind(lambda request: _begun(draft, id_of(text), request))
-    if is_successful(begun):
-        backfill = begun.unwrap()
-        event = RecordEvent("Normal", "BackfillStarted", f"Backfill of {backfill.days} started")
-    else:
-        message = f"metadata.annotations[{BACKFILL}]: {begun.failure()}"[:LONGEST_MESSAGE]
-        backfill = Backfill(id=id_of(text), state=BackfillState.REFUSED, message=message)
-        event = RecordEvent("Warning", "BackfillRefused", message)
-    return with_events(with_ledger(draft, backfill=backfill), event)
+    if not is_successful(begun):
+        return _refused(
+            draft, Backfill(id=id_of(text), state=BackfillState.REFUSED), begun.failure()
+        )
+    backfill = begun.unwrap()
+    event = RecordEvent("Normal", "BackfillStarted", f"Backfill of {backfill.days} started")
+    return with_events(_with(draft, backfill), event)
 
 
 def with_backfill_run(draft: Draft) -> Draft:
@@ -97,6 +97,10 @@ def with_backfill_run(draft: Draft) -> Draft:
     )
     if tick > until and not backfill.running:
         return _ended(draft, backfill, BackfillState.FINISHED)
+    if tick <= until and backfill.skipped + backfill.succeeded + backfill.failed >= MOST_TICKS:
+        # The command refuses so many at once, but anyone can write the annotation.
+        backfill = replace(backfill, state=BackfillState.REFUSED)
+        return _refused(draft, backfill, f"it has more than {MOST_TICKS:,} ticks")
     if tick > until or len(skips) == _SKIPS_AT_ONCE or len(backfill.running) >= request.parallel:
         return _with(draft, backfill)
     return _started(draft, backfill, tick)
@@ -171,6 +175,12 @@ def _started(draft: Draft, backfill: Backfill, tick: datetime) -> Draft:
     body = with_annotations(new_run(draft, tick), notes)
     wanted = body | {"metadata": body["metadata"] | {"name": name}}
     return replace(_with(draft, backfill), wanted=wanted)
+
+
+def _refused(draft: Draft, backfill: Backfill, why: str) -> Draft:
+    message = f"metadata.annotations[{BACKFILL}]: {why}"[:LONGEST_MESSAGE]
+    draft = _with(draft, backfill, message=message)
+    return with_events(draft, RecordEvent("Warning", "BackfillRefused", message))
 
 
 def _ended(draft: Draft, backfill: Backfill, state: BackfillState) -> Draft:

@@ -19,6 +19,7 @@ from stoker.core.api.schedule import (
 from stoker.core.kube.kinds import Json
 from stoker.core.schedule.backfill import spell_backfill
 from stoker.core.schedule.backfill_request import (
+    MOST_TICKS,
     BackfillRequest,
     id_of,
     is_skipped,
@@ -29,8 +30,6 @@ from stoker.core.schedule.backfill_request import (
 from stoker.core.schedule.cron import Timetable, first_tick_from, parse_timetable, tick_after
 from stoker.core.schedule.planning import unserved_since
 from stoker.core.schedule.ticks import outcome_of, ranges_of
-
-MOST_TICKS = 10_000
 
 
 class Forecast(Struct, frozen=True):
@@ -90,7 +89,7 @@ def progress_of(schedule: Schedule, id: str) -> tuple[str, Result[int, str] | No
     backfill = _taken_up(schedule, id)
     line = spell_backfill(backfill) if backfill else "Waiting for the operator to take it up"
     if backfill and backfill.state is BackfillState.FINISHED:
-        return line, Success(min(backfill.failed, 1))
+        return line, Success(int(backfill.failed > 0))
     if backfill and backfill.state is not BackfillState.RUNNING:
         return line, Failure(f"the backfill was {backfill.state.lower()}")
     if requested_id(schedule) != id:

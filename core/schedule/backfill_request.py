@@ -17,6 +17,7 @@ from stoker.core.kube.decoding import decode
 from stoker.core.kube.times import before, stamp
 
 MOST_PARALLEL = 100
+MOST_TICKS = 10_000
 _FIRST_DAY = date(1971, 1, 1)
 _LAST_DAY = date(9998, 1, 1)
 _ID_LENGTH = 6

@@ -56,18 +56,25 @@ def annotate(run: Application, notes: Json) -> Patch:
     return Patch(APPLICATION, run.meta.name, {"metadata": metadata}, strategic=False)
 
 
+def lifting(run: Application) -> Patch:
+    """The step that tells the run that its end is recorded."""
+    return annotate(run, {UNRECORDED: None})
+
+
 def after_own_steps(runs: list[Application], observed: Observed) -> list[Application]:
-    """The runs as this pass has left them. A pass does not read the response to a patch."""
+    """The runs as this pass has left them, since a pass does not read the response to a patch.
+
+    A pass patches a run once at most, and after that the run waits for nothing from this pass.
+    """
     left = []
     for run in runs:
-        patch = annotate(run, {})
-        refusal = refusal_of(observed, patch)
+        refusal = refusal_of(observed, lifting(run))
         if was_performed(observed, removal(run)) or (refusal and refusal.code == 404):
             continue
-        notes = dict(run.annotations)
-        if was_performed(observed, patch) and notes.pop(UNRECORDED, END) == START:
-            notes[UNRECORDED] = END
-        left.append(replace(run, annotations=notes))
+        notes = {key: text for key, text in run.annotations.items() if key != UNRECORDED}
+        left.append(
+            replace(run, annotations=notes) if was_performed(observed, lifting(run)) else run
+        )
     return left
 
 

@@ -65,7 +65,7 @@ from stoker.core.schedule.draft import (
     with_ledger,
 )
 from stoker.core.schedule.history import history_of
-from stoker.core.schedule.holds import END, after_own_steps, annotate, removal, unrecorded
+from stoker.core.schedule.holds import END, after_own_steps, annotate, lifting, removal, unrecorded
 from stoker.core.schedule.outcomes import failure_in_words, with_outcomes
 from stoker.core.schedule.planning import time_before_the_record, unserved_since, with_next_run
 from stoker.core.schedule.recording import with_runs_recorded
@@ -134,8 +134,8 @@ def _with_rules_applied(draft: Draft) -> Draft:
     for rule in (with_triggered_run, serving.with_due_tick, backfill.with_backfill_run):
         if not (run_to_release(draft) or draft.wanted):
             draft = rule(draft)
-    # The run that has just been admitted must be in the same write.
-    draft = with_runs_recorded(draft) if run_to_release(draft) else draft
+    # The tick of a run that has just been admitted must be in the same write.
+    draft = with_runs_recorded(draft)
     created = draft.schedule.meta.creation_timestamp or draft.now
     return with_ledger(draft, ticks=bounded(draft.ledger.ticks, created))
 
@@ -188,17 +188,19 @@ def _steps(draft: Draft) -> tuple[Step, ...]:
     return (
         *steps,
         *_release(draft),
-        *(annotate(run, {UNRECORDED: None}) for run in ended if run not in unwanted),
+        *(lifting(run) for run in ended if run not in unwanted),
         # The version guards a run that was released, or edited back to life, since it was seen.
         *(replace(removal(run), resource_version=run.meta.resource_version) for run in unwanted),
     )
 
 
 def _warnings(draft: Draft) -> list[RecordEvent]:
-    schedule, old, events = draft.schedule, draft.schedule.status, []
+    schedule, old = draft.schedule, draft.schedule.status
     edited = old.observed_generation != schedule.meta.generation
-    if edited or old.last_run_name != draft.status.last_run_name:
-        events += [RecordEvent("Warning", "ScheduleWarning", w) for w in draft.checked.warnings]
+    said = (
+        draft.checked.warnings if edited or old.last_run_name != draft.status.last_run_name else ()
+    )
+    events = [RecordEvent("Warning", "ScheduleWarning", each) for each in said]
     is_new = draft.ledger.recent[-1:] != _ledger(schedule).recent[-1:]
     if is_new and (failure := failure_in_words(draft.ledger)):
         events.append(RecordEvent("Warning", "ScheduledRunFailed", failure))

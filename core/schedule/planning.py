@@ -97,7 +97,7 @@ def _begun_again(draft: Draft, edited: bool) -> Draft:
 
 
 def _planned(draft: Draft, tick: datetime) -> Draft:
-    return with_status(with_ledger(draft, unserved_since=None, delayed_until=None), next_run=tick)
+    return with_status(with_ledger(draft, unserved_since=None), next_run=tick)
 
 
 def _unplanned(draft: Draft, since: datetime) -> Draft:

@@ -79,10 +79,9 @@ def bounded(ranges: Ranges, created: datetime) -> Ranges:
     forgotten, kept = by_age[: 2 - MOST_RANGES], tuple(by_age[2 - MOST_RANGES :])
     # One range across the schedule's creation would turn ticks that were never served, and that a
     # backfill may be about to reach, into unknown ones.
-    for is_early in (True, False):
-        if side := [each for each in forgotten if (each.first < created) is is_early]:
-            first, last = min(each.first for each in side), max(each.last for each in side)
-            kept = with_unknown(kept, first, last)
+    for _, group in groupby(_sorted(forgotten), key=lambda each: each.first < created):
+        side = list(group)
+        kept = with_unknown(kept, side[0].first, max(each.last for each in side))
     return kept
 
 
@@ -128,10 +127,11 @@ def _with_range(ranges: Iterable[TickRange], new: TickRange, timetable: Timetabl
     kept = list(ranges)
     if new.timetable and new.outcome is not TickOutcome.RUNNING:
         alike = [e for e in kept if (e.timetable, e.outcome) == (new.timetable, new.outcome)]
-        for each in [e for e in alike if e.last < new.first][-1:]:
-            if tick_after(timetable, each.last) == new.first:
-                kept.remove(each)
-                new = replace(new, first=each.first)
+        ordered = _sorted((*alike, new))
+        previous = ordered[ordered.index(new) - 1]
+        if previous in kept and tick_after(timetable, previous.last) == new.first:
+            kept.remove(previous)
+            new = replace(new, first=previous.first)
         following = tick_after(timetable, new.last)
         for each in alike:
             if each.first == following:

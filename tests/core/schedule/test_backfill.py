@@ -52,7 +52,7 @@ class Daily(Cron):
         return self.edit(cancel_patch(self.subject).unwrap()["metadata"])
 
     def name_for(self, day):
-        return f"cron-{requested_id(self.subject)}-{EPOCH + day * DAY}"
+        return f"cron-{requested_id(self.subject)}-{EPOCH + round(day * DAY)}"
 
     def finish(self, day, now, state="COMPLETED"):
         status = {"applicationState": {"state": state}, "terminationTime": when(now)}
@@ -141,7 +141,13 @@ def test_again_runs_every_tick_and_parallel_several_at_once():
 def test_the_same_days_can_be_asked_for_twice():
     cron = Daily().ask(0, 0).ticked(20)
     cron.finish(0, 30)
-    assert cron.ask(0, 0, requested="later").ticked(40).backfill.skipped == 1
+    assert is_under_way(cron.ask(0, 0, requested="later").subject)
+    assert cron.ticked(40).backfill.skipped == 1
+
+
+def test_a_tick_in_the_second_of_the_request_is_part_of_it():
+    cron = Daily(created(-DAY), {"scheduleState": "Scheduled", "nextRun": when(DAY)})
+    assert cron.ask(0, 0).ticked(0).backfill.skipped == 1
 
 
 @cases(
@@ -208,7 +214,7 @@ def test_a_cancelled_backfill_starts_no_more_and_its_runs_go_on():
 
 def test_a_cancelled_backfill_waits_for_nothing():
     cron = Daily().ticked(DAY).ask(1, 1).ticked(DAY).cancel().ticked(DAY)
-    assert cron.backfill.message == ""
+    assert "message" not in cron.ledger["backfill"]
 
 
 def test_a_held_run_of_a_backfill_is_taken_up_or_else_deleted():
@@ -316,6 +322,18 @@ def test_a_bad_request_is_refused_once_and_the_timetable_goes_on(changes, proble
     assert "backfill" not in cron.notes(name(DAY))
 
 
+@pytest.mark.parametrize(
+    ("last_day", "succeeded", "state"),
+    [(0, 3333, "Refused"), (0, 3332, "Running"), (-1, 3333, "Running")],
+)
+def test_the_operator_stops_at_ten_thousand_ticks(last_day, succeeded, state):
+    cron = Daily(created(0)).ask(-1, last_day).ticked(0)
+    cron.ledger["backfill"] |= {"succeeded": succeeded, "failed": 3333, "skipped": 3334}
+    too_many = f"metadata.annotations[{NOTE}]: it has more than 10,000 ticks"
+    assert events(cron.talk(0)) == [f"Warning BackfillRefused: {too_many}"] * (state == "Refused")
+    assert cron.backfill.state == state
+
+
 def test_the_widest_request():
     widest = request(0, 0, first_day=date(1971, 1, 1), last_day=date(9998, 1, 1), parallel=100)
     assert read_request(json.encode(widest).decode()) == Success(widest)
@@ -328,6 +346,9 @@ def test_the_days_are_those_of_the_schedules_zone():
     assert period_of(request(0, 1), paris, at(-3600)) == Success((at(-3600), at(-3600)))
     cron = Daily(timeZone="Europe/Paris").ask(0, 0).ticked(20)
     assert cron.backfill.running == (at(-3600),)
+    cron.finish(-1 / 24, 30)
+    skipped = forecast(cron.subject, request(0, 0), paris, at(30)).unwrap().skipped
+    assert spans(skipped) == [(-3600, -3600, "Succeeded")]
 
 
 def test_what_the_command_refuses():

@@ -196,3 +196,10 @@ def test_each_failure_is_told_once_beside_other_events():
         "Warning ScheduleWarning",
         "Warning ScheduledRunFailed",
     ]
+
+
+def test_a_run_that_an_earlier_release_remembered_is_placed_by_its_start():
+    cron = Cron().ticked(60)
+    ledger(cron)["recent"] = [{"name": "old", "start": when(61), "end": when(62)}]
+    end(cron, 60, 70).talk(70)
+    assert [each["name"] for each in ledger(cron)["recent"]] == [name(60), "old"]

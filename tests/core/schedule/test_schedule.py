@@ -15,6 +15,7 @@ from tests.support.goldens import assert_golden
 
 TEMPLATE = application()["spec"]
 EPOCH = int(at(0).timestamp())
+PLATFORM = Platform()
 LIST = "list sparkapplications"
 WRITE = "write Scheduled"
 IDLE = "the schedule was suspended, invalid or edited"
@@ -53,10 +54,10 @@ def patch(tick):
 class Cron(Conversation):
     """A schedule that ticks each minute."""
 
-    def __init__(self, metadata=None, status=None, precision="seconds", platform=None, **spec):
+    def __init__(self, metadata=None, status=None, precision="seconds", platform=PLATFORM, **spec):
         def decide(subject, observed, now):
             zone = find_zone(zone_name(subject))
-            policy = SchedulePolicy(zone=zone, precision=precision, platform=platform or Platform())
+            policy = SchedulePolicy(zone=zone, precision=precision, platform=platform)
             return schedule.decide(subject, observed, policy, now)
 
         base = {
@@ -317,6 +318,7 @@ def test_a_refused_run_is_tried_again_until_the_next_tick(now, wake):
     [
         ({"scheduleState": "Scheduled", "nextRun": when(30)}, 30),
         ({"scheduleState": "Scheduled", "nextRun": when(9000)}, 60),
+        ({"scheduleState": "Scheduled", "nextRun": when(200)}, 60),
         ({"scheduleState": "Scheduled"}, 60),
         ({"scheduleState": "FailedValidation", "nextRun": when(30)}, 60),
         ({"scheduleState": "Scheduled", "nextRun": when(30), "stoker": {"timetable": "old"}}, 60),
@@ -370,3 +372,18 @@ def test_a_long_name_is_shortened_and_stays_distinct():
 def test_the_zone(spec, zone):
     document = json.encode({"metadata": {"name": "cron"}, "spec": spec})
     assert zone_name(decode_schedule(document).unwrap()) == zone
+
+
+def test_replace_deletes_every_unfinished_run():
+    lines = Cron().ticked(60, 120).edit(concurrencyPolicy="Replace").talk(180)
+    assert [each.split()[-1] for each in lines[4:-1]] == [*map(name, (120, 180, 60, 180, 180))]
+
+
+def test_a_refusal_after_downtime_keeps_only_the_latest_tick_and_the_last_failure():
+    recent = [{"name": "old", "start": when(-60), "end": when(-50), "cause": "SqlError"}]
+    cron = Cron().ticked()
+    cron.ledger.update(recent=recent, failure="bad")
+    cron.refusals["create"] = 403, "quota"
+    assert cron.ticked(130).status["nextRun"] == when(120)
+    failure = "Run old failed with SqlError: bad"
+    assert cron.status["reason"] == f"Cannot create {name(120)}: quota; {failure}"

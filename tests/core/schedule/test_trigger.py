@@ -181,7 +181,8 @@ def test_an_earlier_run_of_a_tick_does_not_overrule_a_later_one():
 
 def test_of_two_runs_for_one_tick_the_unfinished_one_counts():
     cron = by_hand(Cron().ticked(60), 60, 70).ticked(70)
-    assert end(cron, 70, 71).ticked(71).record() == [(60, 60, "Running")]
+    assert end(cron, 70, 71).talk(71).count(WRITE) == 1
+    assert cron.record() == [(60, 60, "Running")]
     assert end(cron, 60, 72, "SqlError").ticked(72).record() == [(60, 60, "Failed")]
 
 
