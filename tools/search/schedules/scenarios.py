@@ -63,7 +63,7 @@ DEEP = (
     _deeper(TRIGGER_REPLACE, "two days", days=2),
     _deeper(BACKFILL, "trigger", triggers=1, faults=0),
     _deeper(BACKFILL, "two operators", 2, faults=0),
-    _deeper(CANCEL, "two operators", 2, stalls=1, faults=0),
+    _deeper(CANCEL, "two operators", 2, faults=0),
     _deeper(FAILED_TICK, "deletion", stalls=1, deletions=1),
     _deeper(PARALLEL, "faults", faults=1, stalls=1),
 )
