@@ -38,7 +38,8 @@ from stoker.core.effects.steps import (
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import Kind
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.pods import Phase, Pod, decode_pod
+from stoker.core.kube.pod_decoding import decode_pod
+from stoker.core.kube.pods import Phase, Pod
 from stoker.core.kube.problems import Invalid, Problem
 
 __all__ = [

@@ -13,11 +13,12 @@ from stoker.app.cli.printing import printable
 from stoker.core.api.causes import spell_deaths
 from stoker.core.api.grown_memory import GrownMemory, lines_to_paste
 from stoker.core.application.status_updates import account_of
-from stoker.core.kube.times import seconds_between, spell_age, spell_duration, spell_time
+from stoker.core.kube.times import seconds_between, spell_age, spell_time
 from stoker.core.reports.explain import Explanation
 from stoker.core.reports.explain_others import ScheduleExplanation, ServerExplanation
 from stoker.core.reports.subjects import SHORT_NAMES
 from stoker.core.reports.summary import Summary, spell_hours, spell_usage
+from stoker.core.reports.ticks_in_words import tick_sections
 from stoker.core.reports.troubles import Sign
 
 _COLOURS = {
@@ -157,17 +158,12 @@ def _of_schedule(said: ScheduleExplanation) -> Iterator[_Row]:
     yield from _of_memory(said.grown, "spec.template")
     yield "Schedule", said.timetable
     yield "Next", said.next
-    yield from _titled("Active", said.active)
     yield (
         "Succeeded",
         f"last at {spell_time(said.last_success)}" if said.last_success else "not yet",
     )
-    lines = (
-        f"{spell_time(run.start)}  {run.name}  {run.cause or 'Succeeded'} after "
-        + spell_duration(max(seconds_between(run.start, run.end), 0))
-        for run in said.recent
-    )
-    yield from _titled("Runs", lines)
+    for title, lines in tick_sections(said):
+        yield from _titled(title, lines)
 
 
 def _of_server(said: ServerExplanation) -> Iterator[_Row]:

@@ -46,7 +46,7 @@ def await_restored_status(
     """The wait, or the removal of the restored run. None once the application may be submitted."""
     if not lacks_restored_status(app):
         return None
-    if app.meta.uid not in app.annotations.get(RERUN, ""):
+    if not (RERUN in app.annotations and app.meta.uid in app.annotations[RERUN]):
         reason = (
             "it was restored from a backup without its status, so it may have run already. "
             f"Restore the status too, or run it with `stoker rerun -n {app.meta.namespace} "

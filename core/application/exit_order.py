@@ -88,8 +88,9 @@ def _exited_well_before(driver: Pod, spark: str, deleted: datetime) -> bool:
     if asked and reported and reported < asked:
         return True
     if reported and not asked:
-        heard_of_it = driver.observed_generation > 0
-        return not heard_of_it and seconds_between(reported, deleted) > CLEAN_UP_MARGIN
+        # A kubelet that gives a generation has shown by now that it knew of the deletion.
+        late = seconds_between(reported, deleted) > CLEAN_UP_MARGIN
+        return late and not driver.observed_generation
     return exited is not None and seconds_between(exited, asked or deleted) > CLOCK_MARGIN
 
 

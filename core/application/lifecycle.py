@@ -180,9 +180,7 @@ def _record_overtaken_run(draft: Draft) -> Decision | None:
     if driver is None:
         return None
     recorded = with_driver_recorded(draft, driver)
-    if isinstance(recorded, Decision):
-        return recorded
-    return _running(recorded) if app.suspend else _apply_edit(recorded)
+    return recorded if isinstance(recorded, Decision) else _apply_edit(recorded)
 
 
 def _apply_edit(draft: Draft) -> Decision:

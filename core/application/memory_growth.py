@@ -69,9 +69,12 @@ def with_postponed_growth(app: Application, policy: Policy, now: datetime) -> St
     postponed = find_condition(app.status.conditions, MEMORY_CAN_GROW)
     if not (postponed and postponed.reason == _POSTPONED and app.status.runs):
         return app.status
-    status = status_with_condition(app.status, MEMORY_CAN_GROW, None, now)
-    changed = not has_fingerprint(app, status.ledger.fingerprint)
-    return app.status if changed else after_failure(replace(app, status=status), policy, True, now)
+    if not has_fingerprint(app, app.status.ledger.fingerprint):
+        return app.status
+    others = tuple(each for each in app.status.conditions if each is not postponed)
+    return after_failure(
+        replace(app, status=replace(app.status, conditions=others)), policy, True, now
+    )
 
 
 def after_failure(app: Application, policy: Policy, retried: bool, now: datetime) -> Status:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import assert_never
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, json, to_builtins
 from msgspec.structs import replace
 
 from stoker.core.api.application import Application, RestartPolicy
@@ -30,9 +30,7 @@ class NoRetry(Struct, frozen=True):
 def restart_policy_of(app: Application) -> RestartPolicy:
     """That of the recorded run. The spec may hold an edit that has not been applied."""
     recorded = app.status.ledger.restart_policy
-    return (
-        app.restart if recorded is None else decode(recorded, RestartPolicy).value_or(app.restart)
-    )
+    return decode(json.encode(recorded), RestartPolicy).value_or(app.restart)
 
 
 def policy_to_record(app: Application, run: Run) -> Mapping[str, int | str]:

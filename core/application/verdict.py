@@ -38,9 +38,9 @@ class RunEnd(Struct, frozen=True):
     started: datetime | None = None
     cause: RunCause | None = None
     lasted: float | None = None
-    """Seconds for which the driver ran, by its node's clock alone."""
+    """Seconds for which a failed driver ran, by its node's clock alone."""
     deleted_first: bool = False
-    """The driver had not exited when its deletion was asked for."""
+    """The driver exited only after its deletion was asked for."""
 
 
 SETTLING_SECONDS = 3
@@ -76,7 +76,7 @@ def verdict_on_run(
         how = f"stopped by its node ({driver.cause})" if driver.cause else "deleted"
         reason = f"driver pod was {how} before it finished, and exited with code 0"
     else:
-        return RunEnd(Outcome.SUCCEEDED, at=at, started=started, lasted=lasted)
+        return RunEnd(Outcome.SUCCEEDED, at=at, started=started)
     failure = _failure(reason, disruption_of(driver), at)
     return replace(failure, started=started, lasted=lasted, deleted_first=deleted_first)
 
@@ -120,8 +120,7 @@ def settling_left(
 def lost_driver(last_seen: Pod | None, recorded_disruption: str) -> RunEnd:
     """The end of a run whose driver is gone, or deleted by force, with no exit seen."""
     seen = disruption_of(last_seen) if last_seen else ""
-    failure = _failure("driver pod not found", seen or recorded_disruption, None)
-    return replace(failure, deleted_first=True)
+    return _failure("driver pod not found", seen or recorded_disruption, None)
 
 
 def disruption_of(driver: Pod) -> str:

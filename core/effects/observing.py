@@ -12,7 +12,8 @@ from stoker.core.effects.observed import Observed
 from stoker.core.kube.decoding import FROM_TO_DICT, Document, decode
 from stoker.core.kube.kinds import APPLICATION, INGRESS, POD, SERVICE, Kind
 from stoker.core.kube.objects import Meta, Resource, decode_resource, readable_meta
-from stoker.core.kube.pods import UNREADABLE, Cause, Pod, decode_pod
+from stoker.core.kube.pod_decoding import decode_pod
+from stoker.core.kube.pods import UNREADABLE, Cause, Pod
 from stoker.core.kube.problems import Invalid, invalid
 
 

@@ -206,10 +206,9 @@ def _received(this: Pass[S], code: int, body: bytes, now: datetime | None) -> Pa
         written = this._decode(body)
         if not is_successful(written):
             return _failed(this, Refusal(code, UNREADABLE, str(written.failure())))
-        this = replace(this, subject=written.unwrap(), _confirmed=True)
-    elif isinstance(step, Read | ReadAll):
-        this = replace(this, _confirmed=False)
-    return _advanced(this)
+        return _advanced(replace(this, subject=written.unwrap(), _confirmed=True))
+    confirmed = this._confirmed and not isinstance(step, Read | ReadAll)
+    return _advanced(replace(this, _confirmed=confirmed))
 
 
 def _reread(this: Pass[S], reply: Reply) -> Pass[S]:

@@ -163,6 +163,7 @@ def _schedule(
     policy = SchedulePolicy(zone=find_zone(zone_name(schedule)), platform=platform)
     return check_schedule(schedule, policy, now).map(
         lambda checked: Preview(
-            (run_for(schedule, checked.spec.template, now, checked.precision),), checked.warnings
+            (run_for(schedule, checked.spec.template, now, checked.precision, zone=checked.zone),),
+            checked.warnings,
         )
     )

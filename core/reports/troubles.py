@@ -10,10 +10,13 @@ from stoker.core.api.causes import death_counts, spell_deaths
 from stoker.core.api.connect import FAILED, Connect
 from stoker.core.api.schedule import FAILED_VALIDATION, Schedule, ScheduleLedger, is_suspended
 from stoker.core.api.status import ACTIVE, PODS_READY, State, Status
+from stoker.core.application.awaiting_restore import AWAITING_STATUS, lacks_restored_status
 from stoker.core.application.completion import cause_of_last_run
 from stoker.core.application.readiness import BLOCKED, NODE_NOT_READY
+from stoker.core.application.status_updates import SPEC_VALID
 from stoker.core.connect.lifecycle import SERVER_POD_READY, SPEC_APPLIED
 from stoker.core.kube.conditions import find_condition
+from stoker.core.kube.restores import seconds_left_for_restore
 from stoker.core.kube.times import seconds_between, spell_time
 from stoker.core.schedule.outcomes import failure_in_words
 
@@ -61,6 +64,8 @@ def _of_application(app: Application, now: datetime) -> Trouble | None:
         return Trouble(Sign.FAILED, cause, message)
     if state in _AT_REST:
         return None
+    if blocked := _waits_for_a_person(app, now):
+        return blocked
     if _keeps_failing(status, now):
         last = status.runs[-1].cause
         message = f"the last {LOOP} runs failed: {last and last.message}"
@@ -68,6 +73,15 @@ def _of_application(app: Application, now: datetime) -> Trouble | None:
     if state in ACTIVE:
         return _of_live_run(status, now)
     return Trouble(Sign.RETRYING, cause, message) if cause and message else None
+
+
+def _waits_for_a_person(app: Application, now: datetime) -> Trouble | None:
+    if lacks_restored_status(app) and not seconds_left_for_restore(app.meta, app.labels, now):
+        return Trouble(Sign.BLOCKED, AWAITING_STATUS, "it was restored without its status")
+    refused = find_condition(app.status.conditions, SPEC_VALID)
+    if refused and state_of(app) not in ACTIVE:
+        return Trouble(Sign.BLOCKED, refused.reason, refused.message)
+    return None
 
 
 def _keeps_failing(status: Status, now: datetime) -> bool:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from stoker.core.api.application import decode_application
 from stoker.core.kube import labels
-from stoker.core.kube.pods import decode_pod
+from stoker.core.kube.pod_decoding import decode_pod
 from stoker.core.submission.run_ids import run_of
 
 T0 = datetime(2030, 1, 1, tzinfo=UTC)

@@ -154,6 +154,7 @@ class Conversation:
             told = len(this.events)
             if not this.step:
                 break
+            assert self.steps[-1:] != [this.step], "the pass repeats a step"
             self.steps.append(this.step)
             this = this.receive(*self._respond(this.step, now))
         assert this.failure != ENDLESS, [line(step) for step in self.steps]

@@ -7,6 +7,8 @@ SOURCE = Path("src/stoker/core")
 PACKAGE = "stoker.core."
 
 POLICIES = (
+    "api.limits",
+    "application.awaiting_restore",
     "application.clean_up",
     "application.completion",
     "application.deadlines",
@@ -19,6 +21,8 @@ POLICIES = (
     "application.executor_sets",
     "application.executor_timeline",
     "application.executor_tracking",
+    "application.exit_order",
+    "application.finalizer",
     "application.kueue",
     "application.launch",
     "application.lifecycle",
@@ -42,6 +46,7 @@ POLICIES = (
     "effects.cache",
     "effects.passes",
     "kube.restores",
+    "reports.held_pods",
     "reports.troubles",
     "schedule.backfill",
     "schedule.backfill_actions",
@@ -56,6 +61,8 @@ POLICIES = (
     "schedule.recording",
     "schedule.serving",
     "schedule.ticks",
+    "submission.ingress_rules",
+    "submission.ingress_urls",
     "submission.secret_conf",
 )
 """The modules that allow no survivor."""

@@ -18,7 +18,8 @@ from stoker.core.effects.cache import Entry
 from stoker.core.kube import labels
 from stoker.core.kube.kinds import Kind
 from stoker.core.kube.objects import Meta
-from stoker.core.kube.pods import as_gone, decode_pod, follow
+from stoker.core.kube.pod_decoding import decode_pod
+from stoker.core.kube.pods import as_gone, follow
 
 NOW = datetime(2030, 1, 2, tzinfo=UTC)
 JUST_NOW, LONG_AGO = "2030-01-02T00:00:00Z", "2030-01-01T00:00:00Z"

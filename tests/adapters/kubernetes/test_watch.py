@@ -10,7 +10,7 @@ from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.app.runtime.store import Store
 from stoker.core.effects.http import Response
 from stoker.core.kube.kinds import POD
-from stoker.core.kube.pods import decode_pod
+from stoker.core.kube.pod_decoding import decode_pod
 
 
 def page(names, rest=""):

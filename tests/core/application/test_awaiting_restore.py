@@ -94,3 +94,9 @@ def test_a_rerun_keeps_a_restored_claim_that_runs_share():
     job = asked(Job(RESTORED, sparkConf=conf)).put(merged(claim, {"metadata": RESTORED}))
     assert not any(each.startswith("delete") for each in job.talk(60))
     assert job.state == "SUBMITTED"
+
+
+def test_a_rerun_keeps_another_applications_restored_pod():
+    marks = {"labels": RESTORED["labels"] | {"sparkoperator.k8s.io/app-name": "other"}}
+    job = asked(Job(RESTORED)).put(merged(restored(driver(name="other")), {"metadata": marks}))
+    assert "delete Pod other" not in job.talk(60)

@@ -4,10 +4,21 @@ from msgspec.structs import replace
 
 from stoker.core.api.status import Status
 from stoker.core.application.exit_order import was_deleted_first
+from stoker.core.application.verdict import verdict_on_run
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.steps import ReadEvents
 from stoker.core.kube.pods import follow
-from tests.support.builders import deleted, driver, merged, node_lost, pod, pod_status, when
+from tests.support.builders import (
+    at,
+    deleted,
+    disrupted,
+    driver,
+    merged,
+    node_lost,
+    pod,
+    pod_status,
+    when,
+)
 from tests.support.conversation import Job
 from tests.support.tables import cases
 
@@ -179,3 +190,18 @@ def test_how_long_a_run_lasted_is_measured_on_its_nodes_clock_alone(started, fin
     job.document = merged(job.document, {"status": {"stoker": {"spent": {"failures": 1}}}})
     job.drive("Failed", started=started, finished=finished).talk(600)
     assert job.state == state
+
+
+def test_it_is_the_spark_containers_exit_that_is_seen_while_a_sidecar_runs_on():
+    exited = driver("Running", code=0, finished=600)
+    before = follow(pod(exited), pod(deleted(exited, 500)))
+    after = follow(pod(deleted(exited, 500)), pod(deleted(exited, 500)))
+    assert was_deleted_first(Status(), before, Observed()) is False
+    assert isinstance(was_deleted_first(Status(), after, Observed()), ReadEvents)
+
+
+def test_a_failure_is_no_disruption_though_its_pod_is_evicted_afterwards():
+    job = Job().running().drive("Running", code=1, finished=5)
+    failed = job.get("job-driver")
+    last = follow(pod(failed), pod(deleted(merged(failed, {"status": disrupted()}), 6)))
+    assert verdict_on_run(job.subject, last, Observed(), at(7)).outcome == "Failed"

@@ -247,3 +247,8 @@ def test_an_outside_stop_does_not_wait_for_the_operator(grace, kept, at_rest):
     outside = Conversation(job.document, core.decode_application, core.suspend_and_stop)
     outside.put(deleted(job.get("job-driver"), 5, grace, kept))
     assert (outside.talk(5)[-1] == REST) is at_rest
+
+
+def test_the_wait_for_the_release_does_not_put_off_a_retry():
+    job = holding(restartPolicy=RETRY).running().drive("Failed", finished=2)
+    assert job.talk(2)[-1] == f"wait 3: run 2 is due at {when(5)}"

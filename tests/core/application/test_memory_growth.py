@@ -119,7 +119,9 @@ def test_growth_waits_for_an_invalid_edit_to_be_undone():
     job = growing().edit(image=None).failed(10, **HEAP)
     why = "driver.memory grows once the invalid edit is undone; a valid edit sets its own sizes"
     assert (job.condition("MemoryCanGrow"), sizes(job)) == (("False", "EditNotApplied", why), None)
-    assert not any(line.startswith("write") for line in job.talk(10))
+    since = next(c for c in job.status["conditions"] if c["type"] == "MemoryCanGrow")
+    job.talk(11)
+    assert since in job.status["conditions"]
     job.edit(image="spark:4").talk(10)
     undisturbed = growing().failed(10, **HEAP)
     assert sizes(job) == sizes(undisturbed) is not None

@@ -159,3 +159,11 @@ def test_a_driver_that_an_operator_made_early_is_recorded_and_not_deleted():
     early = merged(driver("Pending", run=2), {"metadata": {"uid": "new", "labels": label}})
     assert "delete Pod job-driver" not in job.put(early).talk(6)
     assert (job.state, job.ledger["run"]) == ("SUBMITTED", 2)
+
+
+def test_a_spec_that_nobody_edited_and_that_stoker_cannot_run_fails_at_its_retry():
+    kubeflows = {"applicationState": {"state": "FAILING"}, "executionAttempts": 1}
+    job = Job(status=kubeflows, restartPolicy=ALWAYS, mode="client")
+    job.talk(0)
+    job.talk(100)
+    assert (job.state, job.outcomes()) == ("FAILED", ["Failed", "Invalid"])

@@ -239,3 +239,20 @@ def test_what_may_be_asked_of_a_schedule_and_a_server():
         for each in (server, Connect(image=None).after(0))
     ]
     assert ended == [False, True]
+
+
+def test_an_application_that_waits_for_its_restored_status_is_blocked_after_a_minute():
+    job = Job({"labels": {"velero.io/restore-name": "monday"}})
+    assert trouble_of(job.subject, at(59)) is None
+    assert trouble_of(job.subject, at(60)) == Trouble(
+        Sign.BLOCKED, "AwaitingRestoredStatus", "it was restored without its status"
+    )
+
+
+def test_a_refused_edit_blocks_an_application_once_its_run_is_over():
+    job = Job(restartPolicy={"type": "Always"}).running().edit(image=None)
+    job.talk(5)
+    assert trouble_of(job.subject, at(5)) is None
+    job.drive("Succeeded", finished=6).talk(6)
+    refusal = job.condition("SpecValid")[2]
+    assert trouble_of(job.subject, at(60)) == Trouble(Sign.BLOCKED, "InvalidEdit", refusal)
