@@ -72,9 +72,8 @@ def with_postponed_growth(app: Application, policy: Policy, now: datetime) -> St
     if not has_fingerprint(app, app.status.ledger.fingerprint):
         return app.status
     others = tuple(each for each in app.status.conditions if each is not postponed)
-    return after_failure(
-        replace(app, status=replace(app.status, conditions=others)), policy, True, now
-    )
+    app = replace(app, status=replace(app.status, conditions=others))
+    return after_failure(app, policy, True, now)
 
 
 def after_failure(app: Application, policy: Policy, retried: bool, now: datetime) -> Status:
