@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections import Counter
 
+from stoker.core.kube import labels
 from stoker.core.kube.kinds import APPLICATION, POD
 from tools.bench.arena import arena, each
 from tools.bench.population import executor, owner_of
@@ -41,6 +42,8 @@ async def _life(site, name, count):
     await asyncio.sleep(_QUIET)
     await site.set_phase(f"{name}-driver", "driver", "Succeeded")
     await site.until(lambda: completed)
+    while labels.RUN_TRACKING.encode() in await site.call("GET", POD, f"{name}-driver"):  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
     await asyncio.sleep(_QUIET)
     entries = site.cluster.audit_log()[before:]
     return Counter(entry["objectRef"]["resource"] for entry in entries if entry["verb"] != "watch")
