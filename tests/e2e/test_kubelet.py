@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+from datetime import datetime
 
 import pytest
 
@@ -10,7 +11,8 @@ from stoker.app.sandbox.api import path
 from stoker.app.sandbox.tools import tool
 from stoker.core.kube.kinds import POD
 from tests.support.kubelet_pods import RECORDING, create_all, reports
-from tests.support.manifests import pod, shell
+from tests.support.manifests import CLOCK_SKEW, pod, shell
+from tests.support.waiting import holds
 
 
 def state(ns, name="p"):
@@ -97,6 +99,7 @@ def test_a_sidecar_keeps_the_pod_running(ns):
     [
         (pod("p", "log up"), 143),
         (pod("p", "log up; linger 60", terminationGracePeriodSeconds=1), 137),
+        (pod("p", "log up; trap 0"), 0),
         (process("trap 'exit 7' TERM; echo up; sleep 60 & wait"), 7),
     ],
 )
@@ -105,6 +108,53 @@ def test_a_deleted_pod_gets_its_grace_period_and_its_exit_is_reported(ns, manife
     until_phase(ns, "Running")
     ns.until(lambda: ns.logs("p"))
     assert last_words(ns) == code
+
+
+def said(ns):
+    return sorted(
+        f"{e['reason']}: {e['message']}" for e in ns.events("p") if e["source"].get("host")
+    )
+
+
+def test_a_pod_that_is_deleted_as_it_runs_is_killed_under_a_new_generation(ns):
+    ns.create(pod("p", "trap 0"))
+    assert until_phase(ns, "Running")["observedGeneration"] == 1
+    ns.hold(POD, "p")
+    ns.delete(POD, "p")
+    assert until_phase(ns, "Succeeded")["observedGeneration"] == 2
+    assert said(ns) == ["Killing: Stopping container main", "Started: Started container main"]
+
+
+def test_nothing_more_is_said_of_a_finished_pod_that_is_deleted(ns):
+    ns.create(pod("p", "exit 0"))
+    status = until_phase(ns, "Succeeded")
+    ns.hold(POD, "p")
+    ns.delete(POD, "p")
+    holds(lambda: ns.get(POD, "p")["status"] == status, seconds=1)
+    assert (status["observedGeneration"], ns.get(POD, "p")["metadata"]["generation"]) == (1, 2)
+    assert said(ns) == ["Started: Started container main"]
+
+
+def test_only_the_containers_that_still_run_are_killed(ns):
+    containers = [{"name": name, "image": "scripted"} for name in ("main", "sidecar")]
+    ns.create(pod("p", "exit 0", containers=containers))
+    ns.until(lambda: "terminated" in state(ns))
+    assert last_words(ns) == 0
+    assert [e["message"] for e in ns.events("p", "Killing")] == ["Stopping container sidecar"]
+
+
+@pytest.mark.parametrize(("skew", "hours"), [("-7200", -2), ("3600", 1), ("soon", 0)])
+def test_a_pod_can_have_a_node_with_a_wrong_clock(ns, skew, hours):
+    manifest = pod("p", "exit 0")
+    manifest["metadata"]["annotations"][CLOCK_SKEW] = skew
+    created = datetime.fromisoformat(ns.create(manifest)["metadata"]["creationTimestamp"])
+    times = (
+        until_phase(ns, "Succeeded")["startTime"],
+        state(ns)["terminated"]["finishedAt"],
+        ns.events("p", "Started")[0]["lastTimestamp"],
+    )
+    ahead = [datetime.fromisoformat(each) - created for each in times]
+    assert [round(each.total_seconds() / 3600) for each in ahead] == [hours] * 3
 
 
 def test_a_process_waits_for_its_volumes_and_gets_its_files_and_environment(ns):

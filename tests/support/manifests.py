@@ -3,6 +3,8 @@
 from tests.support.builders import merged
 
 SCRIPT = "sandbox.stoker.dev/script"
+CLOCK_SKEW = "sandbox.stoker.dev/clock-skew"
+OLD_KUBELET = "sandbox.stoker.dev/old-kubelet"
 PI = "local:///opt/spark/examples/src/main/python/pi.py"
 REAL_SPARK = "spark:4.0.4"
 

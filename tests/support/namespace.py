@@ -21,6 +21,9 @@ from stoker.core.kube.kinds import (
 from tests.support.manifests import SCRIPT
 from tests.support.waiting import until
 
+HOLD = "example.com/hold"
+_UNHELD = {"finalizers": None}
+
 
 def name_of(manifest):
     return manifest["metadata"]["name"]
@@ -28,6 +31,11 @@ def name_of(manifest):
 
 def uid_of(manifest):
     return manifest["metadata"]["uid"]
+
+
+def is_held(pod):
+    """Whether the pod exists and has Stoker's finalizer."""
+    return pod is not None and labels.RUN_TRACKING in pod["metadata"].get("finalizers", ())
 
 
 class Namespace:
@@ -51,11 +59,14 @@ class Namespace:
         self.api.delete(kind, self.name, name, **options)
 
     def hold(self, kind, name):
-        """Keep an object from going away until `release`."""
-        self.patch(kind, name, {"metadata": {"finalizers": ["example.com/hold"]}})
+        """Keep an object from going away until `release`. A pod keeps its other finalizers."""
+        patch = {"metadata": {"finalizers": [HOLD]}}
+        self.api.patch(kind, self.name, name, patch, strategic=kind == POD)
 
     def release(self, kind, name):
-        self.patch(kind, name, {"metadata": {"finalizers": None}})
+        """Undo `hold`. A pod keeps its other finalizers."""
+        metadata = {"$deleteFromPrimitiveList/finalizers": [HOLD]} if kind == POD else _UNHELD
+        self.api.patch(kind, self.name, name, {"metadata": metadata}, strategic=kind == POD)
 
     def edit(self, name="job", **spec):
         return self.patch(APPLICATION, name, {"spec": spec})
@@ -128,6 +139,18 @@ class Namespace:
 
         return self.until(running)
 
+    def until_exit(self, name="job"):
+        """The driver pod, once it has finished."""
+
+        def finished():
+            pod = self.driver(name)
+            return pod and pod["status"]["phase"] in ("Succeeded", "Failed") and pod
+
+        return self.until(finished)
+
+    def outcomes(self, name="job"):
+        return [run["outcome"] for run in self.status(name).get("runs", ())]
+
     def kubectl(self, *arguments, **options):
         return self.run([tool("kubectl"), *arguments], **options)
 
@@ -155,9 +178,9 @@ class Namespace:
         """Remove what would cost later tests time. Deleting the namespace itself costs more."""
         for kind in (SCHEDULE, CONNECT, APPLICATION, POD, SERVICE):
             self.api.delete(kind, self.name, gracePeriodSeconds=0)
-            try:
-                for held in self.list(kind):
-                    self.release(kind, name_of(held))
-            except ApiError as error:
-                if error.status != 404:
-                    raise
+            for held in self.list(kind):
+                try:
+                    self.patch(kind, name_of(held), {"metadata": _UNHELD})
+                except ApiError as error:
+                    if error.status != 404:
+                        raise

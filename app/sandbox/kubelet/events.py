@@ -1,21 +1,51 @@
-"""Records a pod's Warning events as a kubelet would."""
+"""Records a pod's events as a kubelet would."""
 
 import zlib
 from contextlib import suppress
 
 from stoker.app.sandbox.api import ApiError
-from stoker.app.sandbox.kubelet.node import NAME, Pod, now
-from stoker.core.kube.kinds import EVENT
+from stoker.app.sandbox.kubelet.node import NAME, Pod
+from stoker.core.kube import labels
+from stoker.core.kube.kinds import EVENT, Json
 
 
 async def warn(pod: Pod, reason: str, message: str, count: int = 1) -> None:
     """An event that repeats is one object, with a count."""
-    node, name = pod.node, f"{pod.uid}.{zlib.crc32(message.encode()):x}"
-    latest = {"count": count, "lastTimestamp": now()}
-    event = latest | {
+    node, event = pod.node, _event(pod, "Warning", reason, message) | {"count": count}
+    name = event["metadata"]["name"]
+    with suppress(ApiError):
+        if await node.call(node.api.get, EVENT, pod.namespace, name):
+            latest = {"count": count, "lastTimestamp": pod.now()}
+            await node.call(node.api.patch, EVENT, pod.namespace, name, latest)
+        else:
+            await node.call(node.api.create, event, pod.namespace)
+
+
+async def record_started(pod: Pod, containers: list[str]) -> None:
+    for name in containers:
+        await _record(pod, "Started", f"Started container {name}")
+
+
+async def record_killing(pod: Pod) -> None:
+    """Only a container that still runs has to be stopped."""
+    for name in pod.running_containers():
+        await _record(pod, "Killing", f"Stopping container {name}")
+
+
+async def _record(pod: Pod, reason: str, message: str) -> None:
+    # A benchmark has thousands of executors, and Stoker reads these events only for drivers.
+    if pod.manifest["metadata"].get("labels", {}).get(labels.ROLE) == labels.EXECUTOR:
+        return
+    event = _event(pod, "Normal", reason, message)
+    with suppress(ApiError):
+        await pod.node.call(pod.node.api.create, event, pod.namespace)
+
+
+def _event(pod: Pod, severity: str, reason: str, message: str) -> Json:
+    return {
         "apiVersion": "v1",
         "kind": "Event",
-        "metadata": {"name": name},
+        "metadata": {"name": f"{pod.uid}.{zlib.crc32(message.encode()):x}"},
         "involvedObject": {
             "apiVersion": "v1",
             "kind": "Pod",
@@ -23,14 +53,11 @@ async def warn(pod: Pod, reason: str, message: str, count: int = 1) -> None:
             "name": pod.name,
             "uid": pod.uid,
         },
-        "type": "Warning",
+        "type": severity,
         "reason": reason,
         "message": message,
-        "firstTimestamp": now(),
+        "count": 1,
+        "firstTimestamp": pod.now(),
+        "lastTimestamp": pod.now(),
         "source": {"component": "kubelet", "host": NAME},
     }
-    with suppress(ApiError):
-        if await node.call(node.api.get, EVENT, pod.namespace, name):
-            await node.call(node.api.patch, EVENT, pod.namespace, name, latest)
-        else:
-            await node.call(node.api.create, event, pod.namespace)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from time import monotonic
 
 from stoker.app.sandbox.api import ApiError
-from stoker.app.sandbox.kubelet.events import warn
+from stoker.app.sandbox.kubelet.events import record_killing, warn
 from stoker.app.sandbox.kubelet.inputs import Inputs, Missing, Unmountable, read_inputs
 from stoker.app.sandbox.kubelet.node import Pod
 from stoker.app.sandbox.kubelet.script import Player, script_of, steps_of
@@ -34,7 +34,9 @@ async def live(pod: Pod) -> None:
         pod.finished = True
         await report_exit(pod, end)
         await pod.until(pod.deleted)
-        if any("running" in state for state in pod.states.values()):
+        # Of a pod that had already finished there is nothing more to say.
+        if pod.running_containers():
+            await record_killing(pod)
             await report_exit(pod, end)
     api = pod.node.api
     with suppress(ApiError):
@@ -59,6 +61,8 @@ async def _run_until_killed(pod: Pod) -> Exit:
     container.add_done_callback(lambda _: pod.wake())
     await pod.until(lambda: container.done() or pod.deleted())
     signalled = monotonic()
+    if pod.deleted():
+        await record_killing(pod)
     while not container.done() and (left := signalled + _grace(pod) - monotonic()) > 0:
         # A second deletion may shorten the grace period.
         await pod.until(container.done, min(left, 0.2))

@@ -1,9 +1,10 @@
 """The one node, and what it knows of each pod that is bound to it."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -12,13 +13,15 @@ from stoker.core.kube import labels
 from stoker.core.kube.kinds import Json
 
 NAME = "sandbox"
+CLOCK_SKEW = "sandbox.stoker.dev/clock-skew"
+"""A pod's annotation: the seconds by which its node's clock is ahead, or behind if negative."""
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def now(skew: int = 0) -> str:
+    return (datetime.now(UTC) + timedelta(seconds=skew)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Node:
@@ -133,6 +136,14 @@ class Pod:
     @property
     def annotations(self) -> dict[str, str]:
         return dict(self.manifest["metadata"].get("annotations", {}))
+
+    def now(self) -> str:
+        """The time by the clock of this pod's node."""
+        skew = self.annotations.get(CLOCK_SKEW, "")
+        return now(int(skew) if re.fullmatch(r"[-+]?[0-9]{1,9}", skew) else 0)
+
+    def running_containers(self) -> list[str]:
+        return [name for name, state in self.states.items() if "running" in state]
 
     def deleted(self) -> bool:
         return self.gone or "deletionTimestamp" in self.manifest["metadata"]

@@ -31,6 +31,7 @@ class Player:
         self._pod, self._driver = pod, ScriptedDriver(pod, inputs)
         self._script: str | None = None
         self._linger = 0.0
+        self._code_on_sigterm = 143
 
     async def play(self) -> Exit:
         pod = self._pod
@@ -43,7 +44,7 @@ class Player:
             if "running" not in pod.state:
                 return Exit(137, "ContainerStatusUnknown")
             await asyncio.sleep(self._linger)
-            return Exit(143)
+            return Exit(self._code_on_sigterm)
         finally:
             self._driver.halt()
 
@@ -53,6 +54,7 @@ class Player:
     async def _follow(self, steps: list[tuple[str, str]]) -> Exit | None:
         pod = self._pod
         self._linger = float(dict(steps).get("linger", self._linger))
+        self._code_on_sigterm = int(dict(steps).get("trap", self._code_on_sigterm))
         if "running" not in pod.state:
             if "unpullable" in dict(steps):
                 message = f'Back-off pulling image "{pod.container["image"]}": not found'
@@ -82,7 +84,7 @@ class Player:
                 return await self._driver.start(first_id=int(argument or 1))
             case "stop":
                 await self._driver.stop()
-            case "linger":
+            case "linger" | "trap":
                 pass
             case _:
                 raise SandboxError(f"{SCRIPT} has an unknown step: {verb}")

@@ -5,7 +5,8 @@ from contextlib import suppress
 from msgspec import Struct
 
 from stoker.app.sandbox.api import ApiError
-from stoker.app.sandbox.kubelet.node import Pod, now
+from stoker.app.sandbox.kubelet.events import record_killing, record_started
+from stoker.app.sandbox.kubelet.node import Pod
 from stoker.core.kube.kinds import POD, Json
 
 
@@ -16,6 +17,8 @@ class Exit(Struct, frozen=True):
 
 
 EVICTED = Exit(137, "Evicted")
+OLD_KUBELET = "sandbox.stoker.dev/old-kubelet"
+"""A pod's annotation: with "true", its kubelet is older than 1.34 and reports no generation."""
 _LOG_LINES, _LOG_BYTES = 80, 2048
 
 
@@ -38,10 +41,12 @@ async def report_waiting(pod: Pod, container: Json, reason: str, message: str) -
 async def report_running(pod: Pod, container: Json, ready: bool = True) -> None:
     """Sidecars are not run. They are taken to start with the main container."""
     is_main = container["name"] == pod.container["name"]
-    for each in pod.manifest["spec"]["containers"] if is_main else [container]:
-        if "running" not in pod.state_of(each["name"]):
-            pod.states[each["name"]] = {"running": {"startedAt": now()}}
+    starting = pod.manifest["spec"]["containers"] if is_main else [container]
+    names = [each["name"] for each in starting if not _is_running(pod, each)]
+    for name in names:
+        pod.states[name] = {"running": {"startedAt": pod.now()}}
     await _report(pod, ready)
+    await record_started(pod, names)
 
 
 def note_exit(pod: Pod, container: Json, end: Exit) -> None:
@@ -51,7 +56,7 @@ def note_exit(pod: Pod, container: Json, end: Exit) -> None:
         "exitCode": end.code,
         "reason": end.reason or ("Error" if end.code else "Completed"),
         "startedAt": state.get("running", {}).get("startedAt"),
-        "finishedAt": now(),
+        "finishedAt": pod.now(),
         "message": end.message or _termination_message(pod, container, end) or None,
     }
     if "terminated" not in state:
@@ -61,6 +66,8 @@ def note_exit(pod: Pod, container: Json, end: Exit) -> None:
 async def report_exit(pod: Pod, end: Exit) -> None:
     """Plain sidecars run until the pod is deleted or evicted, and keep it Running."""
     evicted = end == EVICTED
+    if evicted:
+        await record_killing(pod)
     if not _init_failed(pod):
         note_exit(pod, pod.container, Exit(end.code) if evicted else end)
     plain = [c for c in pod.manifest["spec"]["containers"] if _is_running(pod, c)]
@@ -71,8 +78,8 @@ async def report_exit(pod: Pod, end: Exit) -> None:
         await _report(pod)
         return
     message = "The node was low on resource: memory."
-    disruption = _condition("DisruptionTarget", True, "TerminationByKubelet") | {"message": message}
-    await _report(pod, False, disruption, reason="Evicted", message=message)
+    disruption = _condition(pod, "DisruptionTarget", True, "TerminationByKubelet")
+    await _report(pod, False, disruption | {"message": message}, reason="Evicted", message=message)
 
 
 def _termination_message(pod: Pod, container: Json, end: Exit) -> str:
@@ -121,20 +128,22 @@ async def _report(pod: Pod, probed: bool = False, *more: Json, **details: str) -
     uninitialised = None if initialised else "ContainersNotInitialized"
     ready = all(each["ready"] for each in containers)
     unready = None if ready else ended or "ContainersNotReady"
+    is_old = pod.annotations.get(OLD_KUBELET) == "true"
     await _write(
         pod,
+        observedGeneration=None if is_old else pod.manifest["metadata"].get("generation"),
         phase=phase,
         hostIP="127.0.0.1",
         podIP=pod.address,
         podIPs=[{"ip": pod.address}, {"$patch": "replace"}],
-        startTime=pod.manifest["status"].get("startTime") or now(),
+        startTime=pod.manifest["status"].get("startTime") or pod.now(),
         conditions=[
-            _condition("PodReadyToStartContainers", pod.mounted and not ended),
+            _condition(pod, "PodReadyToStartContainers", pod.mounted and not ended),
             _condition(
-                "Initialized", initialised, ended if phase == "Succeeded" else uninitialised
+                pod, "Initialized", initialised, ended if phase == "Succeeded" else uninitialised
             ),
-            _condition("ContainersReady", ready, unready),
-            _condition("Ready", ready, unready),
+            _condition(pod, "ContainersReady", ready, unready),
+            _condition(pod, "Ready", ready, unready),
             *more,
         ],
         containerStatuses=containers,
@@ -163,8 +172,8 @@ def _container(pod: Pod, container: Json, ready: bool) -> Json:
     }
 
 
-def _condition(name: str, holds: bool, reason: str | None = None) -> Json:
-    return {"type": name, "status": str(holds), "reason": reason, "lastTransitionTime": now()}
+def _condition(pod: Pod, name: str, holds: bool, reason: str | None = None) -> Json:
+    return {"type": name, "status": str(holds), "reason": reason, "lastTransitionTime": pod.now()}
 
 
 async def _write(pod: Pod, **status: object) -> None:
