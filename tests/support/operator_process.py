@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import urllib3
 from prometheus_client.parser import text_string_to_metric_families
@@ -15,21 +16,33 @@ from tests.support.chart import CHART
 from tests.support.installation import installation
 
 _numbers = itertools.count(1)
+_SKEWED = Path(__file__).with_name("skewed_stoker.py")
 _WRITES = ("create", "update", "patch", "delete", "deletecollection")
 
 
 class Operator:
     """Later flags win over the installation's. With a `proxy`, every request goes through it.
 
-    With a `release`, it is that release's code and chart instead of today's.
+    With a `release`, it is that release's code and chart instead of today's. With a `clock_skew`,
+    its machine's clock is that many seconds ahead.
     """
 
     def __init__(
-        self, cluster, *flags, namespaces=(), proxy=None, env=None, release=None, roles=False
+        self,
+        cluster,
+        *flags,
+        namespaces=(),
+        proxy=None,
+        env=None,
+        release=None,
+        roles=False,
+        clock_skew=0,
     ):
         self.cluster, self.flags, self.env = cluster, flags, env or {}
         self.name = f"operator-{next(_numbers)}"
         self.program = release.stoker if release else (sys.executable, "-m", "stoker.app")
+        if clock_skew:
+            self.program = (sys.executable, "-P", _SKEWED, str(clock_skew))
         chart = release.chart if release else CHART
         self.install = partial(installation, cluster, namespaces, flags, self.env, chart, roles)
         """Applies the chart's accounts and rights, as `helm upgrade` would."""

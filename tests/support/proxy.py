@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
+from email.utils import format_datetime, parsedate_to_datetime
 
 import aiohttp
 from aiohttp import web
@@ -90,6 +92,8 @@ class Proxy:
         self._cluster, self._port = cluster, free_port()
         self.url = f"https://127.0.0.1:{self._port}"
         self.requests = []
+        self.date_skew = 0
+        """Seconds added to the `Date` of each response, as if the API server's clock were ahead."""
         self._rules, self._watches = [], {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -211,6 +215,8 @@ class Proxy:
         ) as answer:
             request.status = answer.status
             headers = _pick(answer.headers, "Content-Type", "Retry-After", "Warning", "Date")
+            date = parsedate_to_datetime(headers["Date"]) + timedelta(seconds=self.date_skew)
+            headers["Date"] = format_datetime(date, usegmt=True)
             if self._take(request, LoseResponse):
                 return None
             if request.verb != "watch" or not answer.ok:
