@@ -3,11 +3,13 @@ from tools.chaos.tenants import TROUBLED
 from tools.chaos.trial import trial
 
 
-def test_a_short_storm_and_siege_change_no_verdict_and_leave_nothing_behind(tmp_path):
-    calm, stormy, besieged = trial(seed=1, count=24, rounds=1, logs=tmp_path)
+def test_a_short_rivalry_storm_and_siege_change_no_verdict_and_leave_nothing_behind(tmp_path):
+    calm, rivalled, stormy, besieged = trial(seed=1, count=24, rounds=1, logs=tmp_path)
 
-    assert {name: found for name, found in calm.findings.items() if found} == {}
-    assert {name: found for name, found in stormy.findings.items() if found} == {}
+    for outcome in (calm, rivalled, stormy):
+        assert {name: found for name, found in outcome.findings.items() if found} == {}
+    for outcome in (calm, rivalled, stormy, besieged):
+        assert outcome.findings.keys() >= {"second runs", "lost successes", "stranded pods"}
     # How soon a block is explained depends on the machine's load, so only `make chaos` times it.
     slow = f"unexplained after {EXPLAINED_WITHIN} s"
     assert {
@@ -19,4 +21,9 @@ def test_a_short_storm_and_siege_change_no_verdict_and_leave_nothing_behind(tmp_
     assert set(+stormy.faults) >= {
         *("409", "429", "500", "delay", "lost response", "watches cut", "watches expired"),
         *("leader killed", "leader frozen", "API server restarted"),
+        *("drivers collected", "executors collected"),
+    }
+    assert set(+rivalled.faults) == {
+        *("both operators stopped", "runs ended with no operator", "watches lagged"),
+        *("drivers collected", "executors collected"),
     }

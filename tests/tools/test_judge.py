@@ -31,25 +31,68 @@ def seen(*events):
     return drivers
 
 
-def test_one_run_after_another_is_no_duplicate():
-    assert judge.duplicates([STORY], seen("+a 1", "-a 1", "+b 2"), {}) == ([], [])
+def test_one_run_after_another_is_no_second_run():
+    assert judge.second_runs([STORY], seen("+a 1", "-a 1", "+b 2"), {}) == ([], [])
 
 
 def test_two_live_drivers_are_found():
-    found, _ = judge.duplicates([STORY], seen("+a 1", "+b 2"), {})
+    found, _ = judge.second_runs([STORY], seen("+a 1", "+b 2"), {})
     assert found == ["job: b started beside a live driver"]
 
 
 def test_a_run_too_many_is_found():
-    found, _ = judge.duplicates([STORY], seen("+a 1", "-a 1", "+b 2", "-b 2", "+c 3"), {})
+    found, _ = judge.second_runs([STORY], seen("+a 1", "-a 1", "+b 2", "-b 2", "+c 3"), {})
     assert found == ["job: 3 runs where 2 were due"]
 
 
 def test_a_late_create_excuses_one_repeated_submission_and_no_more():
     drivers = seen("+a 1", "-a 1", "+b 1", "-b 1", "+c 1")
-    found, late = judge.duplicates([STORY], drivers, {"1": 1})
+    found, late = judge.second_runs([STORY], drivers, {"1": 1})
     assert found == ["job: submission 1 ran again"]
     assert [(driver.uid, driver.gone) for driver in late] == [("b", 3)]
+
+
+def exited_with_0(deleted_first):
+    drivers, ended = seen("+a 1"), pod("a", "1", "Succeeded")
+    deleted = ended | {"metadata": ended["metadata"] | {"deletionTimestamp": "now"}}
+    for version in (deleted,) if deleted_first else (ended, deleted):
+        drivers.see("MODIFIED", version, 1)
+    drivers.see("DELETED", deleted, 2)
+    return drivers
+
+
+def test_a_run_after_a_success_is_found_though_the_story_has_room_for_it():
+    after_success, after_stop = exited_with_0(False), exited_with_0(True)
+    for drivers in (after_success, after_stop):
+        drivers.see("ADDED", pod("b", "2"), 3)
+    found, _ = judge.second_runs([STORY], after_success, {})
+    assert found == ["job: ran again after it had succeeded"]
+    assert judge.second_runs([STORY], after_stop, {}) == ([], [])
+
+
+def test_a_success_that_the_status_lacks_is_lost():
+    drivers = exited_with_0(deleted_first=False)
+    assert judge.lost_successes([STORY], job("FAILED"), drivers) == ["job succeeded, and is FAILED"]
+    assert judge.lost_successes([STORY], job("COMPLETED"), drivers) == []
+    assert judge.false_successes([STORY], job("COMPLETED"), drivers) == []
+
+
+def test_an_exit_with_0_after_the_deletion_is_no_success():
+    drivers = exited_with_0(deleted_first=True)
+    assert judge.false_successes([STORY], job("COMPLETED"), drivers) == [
+        "job is COMPLETED, and never succeeded"
+    ]
+    assert judge.false_successes([STORY], job("FAILED"), drivers) == []
+    assert judge.lost_successes([STORY], job("FAILED"), drivers) == []
+
+
+def test_a_pod_is_stranded_only_by_stokers_finalizer():
+    finalizers = {"held": [labels.RUN_TRACKING], "theirs": ["example.com/hold"], "free": []}
+    pods = [
+        {"metadata": {"namespace": "ns", "name": name, "finalizers": names}}
+        for name, names in finalizers.items()
+    ]
+    assert judge.stranded(pods) == ["ns/held"]
 
 
 def test_an_application_is_stuck_until_it_rests_and_its_story_is_over():
@@ -84,3 +127,8 @@ def test_a_verdict_must_match_both_the_calm_run_and_the_story():
 def test_the_seed_alone_decides_the_stories():
     assert stories(1, 20) == stories(1, 20) != stories(2, 20)
     assert {s.ending for s in stories(1, 200)} == {"COMPLETED", "FAILED", "SUSPENDED", "deleted"}
+
+
+def test_even_the_short_run_deletes_running_drivers_on_nodes_whose_clock_is_behind():
+    behind = {act for story in stories(1, 24) if story.node_clock < 0 for act in story.acts}
+    assert behind >= {"succeed", "stop halfway", "collect"}

@@ -18,7 +18,12 @@ def main(seed, applications, rounds, logs):
     """Take applications through passing and lasting faults, and compare with a calm run."""
     outcomes = trial(seed, applications, rounds, logs)
     print(f"Seed {seed}, {applications} applications; the operators' logs are in {logs}")
-    titles = ("Without faults", "With passing faults", "Beside tenants with lasting faults")
+    titles = (
+        "Without faults",
+        "With two operators at once, or none",
+        "With passing faults",
+        "Beside tenants with lasting faults",
+    )
     for title, outcome in zip(titles, outcomes, strict=True):
         endings = Counter(verdict[0] for verdict in outcome.verdicts.values())
         print(f"\n{title}")

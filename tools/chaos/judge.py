@@ -3,6 +3,7 @@
 from collections import Counter
 
 from stoker.core.kube import labels
+from tests.support.namespace import is_held, name_of
 
 
 def state_of(application):
@@ -21,8 +22,8 @@ def stuck(stories, applications, waiting):
     ]
 
 
-def duplicates(stories, drivers, late_creates):
-    """Duplicate drivers, and apart from them those that a frozen leader created late."""
+def second_runs(stories, drivers, late_creates):
+    """Drivers that should never have been, and apart from them a frozen leader's late ones."""
     findings, late, excuses = [], [], Counter(late_creates)
     for story in stories:
         for driver in drivers.of[story.name]:
@@ -33,9 +34,39 @@ def duplicates(stories, drivers, late_creates):
                 findings.append(f"{story.name}: submission {driver.submission} ran again")
             elif set(driver.beside) - {each.uid for each in late}:
                 findings.append(f"{story.name}: {driver.name} started beside a live driver")
+        if any(driver.succeeded for driver in drivers.runs(story.name)[:-1]):
+            findings.append(f"{story.name}: ran again after it had succeeded")
         if (runs := len(drivers.runs(story.name))) > len(story.acts):
             findings.append(f"{story.name}: {runs} runs where {len(story.acts)} were due")
     return findings, late
+
+
+def lost_successes(stories, applications, drivers):
+    """Applications that are not COMPLETED, though a driver exited with 0 by itself."""
+    return [
+        f"{story.name} succeeded, and is {state}"
+        for story in stories
+        for state in [state_of(applications.get(story.name))]
+        if state != "COMPLETED" and _succeeded(story, drivers)
+    ]
+
+
+def false_successes(stories, applications, drivers):
+    """Applications that are COMPLETED, though no driver exited with 0 by itself."""
+    return [
+        f"{story.name} is COMPLETED, and never succeeded"
+        for story in stories
+        if state_of(applications.get(story.name)) == "COMPLETED" and not _succeeded(story, drivers)
+    ]
+
+
+def _succeeded(story, drivers):
+    return any(driver.succeeded for driver in drivers.runs(story.name))
+
+
+def stranded(pods):
+    """Pods that Stoker's finalizer holds. Once every run has ended there must be none."""
+    return [f"{pod['metadata']['namespace']}/{name_of(pod)}" for pod in pods if is_held(pod)]
 
 
 def leaks(applications, objects):

@@ -2,12 +2,16 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from stoker.app.sandbox.api import ApiError, path
 from stoker.core.kube.kinds import APPLICATION, POD
 from tests.support.manifests import SCRIPT
 
 _SCRIPTS = {"succeed": "exit 0", "fail": "exit 1", "oom": "oom", "evict": "evict"}
+_DELETIONS = {"stop halfway": {}, "collect": {"gracePeriodSeconds": 0}}
+_ENDS_A_RUN = (*_SCRIPTS, *_DELETIONS)
+"""The acts that end a run with no help from an operator."""
 
 
 class _Stopped(Exception):
@@ -18,9 +22,12 @@ class Players:
     """One thread for each story. They begin one after another, over `seconds`."""
 
     def __init__(self, ns, drivers, stories, seconds):
-        self.ns, self.drivers = ns, drivers
+        self.ns, self.drivers, self.stories = ns, drivers, stories
         self.at = {story.name: "not begun" for story in stories}
         """What each unfinished story waits for."""
+        self.ready = {}
+        """For each story that is about to end a run, the driver."""
+        self._paused = False
         self._stop = threading.Event()
         self._pool = ThreadPoolExecutor(len(stories))
         self._plays = [
@@ -28,12 +35,21 @@ class Players:
             for n, story in enumerate(stories)
         ]
 
-    def stop(self):
+    def close(self):
         self._stop.set()
         self._pool.shutdown()
         for play in self._plays:
             if not isinstance(play.exception(), _Stopped):
                 play.result()
+
+    @contextmanager
+    def holding_back(self):
+        """Meanwhile no run is ended, so the drivers whose turn has come gather in `ready`."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
 
     def _play(self, story, delay):
         self._pause(delay)
@@ -43,6 +59,10 @@ class Players:
             driver = self._running(story.name, number)
             self._pause(pause)
             self.at[story.name] = f"'{act}' on driver {number + 1}"
+            while self._paused and act in _ENDS_A_RUN:
+                self.ready[story.name] = driver
+                self._pause(0.1)
+            self.ready.pop(story.name, None)
             self._perform(act, story.name, driver, number)
         del self.at[story.name]
 
@@ -55,6 +75,9 @@ class Players:
         if act in _SCRIPTS:
             patch = {"metadata": {"uid": driver.uid, "annotations": {SCRIPT: _SCRIPTS[act]}}}
             self._insist(lambda: self.ns.patch(POD, driver.name, patch), done_if=404)
+        elif act in _DELETIONS:
+            options = _DELETIONS[act] | {"preconditions": {"uid": driver.uid}}
+            self._insist(lambda: self.ns.delete(POD, driver.name, **options), done_if=409)
         elif act == "edit":
             self._edit(name, arguments=[str(number)])
         elif act == "rename driver":

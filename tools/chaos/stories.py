@@ -7,14 +7,16 @@ a story has one right ending however slow or troubled the operator is.
 import random
 from dataclasses import dataclass
 
-from tests.support.manifests import application
+from tests.support.manifests import CLOCK_SKEW, application
 
-FAILURES = ("fail", "oom", "evict")
+FAILURES = ("fail", "oom", "evict", "stop halfway", "collect")
 _ODDS = {
-    "succeed": 6,
+    "succeed": 8,
     "fail": 4,
     "oom": 1,
     "evict": 1,
+    "stop halfway": 2,
+    "collect": 1,
     "suspend": 3,
     "suspend briefly": 2,
     "edit": 2,
@@ -24,6 +26,7 @@ _ODDS = {
 }
 _ENDINGS = {"succeed": "COMPLETED", "stay suspended": "SUSPENDED", "delete": "deleted"}
 _LONGEST = 6
+_NODE_CLOCKS = (-120, -5, 0, 5, 120)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Story:
     pauses: tuple[float, ...]
     """How long each driver runs before its act."""
     ending: str
+    node_clock: int = 0
+    """The seconds by which the clock of its drivers' node is ahead."""
 
     def manifest(self):
         policy = {
@@ -44,8 +49,10 @@ class Story:
         }
         return application(
             self.name,
+            # A driver that is stopped exits with 0, which must never pass for a success.
+            "executors; trap 0",
             restartPolicy=policy if self.retries else {"type": "Never"},
-            driver={"coreRequest": "1m"},
+            driver={"coreRequest": "1m", "annotations": {CLOCK_SKEW: str(self.node_clock)}},
             executor={"instances": self.executors, "coreRequest": "1m"},
         )
 
@@ -64,4 +71,5 @@ def _story(name, chance):
         ending = "FAILED" if failures > retries else _ENDINGS.get(acts[-1])
     # No pause at all lets an act overtake the status that records its driver.
     pauses = tuple(chance.choice((0, 0.3, 1, 2)) for _ in acts)
-    return Story(name, retries, chance.randint(1, 2), tuple(acts), pauses, ending)
+    executors, node_clock = chance.randint(1, 2), chance.choice(_NODE_CLOCKS)
+    return Story(name, retries, executors, tuple(acts), pauses, ending, node_clock)

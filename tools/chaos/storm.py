@@ -12,6 +12,8 @@ from tests.support.proxy import Delay, Hold, LoseResponse, Status
 from tests.support.waiting import until
 
 LEASE_SECONDS = 4
+CLOCK_SKEWS = (-600, 600)
+"""The seconds by which the clocks of two operators' machines are ahead."""
 _WRITES = ("create", "update", "patch", "delete")
 _ALL = (*_WRITES, "get", "list", "watch")
 _FAULTS = {
@@ -27,7 +29,7 @@ _FAULTS = {
 class Replica:
     """Serves `ns`, where its Lease is. Given `others` it serves them too, with a Role in each."""
 
-    def __init__(self, ns, proxy, others=()):
+    def __init__(self, ns, proxy, others=(), clock_skew=0):
         self.proxy = proxy
         self.operator = Operator(
             ns.cluster,
@@ -40,6 +42,7 @@ class Replica:
             namespaces=(ns.name, *others),
             roles=bool(others),
             proxy=proxy,
+            clock_skew=clock_skew,
         ).start()
 
     def leads(self):

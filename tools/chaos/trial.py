@@ -1,10 +1,11 @@
-"""Plays one seed's stories three times: in calm, in a storm, and beside troubled tenants."""
+"""Plays one seed's stories four times: in calm, under rivals, in a storm, and in a siege."""
 
 import shutil
 import time
-from collections import Counter
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 
 from stoker.app.sandbox.cluster import Cluster
 from stoker.core.api.crds import crds
@@ -12,15 +13,18 @@ from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, INGRESS, POD, SERVIC
 from tests.support.namespace import Namespace, name_of
 from tests.support.proxy import Proxy
 from tools.chaos import judge
+from tools.chaos.collector import Collector
 from tools.chaos.players import Players
+from tools.chaos.rivalry import Rivalry
 from tools.chaos.siege import Siege
 from tools.chaos.stories import stories
-from tools.chaos.storm import Replica, Storm
+from tools.chaos.storm import CLOCK_SKEWS, Replica, Storm
 from tools.chaos.witness import GAPLESS, witness
 
 PATIENCE = 90
 """Seconds with no fault and no progress, after which what is left is stuck or leaked."""
 _ROUND_SECONDS = 25
+_RIVALRY_SECONDS = 15
 _SIEGE_SECONDS = 35
 
 
@@ -36,48 +40,84 @@ class Outcome:
 
 
 def trial(seed, count, rounds, logs):
-    """The three outcomes. The operators' logs are copied to `logs`."""
+    """The four outcomes. The operators' logs are copied to `logs`."""
     told = stories(seed, count)
-    with Cluster(crds(), api_server_flags=[GAPLESS]) as cluster:
+    with Cluster(crds(), api_server_flags=[GAPLESS]) as cluster, ThreadPoolExecutor(1) as beside:
         try:
-            calm = _play(Namespace(cluster, "calm"), told, seed, rounds=0)
-            stormy = _play(Namespace(cluster, "storm"), told, seed, rounds)
+            # These two share nothing but the cluster, and neither does it any harm.
+            in_calm = beside.submit(_calm, Namespace(cluster, "calm"), told)
+            rivalled = _rivalry(Namespace(cluster, "rivals"), told, seed, rounds)
+            calm = in_calm.result()
+            stormy = _storm(Namespace(cluster, "storm"), told, seed, rounds)
             besieged = _besiege(cluster, told)
         finally:
             logs.mkdir(parents=True, exist_ok=True)
             for log in cluster.folder.glob("operator-*.log"):
                 shutil.copy(log, logs)
-    for each in (stormy, besieged):
+    for each in (rivalled, stormy, besieged):
         each.findings["different verdicts"] = judge.differences(told, calm.verdicts, each.verdicts)
-    return calm, stormy, besieged
+    return calm, rivalled, stormy, besieged
 
 
-def _play(ns, told, seed, rounds):
+def _calm(ns, told):
+    told = [replace(story, node_clock=0) for story in told]
     drivers = witness(ns.api, ns.name)
     with Proxy(ns.cluster) as first, Proxy(ns.cluster) as second:
         replicas = [Replica(ns, first), Replica(ns, second)]
+        with closing(Players(ns, drivers, told, len(told) / 3)) as players:
+            return _outcome(ns, players, replicas)
+
+
+def _rivalry(ns, told, seed, rounds):
+    drivers = witness(ns.api, ns.name)
+    with Proxy(ns.cluster) as first, Proxy(ns.cluster) as second:
+        rivalry = Rivalry(ns, (first, second), seed)
+        players = Players(ns, drivers, told, rounds * _RIVALRY_SECONDS)
+        with closing(players), Collector(ns, drivers, seed) as collector:
+            rivalry.rage(rounds, players, collector)
+            outcome = _outcome(ns, players, rivalry.replicas)
+    return replace(outcome, faults=rivalry.done + collector.done)
+
+
+def _storm(ns, told, seed, rounds):
+    drivers = witness(ns.api, ns.name)
+    with Proxy(ns.cluster) as first, Proxy(ns.cluster) as second:
+        skews = zip((first, second), CLOCK_SKEWS, strict=True)
+        replicas = [Replica(ns, proxy, clock_skew=skew) for proxy, skew in skews]
         storm = Storm(ns, replicas, seed)
-        players = Players(ns, drivers, told, rounds * _ROUND_SECONDS or len(told) / 3)
-        try:
-            if rounds:
-                storm.rage(rounds)
-            calmed = time.monotonic()
-            applications, stuck, leaks = _settle(ns, told, players)
-            seconds_to_rest = time.monotonic() - calmed
-        finally:
-            players.stop()
-        crashes = _crashes(replicas)
-    duplicates, late = judge.duplicates(told, drivers, storm.late_creates())
+        players = Players(ns, drivers, told, rounds * _ROUND_SECONDS)
+        with closing(players), Collector(ns, drivers, seed) as collector:
+            storm.rage(rounds)
+            outcome = _outcome(ns, players, replicas, storm.late_creates())
+    return replace(outcome, faults=storm.done + collector.done)
+
+
+def _outcome(ns, players, replicas, late_creates=()):
+    """Once the faults are over: wait for the stories to end, and judge."""
+    calmed = time.monotonic()
+    findings, verdicts, late = _judged(ns, players, late_creates)
+    seconds_to_rest = time.monotonic() - calmed
+    findings |= {
+        "late drivers that lasted": [driver.name for driver in late if driver.gone is None],
+        "stranded pods": _stranded([ns]),
+        "operator crashes": _crashes(replicas),
+    }
+    requests = sum(len(replica.proxy.requests) for replica in replicas)
+    return Outcome(findings, verdicts, late, Counter(), requests, seconds_to_rest)
+
+
+def _judged(ns, players, late_creates=()):
+    told, drivers = players.stories, players.drivers
+    applications, stuck, leaks = _settle(ns, told, players)
+    second_runs, late = judge.second_runs(told, drivers, late_creates)
     findings = {
         "stuck": stuck,
-        "duplicate drivers": duplicates,
-        "late drivers that lasted": [driver.name for driver in late if driver.gone is None],
+        "second runs": second_runs,
+        "lost successes": judge.lost_successes(told, applications, drivers),
+        "false successes": judge.false_successes(told, applications, drivers),
         "leaked objects": leaks,
-        "operator crashes": crashes,
     }
-    verdicts = judge.verdicts(told, applications, drivers)
-    requests = len(first.requests) + len(second.requests)
-    return Outcome(findings, verdicts, late, storm.done, requests, seconds_to_rest)
+    return findings, judge.verdicts(told, applications, drivers), late
 
 
 def _besiege(cluster, told):
@@ -86,28 +126,38 @@ def _besiege(cluster, told):
     drivers = {ns: witness(cluster.api, ns.name) for ns in healthy}
     siege, (home, neighbour) = Siege(cluster), healthy
     others = [neighbour.name, *(tenant.namespace for tenant in siege.tenants)]
-    findings, verdicts = {"stuck": [], "duplicate drivers": [], "leaked objects": []}, {}
+    findings, verdicts = defaultdict(list), {}
     with Proxy(cluster) as first, Proxy(cluster) as second, ExitStack() as playing:
         replicas = [Replica(home, first, others), Replica(home, second, others)]
         players = {}
         for ns, share in healthy.items():
             players[ns] = Players(ns, drivers[ns], share, max(len(told) / 2, _SIEGE_SECONDS))
-            playing.callback(players[ns].stop)
+            playing.callback(players[ns].close)
         for tenant in siege.tenants:
             playing.push(tenant.undo)
         siege.begin(replicas)
         siege.fail_over("stopped")
-        for ns, share in healthy.items():
-            applications, stuck, leaks = _settle(ns, share, players[ns])
-            findings["stuck"] += stuck
-            findings["duplicate drivers"] += judge.duplicates(share, drivers[ns], ())[0]
-            findings["leaked objects"] += leaks
-            verdicts |= judge.verdicts(share, applications, drivers[ns])
+        for ns in healthy:
+            found, its_verdicts, _ = _judged(ns, players[ns])
+            verdicts |= its_verdicts
+            for name, lines in found.items():
+                findings[name] += lines
         siege.end()
+        findings["stranded pods"] = _stranded([*healthy, *(each.ns for each in siege.tenants)])
         findings |= siege.findings() | {"operator crashes": _crashes(replicas)}
     requests = len(first.requests) + len(second.requests)
     to_rest = max(siege.recovered_after.values(), default=0)
-    return Outcome(findings, verdicts, [], siege.done, requests, to_rest, siege)
+    return Outcome(dict(findings), verdicts, [], siege.done, requests, to_rest, siege)
+
+
+def _stranded(namespaces):
+    """A finished driver is held for a few seconds more, so this waits until patience ends."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        held = judge.stranded(pod for ns in namespaces for pod in ns.list(POD))
+        if not held or time.monotonic() > deadline:
+            return held
+        time.sleep(0.5)
 
 
 def _crashes(replicas):

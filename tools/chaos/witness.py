@@ -25,6 +25,8 @@ class Driver:
     """The UIDs of the application's drivers that were live when it appeared."""
     started: bool = False
     live: bool = True
+    succeeded: bool = False
+    """It exited with 0 before anyone asked to delete it."""
     gone: float | None = None
 
 
@@ -44,6 +46,7 @@ class Drivers:
             known.append(Driver(metadata["name"], metadata["uid"], submission, now, repeat, beside))
         (driver,) = (d for d in known if d.uid == metadata["uid"])
         driver.started |= phase == "Running"
+        driver.succeeded |= phase == "Succeeded" and "deletionTimestamp" not in metadata
         driver.live = change != "DELETED" and phase not in ("Succeeded", "Failed")
         driver.gone = now if change == "DELETED" else None
 
