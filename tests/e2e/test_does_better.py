@@ -93,6 +93,8 @@ def test_a_driver_that_succeeds_and_is_deleted_before_the_next_decision_complete
     ns.play("job-driver", "exit 0")
     ns.until(lambda: ns.driver()["status"]["phase"] == "Succeeded")
     ns.delete(POD, "job-driver")
+    # With its finalizer taken off by hand, only the operator's cache remembers the pod.
+    ns.patch(POD, "job-driver", {"metadata": {"finalizers": None}})
     ns.until(lambda: not ns.driver())
     hold.remove()
     ns.until_state("COMPLETED")

@@ -48,6 +48,8 @@ def test_the_mini_operator_runs_a_job_to_its_end_and_cleans_up(cluster, ns):
     mini = cluster.spawn("mini", [sys.executable, example, ns.name])
     try:
         ns.until_ready()
+        # It would never release the driver of an application that was deleted.
+        assert "finalizers" not in ns.driver()["metadata"]
         ns.edit(suspend=True)
         ns.until_state("SUSPENDED")
         assert ns.pods() == []

@@ -90,12 +90,14 @@ def test_the_time_to_live_deletes_a_finished_application_with_all_it_has(ns):
     ns.until(lambda: not ns.get(APPLICATION, "job") and not ns.objects())
 
 
-def test_a_submission_makes_six_writes_and_no_list_and_an_idle_operator_none(ns, operator):
+def test_a_submission_makes_one_read_six_writes_and_no_list_and_an_idle_operator_none(ns, operator):
     before = len(operator.requests(ns.name))
     ns.create(application(script="manual"))
     ns.until(lambda: ns.events(reason="SparkApplicationSubmitted"))
     made = ["pods", "configmaps", "services", "services"]
     assert [each for each in operator.requests(ns.name)[before:] if each[0] != "watch"] == [
+        # Another operator may have run it since the cache heard of it.
+        ("get", "sparkapplications"),
         *(("create", resource) for resource in made),
         ("update", "sparkapplications/status"),
         ("create", "events"),
