@@ -11,7 +11,8 @@ from stoker.core.kube.kinds import EVENT, Json
 
 async def warn(pod: Pod, reason: str, message: str, count: int = 1) -> None:
     """An event that repeats is one object, with a count."""
-    node, event = pod.node, _event(pod, "Warning", reason, message) | {"count": count}
+    node, event = pod.node, _event(pod, "Warning", reason, message)
+    event["count"] = count
     name = event["metadata"]["name"]
     with suppress(ApiError):
         if await node.call(node.api.get, EVENT, pod.namespace, name):
