@@ -120,10 +120,12 @@ def test_a_job_that_is_restored_from_a_backup_goes_on_with_its_driver(ns, start_
     saved = ns.get(APPLICATION, "job")
     objects = [ns.driver(), *ns.list(CONFIG_MAP), *ns.list(SERVICE)]
     ns.delete(APPLICATION, "job")
+    assert ns.stoker("release").returncode == 0
     ns.until(lambda: not ns.objects())
 
     def restore(each):
-        kept = {k: v for k, v in each["metadata"].items() if k in ("name", "labels", "annotations")}
+        fields = ("name", "labels", "annotations", "finalizers")
+        kept = {k: v for k, v in each["metadata"].items() if k in fields}
         return ns.create(each | {"metadata": kept})
 
     driver, *_, restored = map(restore, [*objects, saved])
