@@ -5,6 +5,11 @@ import time
 from datetime import UTC, datetime
 
 import anyio
+import structlog
+
+_LOGGED_STEP = 5
+
+log = structlog.get_logger()
 
 
 class SystemClock:
@@ -26,7 +31,10 @@ class SystemClock:
 
         A `Date` header has whole seconds, so the clock moves only as far as it must to agree.
         """
-        self._offset = min(max(self._offset, date - time.monotonic()), date + 1 - sent)
+        offset = min(max(self._offset, date - time.monotonic()), date + 1 - sent)
+        if abs(step := offset - self._offset) > _LOGGED_STEP:
+            log.warning("the API server's clock differs; following it", seconds=round(step))
+        self._offset = offset
 
     monotonic = staticmethod(time.monotonic)
     """Seconds since some moment. It goes on while the process is frozen."""

@@ -118,7 +118,7 @@ class Cache:
         # A pass needs a UID, and the true one may not be known any more.
         meta = Meta(name=key.name, namespace=key.namespace, uid="absent")
         controller = self.controllers[key.kind]
-        decide = controller.on_leaving if leaving else partial(controller.after_deletion, meta)
+        decide = partial(controller.on_leaving if leaving else controller.after_deletion, meta)
         return Absent(meta, decide) if decide(self.observed(key)).steps else None
 
     def keys(self, kind: Kind, namespace: str = "") -> Iterator[Key]:

@@ -33,7 +33,7 @@ class Controller(Generic[S]):
     """It is given the operator's flags as a Policy, before any annotation."""
     after_deletion: Callable[[Meta, Observed], Decision] = lambda meta, observed: NOTHING
     """What to do about the objects that carry the name of a subject which the cache lacks."""
-    on_leaving: Callable[[Observed], Decision] = lambda observed: NOTHING
+    on_leaving: Callable[[Meta, Observed], Decision] = lambda meta, observed: NOTHING
     """What to do about a subject's objects when their namespace stops matching the selector."""
     is_backlog: Callable[[S], bool] = lambda subject: False
     """Whether deciding on this subject may wait behind fresher changes."""

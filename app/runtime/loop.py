@@ -170,12 +170,14 @@ class Loop:
         world = self._world
         synced = self._scope.is_synced(key)
         subject = world.cache.subject(key) if self._scope.includes(key.namespace) else None
+        leaving = False
+        if synced:
+            leaving = key in self._leaving and subject is None
+            self._leaving.discard(key)
         if subject is None and synced:
             world.cache.forget(key, world.cache.observed(key).pods)
-            subject = world.cache.absent(key, key in self._leaving)
+            subject = world.cache.absent(key, leaving)
         if subject is None or not synced:
-            if synced:
-                self._leaving.discard(key)
             self._forget_failure(key)
             world.limiter.leave(key)
             self._queue.succeeded(key)
@@ -190,8 +192,8 @@ class Loop:
             log.error("a pass failed; this is a bug", **key.log_fields(), exception=error)
         finally:
             del self._passes[key]
-        if isinstance(result, Done):
-            self._leaving.discard(key)
+        if leaving and not isinstance(result, Done):
+            self._leaving.add(key)
         self._note_failure(key, this, result, started)
         self._plan_next(key, result)
         for change in this.unseen_changes():

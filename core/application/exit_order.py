@@ -18,11 +18,12 @@ So the evidence is taken in this order, and the first that gives an answer decid
 
 from datetime import datetime
 
-from stoker.core.api.status import Status, driver_container
-from stoker.core.effects.observed import Observed, answer_to, was_tried
+from stoker.core.api.status import WAITING, Status, driver_container
+from stoker.core.effects.observed import Observed, answer_to, refusal_of, was_tried
 from stoker.core.effects.steps import ReadEvents, events_of
+from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.events import events_in
-from stoker.core.kube.pods import Pod, container_of, has_exited, phase_of
+from stoker.core.kube.pods import Pod, container_of, has_exited, phase_of, stays
 from stoker.core.kube.times import seconds_between
 
 KILL_SLACK = 10
@@ -31,6 +32,9 @@ CLEAN_UP_MARGIN = 60
 """Seconds that a kubelet may take from its last report of a stopped pod to its own deletion."""
 EVENT_BURST = 25
 """A kubelet records this many events about one pod, and then drops most."""
+EVENTS_TIMEOUT = 60
+"""Seconds after which the verdict does without events that cannot be read."""
+_LASTING = (400, 403, 404)
 CLOCK_MARGIN = 30
 """Seconds by which a node's clock may be behind the API server's."""
 
@@ -65,13 +69,25 @@ def _was_seen_running(pod: Pod | None, spark: str) -> bool:
 def _was_killed(driver: Pod, response: bytes, spark: str) -> bool | None:
     """None if the events do not say."""
     events = events_in(response)
-    if killings := [each for each in events if each.reason == "Killing"]:
-        return any(spark in each.message.split() for each in killings)
-    # Events expire and get lost. The lack of that one counts only if an older one is still there,
-    # and the kubelet has neither been dropping events nor shown that it acted on the deletion.
-    started = any(each.reason == "Started" for each in events)
-    complete = started and sum(each.count for each in events) < EVENT_BURST
-    return False if complete and not driver.observed_generation else None
+    killings = [each.message.split() for each in events if each.reason == "Killing"]
+    if any(spark in words for words in killings):
+        return True
+    # Events expire and get lost, so the lack of that one counts only beside others. A kubelet that
+    # gives a generation has shown by now that it stopped some container.
+    stopped_another = any("Stopping" in words for words in killings)
+    started = any(each.reason == "Started" for each in events) and not driver.observed_generation
+    dropping = sum(each.count for each in events) >= EVENT_BURST
+    return False if (stopped_another or started) and not dropping else None
+
+
+def events_timeout_left(status: Status, driver: Pod, observed: Observed, now: datetime) -> float:
+    """Seconds for which to try again, if the read of a deleted driver's events has just failed."""
+    refusal = refusal_of(observed, events_of(driver.meta))
+    if refusal is None or refusal.code in _LASTING or driver.gone or stays(driver):
+        return 0
+    waiting = find_condition(status.conditions, WAITING)
+    since = waiting.last_transition_time if waiting else None
+    return EVENTS_TIMEOUT - seconds_between(since or now, now)
 
 
 def was_outlived(driver: Pod, spark: str) -> bool:

@@ -6,6 +6,7 @@ pods for the same reason. The finalizer is part of the pod as it is created, so 
 to remove it.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -22,11 +23,12 @@ from stoker.core.effects.steps import (
     Read,
     ask,
     earliest,
+    live_list,
     remove_finalizer,
     wait,
 )
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import APPLICATION
+from stoker.core.kube.kinds import APPLICATION, POD
 from stoker.core.kube.objects import Meta, is_owned_by, is_terminating
 from stoker.core.kube.pods import Pod, has_no_grace, has_started, is_held
 from stoker.core.kube.times import after, seconds_between
@@ -88,6 +90,8 @@ def _is_evidence(app: Application, own: Owned, pod: Pod) -> bool:
         return False
     if pod is own.driver:
         return state_of(app) in ACTIVE
+    if _awaits_adoption(pod):
+        return True
     return is_next_driver(app, own, pod) and (has_started(pod) or not has_no_grace(pod))
 
 
@@ -99,14 +103,28 @@ def _delay_left(app: Application, own: Owned, pod: Pod, now: datetime) -> float:
     return seconds_between(now, after(ended, delay))
 
 
-def release_all(observed: Observed) -> Decision:
-    """Release every pod, as no end will be recorded: the namespace is not served any more."""
-    return Decision(tuple(remove_finalizer(p.meta) for p in observed.pods if is_held(p)), AtRest())
+def release_all(app: Meta, observed: Observed) -> Decision:
+    """Release every pod of an application whose namespace is not served any more."""
+    # The cache may lack a driver that has only just been created.
+    if not was_performed(observed, live_list(app, POD)):
+        return ask(live_list(app, POD))
+    return _releasing(filter(is_held, observed.pods))
 
 
 def release_orphans(app: Meta, observed: Observed) -> Decision:
     """Release the pods of an application that the cache lacks, once a live read lacks it too."""
-    releases, read = release_all(observed), Read(APPLICATION, app.name)
-    if releases.steps and not was_performed(observed, read):
+    orphans = [pod for pod in observed.pods if is_held(pod) and not _awaits_adoption(pod)]
+    read = Read(APPLICATION, app.name)
+    if orphans and not was_performed(observed, read):
         return ask(read)
-    return NOTHING if observed.applications else releases
+    return NOTHING if observed.applications else _releasing(orphans)
+
+
+def _releasing(pods: Iterable[Pod]) -> Decision:
+    return Decision(tuple(remove_finalizer(pod.meta) for pod in pods), AtRest())
+
+
+def _awaits_adoption(pod: Pod) -> bool:
+    """Velero restores a pod before its application, with its finalizer and without its owner."""
+    meta = pod.meta
+    return bool(meta.labels.restore_name) and not (meta.owner_references or is_terminating(meta))

@@ -54,6 +54,7 @@ from stoker.core.application.edits import (
     refused_edit,
     with_applied_settings,
 )
+from stoker.core.application.exit_order import events_timeout_left
 from stoker.core.application.finalizer import with_finalizer, with_releases
 from stoker.core.application.inquiries import with_pods_looked_into
 from stoker.core.application.launch import Delayed, Launched, LaunchFailed, launch
@@ -95,6 +96,7 @@ from stoker.core.effects.steps import (
     Decision,
     PatchSelf,
     Read,
+    ReadEvents,
     RecordEvent,
     ask,
     earliest,
@@ -115,6 +117,7 @@ from stoker.core.submission.run_ids import Run
 
 _UNWATCHED_POLL = 5
 _DEFAULTS_POLL = 30
+_EVENTS_POLL = 5
 
 
 def decide(app: Application, observed: Observed, policy: Policy, now: datetime) -> Decision:
@@ -197,7 +200,12 @@ def _apply_edit(draft: Draft) -> Decision:
 
 def _restart(draft: Draft) -> Decision:
     if state_of(draft.app) in ACTIVE:
-        end = RunEnd(Outcome.RESTARTED, "the spec was edited or a rerun requested")
+        driver = draft.own.driver
+        end = driver and verdict_on_run(draft.app, driver, draft.observed, draft.now)
+        if isinstance(end, ReadEvents):
+            return ask(end)
+        if not (end and end.outcome is Outcome.SUCCEEDED):
+            end = RunEnd(Outcome.RESTARTED, "the spec was edited or a rerun requested")
         draft = draft.with_deaths_counted().with_run_ended(end)
     draft = draft.with_status(status_updates.with_fresh_budgets(draft.app.status))
     return _starting(draft.with_state(State.INVALIDATING).with_stop_recorded())
@@ -275,8 +283,11 @@ def _record_failed_submission(
 
 def _running(draft: Draft) -> Decision:
     app, driver = draft.app, draft.own.driver
+    if driver and events_timeout_left(app.status, driver, draft.observed, draft.now) > 0:
+        reason = "the driver was deleted; waiting for its events to say if it had finished"
+        return draft.blocked_on(Decision((), wait(_EVENTS_POLL, reason)))
     if driver and (verdict := verdict_on_run(app, driver, draft.observed, draft.now)):
-        if not isinstance(verdict, RunEnd):
+        if isinstance(verdict, ReadEvents):
             return ask(verdict)
         if (left := settling_left(app, driver, verdict, draft.policy, draft.now)) > 0:
             reason = "the driver has exited; waiting for its node to say if it was evicted"

@@ -33,12 +33,12 @@ def restart_policy_of(app: Application) -> RestartPolicy:
     return decode(json.encode(recorded), RestartPolicy).value_or(app.restart)
 
 
-def policy_to_record(app: Application, run: Run) -> Mapping[str, int | str]:
-    """The restart policy of a run. A driver may be recorded only after the spec has changed."""
+def policy_to_record(app: Application, run: Run) -> Mapping[str, int | str] | None:
+    """The restart policy of a run. None if its driver is of a spec that is no longer known."""
     ledger = app.status.ledger
-    if run.fingerprint == ledger.fingerprint and ledger.restart_policy is not None:
-        return ledger.restart_policy
-    return restart_policy_in_spec(app)
+    if run.fingerprint == app.fingerprint:
+        return restart_policy_in_spec(app)
+    return ledger.restart_policy if run.fingerprint == ledger.fingerprint else None
 
 
 def restart_policy_in_spec(app: Application) -> Mapping[str, int | str]:

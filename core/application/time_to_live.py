@@ -4,7 +4,9 @@ from datetime import datetime
 
 from stoker.core.api.application import Application
 from stoker.core.application.policy import Policy
-from stoker.core.effects.steps import NOTHING, Decision, Delete, wait
+from stoker.core.application.status_updates import SPEC_VALID
+from stoker.core.effects.steps import LONGEST_WAIT, NOTHING, Decision, Delete, wait
+from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.times import after, seconds_between, spell_time
@@ -17,6 +19,9 @@ def expire(app: Application, policy: Policy, now: datetime) -> Decision:
         lifetime = policy.default_time_to_live
     if lifetime is None or app.status.termination_time is None or is_terminating(app.meta):
         return NOTHING
+    if find_condition(app.status.conditions, SPEC_VALID):
+        # The lifetime may be part of that edit, and the edit asks for another run.
+        return Decision((), wait(LONGEST_WAIT, "its time to live waits for the edit to be fixed"))
     at = after(app.status.termination_time, lifetime)
     if now < at:
         reason = f"its time to live ends at {spell_time(at)}"

@@ -269,7 +269,9 @@ def _asked_to_stop(meta: Meta, status: _Status) -> datetime | None:
     if grace := meta.deletion_grace_period_seconds:
         return before(meta.deletion_timestamp, grace)
     evictions = (c for c in status.conditions if (c.type, c.status) == ("DisruptionTarget", "True"))
-    return next((each.last_transition_time for each in evictions), None)
+    # A drain also evicts a pod that was deleted long ago, and that a finalizer holds.
+    times = filter(None, (each.last_transition_time for each in evictions))
+    return next((time for time in times if time <= meta.deletion_timestamp), None)
 
 
 def _container(spec: _ContainerSpec, state: _State) -> Container:

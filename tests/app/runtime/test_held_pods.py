@@ -1,11 +1,12 @@
 """The loop releases the pods that no application will release, in virtual time."""
 
 import anyio
+from msgspec import json
 
 from stoker.core.effects.http import Response
-from stoker.core.effects.steps import NOTHING
+from stoker.core.effects.steps import NOTHING, AtRest, Decision, Read
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import APPLICATION
+from stoker.core.kube.kinds import APPLICATION, POD
 from tests.support.builders import driver, merged
 from tests.support.rig import Rig
 from tests.support.virtual_time import in_virtual_time
@@ -54,14 +55,29 @@ async def test_another_operators_pod_stays_held():
 @in_virtual_time
 async def test_a_namespace_that_leaves_the_selector_has_its_pods_released_even_after_a_failure():
     rig = Rig(lambda subject: NOTHING, serves=lambda namespace: False)
-    answers = iter([Response(503), Response(200)])
+    listed = Response(200, json.encode({"items": [HELD]}))
+    answers = iter([listed, Response(503), listed, Response(200)])
     rig.respond = lambda subject, step: next(answers)
     rig.put()
-    rig.put_pod(HELD)
     async with rig.running():
         rig.loop.leave("team")
         await anyio.sleep(10)
         # Another operator may serve it by now.
         rig.put_pod(HELD, version=2)
         await anyio.sleep(10)
-    assert calls(rig) == [RELEASE, RELEASE]
+    assert calls(rig) == ["list pods", RELEASE] * 2
+
+
+@in_virtual_time
+async def test_a_pass_that_is_under_way_as_the_namespace_leaves_is_not_its_last():
+    served = {"team"}
+    rig = Rig(lambda subject: Decision((Read(POD, "a"),), AtRest()), serves=served.__contains__)
+    rig.latency = lambda subject: 1
+    rig.put()
+    async with rig.running():
+        await anyio.sleep(0.5)
+        served.clear()
+        rig.loop.leave("team")
+        rig.respond = lambda subject, step: Response(200, json.encode(HELD | {"items": [HELD]}))
+        await anyio.sleep(10)
+    assert calls(rig) == ["read Pod a", "list pods", RELEASE]

@@ -1,5 +1,6 @@
 """A driver exits with 0 and is deleted. Only an exit that came first is a success."""
 
+import pytest
 from msgspec.structs import replace
 
 from stoker.core.api.status import Status
@@ -112,6 +113,12 @@ def test_a_kubelet_that_had_not_heard_of_the_deletion_reported_a_success():
         "only a sidecar was killed": ([KILLING_SIDECAR], 500, True),
         "the kubelet still had room for it": ([STARTED, SCHEDULED | {"count": 23}], 500, True),
         "the kubelet was dropping events": ([STARTED, SCHEDULED | {"count": 24}], 500, False),
+        "a sidecar was killed, amid dropped events": (
+            [KILLING_SIDECAR | {"count": 25}],
+            500,
+            False,
+        ),
+        "a sidecar once failed a probe": ([KILLING | {"message": "proxy failed"}], 500, False),
         "none is the kubelet's": ([SCHEDULED], 500, False),
     },
 )
@@ -123,10 +130,45 @@ def test_a_kubelet_that_acted_on_the_deletion_may_have_lost_its_event():
     assert not succeeded(found_later(500, deletion=500, observed=2, events=[STARTED]))
 
 
-def test_events_that_cannot_be_read_leave_it_to_the_clocks():
+@pytest.mark.parametrize("code", [400, 403, 404])
+def test_events_that_may_not_be_read_leave_it_to_the_clocks(code):
     job = found_later(exited=100, deletion=500, events=[KILLING])
-    job.refusals[READ_EVENTS] = 403, "forbidden"
+    job.refusals[READ_EVENTS] = code, "no"
     assert succeeded(job)
+
+
+def test_a_read_of_the_events_that_fails_is_tried_again_for_a_minute():
+    why = "the driver was deleted; waiting for its events to say if it had finished"
+    jobs = [found_later(exited=500, deletion=500, events=[STARTED]) for _ in range(2)]
+    for job in jobs:
+        job.refusals[READ_EVENTS] = 503, "busy"
+        assert job.talk(600) == [READ_EVENTS, "write RUNNING", f"wait 5: {why}"]
+        assert job.talk(659.5) == [READ_EVENTS, f"wait 5: {why}"]
+    jobs[0].refusals.clear()
+    assert succeeded(jobs[0])
+    assert jobs[1].talk(660)[1] == "write FAILED"
+
+
+def test_a_driver_that_is_gone_cannot_wait_for_its_events():
+    job = found_later(exited=100, deletion=500)
+    job.refusals[READ_EVENTS] = 503, "busy"
+    last = job.get("job-driver")
+    assert job.remove("job-driver").talk(600, gone=[last])[1] == "write COMPLETED"
+
+
+@cases(("evicted", "success"), {"it was the request": (500, True), "a later drain": (501, False)})
+def test_an_eviction_dates_the_request_unless_it_came_after_the_deletion(evicted, success):
+    conditions = [disrupted()["conditions"][0] | {"lastTransitionTime": when(evicted)}]
+    job = found_later(exited=498, deletion=500, reported=499, conditions=conditions)
+    job.talk(9999)
+    assert (job.state == "COMPLETED") is success
+
+
+@cases(("events", "outcome"), {"finished": ([STARTED], "Succeeded"), "not": ([], "Restarted")})
+def test_a_success_is_recorded_though_an_edit_is_seen_first(events, outcome):
+    job = found_later(exited=500, deletion=500, events=events).edit(arguments=["a"])
+    job.talk(600)
+    assert (job.state, job.outcomes()) == ("INVALIDATING", [outcome])
 
 
 @cases(("sidecar", "success"), {"one stop": (540, False), "long after Spark": (541, True)})

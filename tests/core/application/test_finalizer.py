@@ -1,6 +1,7 @@
 """A driver is held until its end is in the status, and no longer than it must be."""
 
 import pytest
+from msgspec import json
 
 from stoker import core
 from stoker.core.application import finalizer
@@ -186,9 +187,9 @@ def test_a_driver_that_is_gone_is_not_released():
     assert RELEASE not in job.talk(5, gone=[last]) + job.talk(99, gone=[last])
 
 
-def orphans(pods, response):
+def orphans(pods, response, release=finalizer.release_orphans):
     this = Pass.begin(
-        lambda app, seen, _: finalizer.release_orphans(app.meta, seen),
+        lambda app, seen, _: release(app.meta, seen),
         core.decode_application(application()).unwrap(),
         at(0),
         observed(pods),
@@ -196,7 +197,7 @@ def orphans(pods, response):
     steps = []
     while this.step:
         steps.append(line(this.step))
-        this = this.receive(*(response if steps[-1].startswith("read") else (200, b"")))
+        this = this.receive(*(response if steps[-1].startswith(("read", "list")) else (200, b"")))
     return [*steps, line(this.wake)]
 
 
@@ -207,6 +208,29 @@ def test_the_pods_of_a_deleted_application_are_released_after_a_live_read():
     assert orphans(pods, (200, stored)) == [read, REST]
     assert orphans(pods, (503, b"")) == [read, "wait 1: a call failed: HTTP 503"]
     assert orphans([driver()], (404, b"")) == [REST]
+
+
+def test_the_pods_of_a_namespace_that_is_left_are_released_after_a_live_list():
+    listed = json.encode({"items": [held(driver()), driver(name="free")]})
+    assert orphans([], (200, listed), finalizer.release_all) == [LIST_PODS, RELEASE, REST]
+
+
+RESTORED = {"labels": {"velero.io/restore-name": "monday", labels.FINGERPRINT: "v2-0"}}
+
+
+@cases(
+    ("metadata", "released"),
+    {
+        "it waits for its application": (RESTORED | {"ownerReferences": None}, False),
+        "it was adopted": (RESTORED, True),
+        "it is deleted": (RESTORED | {"ownerReferences": None, "deletionTimestamp": when(1)}, True),
+        "it was orphaned, not restored": ({"ownerReferences": None}, True),
+    },
+)
+def test_a_restored_driver_keeps_the_finalizer_until_it_is_adopted(metadata, released):
+    back = merged(held(driver(run=7)), {"metadata": metadata})
+    assert (RELEASE in orphans([back], (404, b""))) is released
+    assert (RELEASE in Job(RESTORED).put(back).talk(5)) is released
 
 
 def test_the_patch_removes_only_our_finalizer_and_only_from_that_pod():

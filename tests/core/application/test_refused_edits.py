@@ -167,3 +167,20 @@ def test_a_spec_that_nobody_edited_and_that_stoker_cannot_run_fails_at_its_retry
     job.talk(0)
     job.talk(100)
     assert (job.state, job.outcomes()) == ("FAILED", ["Failed", "Invalid"])
+
+
+def test_a_time_to_live_waits_for_a_refused_edit():
+    job = Job(timeToLiveSeconds=100).running().edit(timeToLiveSeconds=1, **TYPO).failed(5)
+    assert job.talk(9000) == ["wait 3600: its time to live waits for the edit to be fixed"]
+    assert "delete SparkApplication job" in job.edit(timeToLiveSeconds=100, **UNDO).talk(9001)
+
+
+def test_the_policy_of_a_refused_edit_is_not_recorded_for_a_first_run_that_it_overtakes():
+    job = Job()
+    job.refusals = {"write": (503, "")}
+    job.talk(0)
+    job.refusals.clear()
+    job.edit(restartPolicy=ALWAYS, **TYPO).talk(1)
+    job.drive("Succeeded", finished=5).talk(5)
+    job.edit(restartPolicy=None, **UNDO).talk(100)
+    assert (job.state, job.outcomes()) == ("COMPLETED", ["Succeeded"])
