@@ -4,8 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 ROOT = Path(__file__).parents[2]
-RELEASED = "cead4c09656f6b4f7368aeb44a822ef2cbdc6256"
+RELEASES = {
+    "preview": "cead4c09656f6b4f7368aeb44a822ef2cbdc6256",
+    "0.1.0": "455d2290510d19a6d2d614457425412e5c9f6241",
+}
+"""The commit of each earlier release, oldest first. The preview came before 0.1.0."""
+RELEASED = RELEASES["0.1.0"]
+"""The last release."""
 
 # Today's code is installed too, so the very process that runs a script checks whose it has.
 _LAUNCHER = """
@@ -22,8 +30,8 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 class Release:
     """A source tree."""
 
-    def __init__(self, root):
-        self.root, self.chart = root, root / "deploy" / "chart"
+    def __init__(self, root, name="today"):
+        self.root, self.name, self.chart = root, name, root / "deploy" / "chart"
         self.stoker = self.python(root / "app" / "__main__.py")
 
     def python(self, script):
@@ -33,6 +41,10 @@ class Release:
     def text(self, file):
         return (self.root / file).read_text()
 
+    def crds(self):
+        text = self.text("deploy/chart/crds/crds.yaml")
+        return list(yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
 
 def unpack(commit, folder):
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
@@ -41,4 +53,4 @@ def unpack(commit, folder):
         f"clone, run `git fetch --unshallow`. git says: {archive.stderr.decode()}"
     )
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return Release(folder)
+    return Release(folder, next((n for n in RELEASES if RELEASES[n] == commit), commit))

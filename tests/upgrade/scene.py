@@ -76,8 +76,8 @@ def until_decided(ns):
 
 def arrange(ns):
     """Have the operator that is running bring every object into its state."""
-    for manifest in (*_applications(), *_schedules(), *_servers()):
-        ns.create(manifest)
+    for each in (*_applications(), *_schedules(), *_servers()):
+        ns.create(each)
     for name in (*_STOPPING, "retried", "suspended"):
         ns.until_ready(name)
     for name in _STOPPING:
@@ -163,10 +163,10 @@ def _applications():
 def _schedules():
     base = {"schedule": "@every 24h", "template": application(script="exit 0")["spec"]}
     return (
-        _manifest(SCHEDULE, "scheduled", base | {"successfulRunHistoryLimit": 5}),
-        _manifest(SCHEDULE, "edited-timetable", base),
-        _manifest(SCHEDULE, "paused", base | {"suspend": True}),
-        _manifest(SCHEDULE, "failed-validation", base | {"timeZone": "Mars/Olympus"}),
+        manifest(SCHEDULE, "scheduled", base | {"successfulRunHistoryLimit": 5}),
+        manifest(SCHEDULE, "edited-timetable", base),
+        manifest(SCHEDULE, "paused", base | {"suspend": True}),
+        manifest(SCHEDULE, "failed-validation", base | {"timeZone": "Mars/Olympus"}),
     )
 
 
@@ -174,7 +174,7 @@ def _servers():
     def connect(name, memory="512m", **template):
         template["metadata"] = {"annotations": {SCRIPT: f"sleep {HOUR}"}}
         server = {"memory": memory, "template": template}
-        return _manifest(CONNECT, name, {"image": "scripted", "server": server, "executor": {}})
+        return manifest(CONNECT, name, {"image": "scripted", "server": server, "executor": {}})
 
     return (
         connect("server-ready"),
@@ -183,7 +183,7 @@ def _servers():
     )
 
 
-def _manifest(kind, name, spec):
+def manifest(kind, name, spec):
     metadata = {"name": name}
     return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, "spec": spec}
 
@@ -207,6 +207,7 @@ def _make_due(ns, name):
     """Move the only run into the past. A shorter interval would be an edit."""
     (run,) = ns.status(name)["runs"]
     then = spell_time(datetime.now(UTC) - timedelta(seconds=2 * HOUR))
-    ns.patch(
-        APPLICATION, name, {"status": {"runs": [run | {"start": then, "end": then}]}}, "status"
-    )
+    status = {"runs": [run | {"start": then, "end": then}]}
+    if ns.status(name).get("terminationTime"):
+        status["terminationTime"] = then
+    ns.patch(APPLICATION, name, {"status": status}, "status")

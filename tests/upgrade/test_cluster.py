@@ -1,153 +1,50 @@
-"""The release's operator fills a cluster, and today's takes it over.
+"""Each earlier release's operator fills a cluster, and today's takes it over.
 
-The upgrade is played once, and the tests read what was seen at each stage of it.
+Each upgrade is played once, and the tests read what was seen at each stage of it.
 """
 
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from datetime import datetime, timedelta
 
 import pytest
-import yaml
-from prometheus_client.parser import text_string_to_metric_families
+from msgspec import json
 
-from stoker.app.sandbox.api import path
+from stoker import core
 from stoker.app.sandbox.cluster import Cluster
-from stoker.core.api.crds import crds
 from stoker.core.api.status import State
 from stoker.core.kube import labels
-from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, CRD, POD, SCHEDULE, SERVICE
-from tests.support.manifests import application
-from tests.support.namespace import Namespace, name_of, uid_of
-from tests.support.operator_process import Operator
-from tests.upgrade import scene
+from stoker.core.kube.kinds import APPLICATION, EVENT
+from tests.support.namespace import uid_of
+from tests.upgrade import early_scene
 from tests.upgrade.losses import losses
+from tests.upgrade.play import EDITED, GOES_ON, metrics_of, play
 from tests.upgrade.scene import STATES, state_of
 
-EDITED = {"edited-running": "RUNNING", "edited-completed": "COMPLETED"}
 UNTOUCHED = [name for name in STATES if not name.startswith("edited-")]
-
-# Once let go: the state, the number of the latest run, and the outcomes of those that have ended.
-GOES_ON = {
-    "submitted": ("RUNNING", 1, []),
-    "running": ("COMPLETED", 1, ["Succeeded"]),
-    "unknown": ("RUNNING", 1, []),
-    "succeeding": ("SUCCEEDING", 2, ["Succeeded", "Succeeded"]),
-    "failing": ("FAILED", 2, ["Failed", "Failed"]),
-    "submission-failed": ("RUNNING", 2, ["Refused"]),
-    "pending-rerun": ("RUNNING", 2, ["Failed"]),
-    "invalidating": ("RUNNING", 2, ["Restarted"]),
-    "suspending": ("SUSPENDED", 1, ["Suspended"]),
-    "suspended": ("RUNNING", 2, ["Suspended"]),
-    "resuming": ("RUNNING", 1, []),
-}
-
-
-class Seen(NamedTuple):
-    at: datetime
-    subjects: dict
-    objects: list
-    """Pods, Services and ConfigMaps."""
-
-    def status(self, name):
-        return self.subjects[name]["status"]
-
-    def progress(self, name):
-        status = self.status(name)
-        outcomes = [run["outcome"] for run in status.get("runs", ())]
-        return state_of(self.subjects[name]), status["stoker"].get("run"), outcomes
-
-    def made_for(self, name):
-        """The UID of each of its objects, and whether that is being deleted."""
-        return {
-            f"{o['kind']}/{name_of(o)}": (uid_of(o), "deletionTimestamp" in o["metadata"])
-            for o in self.objects
-            if name_of(o).startswith(f"{name}-")
-            or o["metadata"].get("labels", {}).get(labels.APP_NAME) == name
-            or any(r["name"] == f"{name}-driver" for r in o["metadata"].get("ownerReferences", ()))
-        }
-
-    def pod(self, name):
-        (found,) = (o for o in self.objects if (o["kind"], name_of(o)) == (POD.kind, name))
-        return found
-
-    def runs_of(self, schedule):
-        return {
-            name: uid_of(each)
-            for name, each in self.subjects.items()
-            if each["metadata"].get("labels", {}).get(labels.SCHEDULE_NAME) == schedule
-        }
-
-
-class Upgrade(NamedTuple):
-    before: Seen
-    """With no operator running, after the edits."""
-    after: Seen
-    """Today's operator has decided on everything."""
-    ns: Namespace
-    operator: Operator
-    released_metrics: dict
-
-
-def look(ns):
-    objects = [each for kind in (POD, SERVICE, CONFIG_MAP) for each in ns.list(kind)]
-    return Seen(datetime.now(UTC), scene.subjects(ns), objects)
-
-
-def metrics_of(operator):
-    """Each family's type, and the labels of each series that it has so far."""
-    page = operator.get(f"{operator.metrics}/metrics").data.decode()
-    return {
-        family.name: (family.type, {each.name: sorted(each.labels) for each in family.samples})
-        for family in text_string_to_metric_families(page)
-    }
-
-
-def edit_in_between(ns):
-    for name in EDITED:
-        ns.edit(name, arguments=["new"])
-    ns.patch(SCHEDULE, "edited-timetable", {"spec": {"schedule": "@every 48h"}})
-    ns.create(application("unseen"))
-
-
-def apply_crds(api):
-    for crd in crds():
-        target, apply = path(CRD, None, name_of(crd)), "application/apply-patch+yaml"
-        api.request("PATCH", target, crd, apply, fieldManager="kubectl", force="true")
-
-
-def settle(ns, states):
-    """An operator that owes an object a run has recorded so by its first decision on it."""
-    scene.until_decided(ns)
-    scene.until_states(ns, states)
-    scene.until_decided(ns)
+DUE = " is due at "
+FINGERPRINTS = {"preview": "v1-", "0.1.0": "v2-"}
 
 
 @pytest.fixture(scope="module")
-def upgrade(release):
-    released_crds = list(yaml.safe_load_all(release.text("deploy/chart/crds/crds.yaml")))
-    with Cluster(released_crds) as cluster:
-        ns = Namespace(cluster, "team")
-        old = Operator(cluster, release=release).start()
-        scene.arrange(ns)
-        scene.until_decided(ns)
-        metrics = metrics_of(old)
-        assert old.stop() == 0, old.output()
-        edit_in_between(ns)
-        before = look(ns)
+def plays(releases):
+    """They run side by side. Each needs its own sandbox, as CRDs belong to a whole cluster."""
+    with ExitStack() as sandboxes, ThreadPoolExecutor() as threads:
 
-        apply_crds(cluster.api)
-        new = Operator(cluster).start()
-        settle(ns, EDITED | {"unseen": "RUNNING"})
-        yield Upgrade(before, look(ns), ns, new, metrics)
+        def played(release):
+            return play(sandboxes.enter_context(Cluster(release.crds())), release)
+
+        yield {name: threads.submit(played, each) for name, each in releases.items()}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
+def upgrade(plays, release):
+    return plays[release.name].result()
+
+
+@pytest.fixture
 def end(upgrade):
-    """All that was held has been let go, and has gone on."""
-    scene.let_go(upgrade.ns)
-    states = {name: state for name, (state, _, _) in GOES_ON.items()}
-    settle(upgrade.ns, states | {"server-not-ready": "Ready", "server-failed": "Ready"})
-    return look(upgrade.ns)
+    return upgrade.end
 
 
 def stored(status):
@@ -155,7 +52,13 @@ def stored(status):
     conditions = {each["type"]: dict(each) for each in status.get("conditions", ())}
     if ready := conditions.get("PodsReady"):
         ready |= {"reason": "", "message": ""}
+    if waiting := conditions.get("Waiting"):
+        # When the next run is due has a test of its own.
+        waiting["message"] = waiting["message"].partition(DUE)[0]
     ledger = dict(status.get("stoker", {}))
+    if "meter" in ledger:
+        # Each operator notes since when it has watched the executors.
+        ledger["meter"] = ledger["meter"] | {"followedSince": None}
     if "fingerprint" in ledger:
         ledger["fingerprint"] = bool(ledger["fingerprint"])
     return status | {"conditions": conditions, "stoker": ledger, "lastUpdateTime": None}
@@ -168,12 +71,46 @@ def test_the_release_left_an_object_in_every_state(upgrade):
     assert set(map(state_of, applications)) == set(State)
 
 
+def test_every_status_that_the_release_stored_opens_whole(upgrade):
+    subjects = upgrade.before.subjects.values()
+    for each in (o for o in subjects if o["kind"] == APPLICATION.kind and "status" in o):
+        app = core.decode_application(each).unwrap()
+        assert not app.status_problem
+        assert losses(each["status"], json.decode(json.encode(app.status))) == []
+    assert "StatusRepaired" not in {event["reason"] for event in upgrade.ns.list(EVENT)}
+
+
+def test_a_fingerprint_is_of_todays_version_after_the_upgrade(upgrade):
+    def version(seen):
+        return seen.status("running")["stoker"]["fingerprint"][:3]
+
+    assert (version(upgrade.before), version(upgrade.after)) == (
+        FINGERPRINTS[upgrade.release],
+        "v2-",
+    )
+
+
 @pytest.mark.parametrize("name", UNTOUCHED)
 def test_an_object_keeps_its_status_its_spec_and_its_pods(upgrade, name):
     before, after = upgrade.before, upgrade.after
     assert losses(stored(before.status(name)), stored(after.status(name))) == []
     assert after.subjects[name]["spec"] == before.subjects[name]["spec"]
     assert after.made_for(name) == before.made_for(name)
+
+
+@pytest.mark.parametrize("name", ["succeeding", "failing", "submission-failed"])
+def test_a_waiting_run_is_put_off_by_no_more_than_the_last_end_took_to_record(upgrade, name):
+    """The releases counted the wait from the driver's exit, by its node's clock."""
+
+    def due(seen):
+        (waiting,) = (c for c in seen.status(name)["conditions"] if c["type"] == "Waiting")
+        return datetime.fromisoformat(waiting["message"].partition(DUE)[2])
+
+    status = upgrade.before.status(name)
+    ended = status["runs"][-1]["end"]
+    recorded = status.get("terminationTime") or ended
+    lag = datetime.fromisoformat(recorded) - datetime.fromisoformat(ended)
+    assert timedelta(0) <= due(upgrade.after) - due(upgrade.before) <= lag
 
 
 @pytest.mark.parametrize("name", ["retried", "completed", "failed", "server-ready"])
@@ -195,6 +132,10 @@ def test_an_edit_in_between_gives_exactly_one_new_run(upgrade, end, name, outcom
 
 def test_an_application_that_the_release_never_saw_runs_once(end):
     assert end.progress("unseen") == ("RUNNING", 1, [])
+
+
+def test_a_driver_that_starts_after_the_upgrade_is_held(end):
+    assert end.pod("edited-running-driver")["metadata"]["finalizers"] == [labels.RUN_TRACKING]
 
 
 def test_a_timetable_edited_in_between_counts_from_the_upgrade(upgrade, end):
@@ -234,7 +175,6 @@ def test_a_run_that_goes_on_keeps_the_pod_that_the_release_made(upgrade, end, na
     assert uid_of(end.pod(name)) == uid_of(upgrade.before.pod(name))
 
 
-@pytest.mark.usefixtures("end")
 def test_every_metric_keeps_its_name_its_type_and_its_labels(upgrade):
     old, new = upgrade.released_metrics, metrics_of(upgrade.operator)
     assert {"stoker_passes", "spark_application_count"} <= set(old)
@@ -248,9 +188,31 @@ def test_every_metric_keeps_its_name_its_type_and_its_labels(upgrade):
     assert relabelled == []
 
 
-@pytest.mark.usefixtures("end")
 def test_todays_operator_logs_no_error(upgrade):
-    logs = upgrade.operator.logs()
-    levels = {line["level"] for line in logs}
-    assert "info" in levels
-    assert [line for line in logs if line["level"] == "error"] == []
+    for operator in (upgrade.early.operator, upgrade.operator):
+        logs = operator.logs()
+        assert "info" in {line["level"] for line in logs}
+        assert [line for line in logs if line["level"] == "error"] == []
+
+
+@pytest.mark.parametrize("name", early_scene.UNTOUCHED)
+def test_under_the_releases_crds_an_object_keeps_its_status_and_its_pods(upgrade, name):
+    before, after, end, _ = upgrade.early
+    for seen in (after, end):
+        assert losses(stored(before.status(name)), stored(seen.status(name))) == []
+        assert seen.made_for(name) == before.made_for(name)
+
+
+@pytest.mark.parametrize("name", early_scene.GOES_ON)
+def test_under_the_releases_crds_runs_end_and_begin_as_usual(upgrade, name):
+    assert upgrade.early.end.progress(name) == early_scene.GOES_ON[name]
+
+
+def test_under_the_releases_crds_a_refused_edit_changes_nothing_about_the_run(upgrade):
+    assert upgrade.early.end.progress("mistyped") == ("COMPLETED", 1, ["Succeeded"])
+
+
+def test_the_releases_crds_drop_nothing_that_today_is_recorded_of_a_run(upgrade):
+    under_old, under_new = upgrade.early.end.status("running"), upgrade.end.status("retried")
+    assert "restartPolicy" in under_new["stoker"]
+    assert "restartPolicy" in under_old["stoker"]

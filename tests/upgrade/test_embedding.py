@@ -4,8 +4,10 @@ import ast
 import doctest
 import inspect
 import re
+from datetime import UTC, datetime
 
 from stoker import core
+from tests.support.manifests import application
 from tests.upgrade.losses import losses
 
 
@@ -15,6 +17,22 @@ def test_the_releases_embedding_page_still_runs(release):
     test = doctest.DocTestParser().get_doctest(snippets, {}, "embedding.md", None, 0)
     result = doctest.DocTestRunner().run(test)
     assert (result.failed, result.attempted) == (0, page.count(">>> "))
+
+
+def test_a_program_that_submits_as_the_releases_pages_say_makes_a_driver_with_no_finalizer():
+    """Such a program would never remove it."""
+    manifest, now = application(), datetime.now(UTC)
+    manifest["metadata"] |= {"namespace": "team", "uid": "1", "generation": 1}
+    app = core.decode_application(manifest).unwrap()
+    nothing = core.observe(pods=[]).unwrap()
+    steps = (
+        core.render(app).unwrap().driver,
+        *core.decide(app, nothing, core.policy_for(app, core.Policy()), now).steps,
+        core.Pass.begin(core.decider(), app, now, nothing).step,
+    )
+    created = [step.body for step in steps if isinstance(step, core.Create)]
+    drivers = [body["metadata"] for body in created if body["kind"] == "Pod"]
+    assert [driver.get("finalizers") for driver in drivers] == [None, None, None]
 
 
 def test_the_releases_queue_controller_finds_its_names_and_its_calls_fit(release):

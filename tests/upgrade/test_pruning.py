@@ -1,9 +1,8 @@
-"""Today's CRDs drop stray keys that the release's kept, and its operator takes that for an edit."""
+"""Today's CRDs drop stray keys that the preview's kept, and its operator takes that for an edit."""
 
 import json
 
 import pytest
-import yaml
 
 from stoker.app.sandbox.cluster import Cluster
 from stoker.core.kube.kinds import APPLICATION
@@ -19,8 +18,9 @@ VOLUMES = {
 
 
 @pytest.mark.parametrize("stopped_first", [True, False])
-def test_a_job_with_a_stray_key_survives_if_the_release_is_stopped_first(release, stopped_first):
-    with Cluster(list(yaml.safe_load_all(release.text("deploy/chart/crds/crds.yaml")))) as cluster:
+def test_a_job_with_a_stray_key_survives_if_the_preview_is_stopped_first(releases, stopped_first):
+    release = releases["preview"]
+    with Cluster(release.crds()) as cluster:
         ns = Namespace(cluster, "team")
         old = Operator(cluster, release=release).start()
         for name, volume in VOLUMES.items():
