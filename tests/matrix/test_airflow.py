@@ -3,8 +3,10 @@
 import json
 import shutil
 import signal
+import sqlite3
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 
 import pytest
 import yaml
@@ -12,7 +14,11 @@ import yaml
 from stoker.app.sandbox.cluster import Cluster
 from stoker.app.sandbox.processes import Child
 from stoker.core.api.crds import crds
+from stoker.core.application.finalizer import AIRFLOW_RELEASE_DELAY, RELEASE_DELAY
+from stoker.core.effects.steps import remove_finalizer
 from stoker.core.kube.kinds import APPLICATION, POD
+from stoker.core.kube.labels import RUN_TRACKING
+from stoker.core.kube.pods import decode_pod
 from tests.support.builders import merged
 from tests.support.clients import example, exit_code, installed, until_said
 from tests.support.namespace import Namespace, name_of
@@ -72,10 +78,11 @@ def start(ns, empty_database, tmp_path):
     """Starts a run of one of the manual's DAGs.
 
     `task` adds arguments to its tasks, and other keywords are merged into its manifest's spec.
+    `more_code` is added to the end of the DAG's file.
     """
     runs = []
 
-    def start(dag, labels=None, task=None, **spec):
+    def start(dag, labels=None, task=None, more_code="", **spec):
         scripted = {"image": "scripted", "driver": {"serviceAccount": "spark"}}
         changes = {"metadata": {"labels": labels}, "spec": merged(scripted, spec)}
         dags = tmp_path / "dags"
@@ -85,7 +92,7 @@ def start(ns, empty_database, tmp_path):
         code = example(f"{dag}.py")
         if task:
             code = code.replace(f'DAG("{dag}")', f'DAG("{dag}", default_args={task!r})')
-        (dags / f"{dag}.py").write_text(code)
+        (dags / f"{dag}.py").write_text(code + more_code)
         shutil.copy(empty_database, tmp_path)
         command = [installed("airflow") / "airflow", "dags", "test", dag]
         runs.append(Child(command, tmp_path / "airflow.log", environment(ns.cluster, tmp_path)))
@@ -131,6 +138,7 @@ def test_the_operator_follows_a_job_to_its_success_and_deletes_it(ns, start):
     assert exit_code(run) == 0
     assert "Pi is roughly 3.14" in run.output()
     assert ns.list(APPLICATION) == []
+    ns.until(lambda: not ns.list(POD))
 
 
 def test_the_operator_fails_with_the_drivers_error(ns, start):
@@ -246,3 +254,88 @@ def test_the_sensor_fails_with_the_drivers_log(ns, start):
     assert "Spark application failed with state: FAILED" in run.output()
     assert ERROR in run.output()
     assert ERROR in ns.status(name)["applicationState"]["errorMessage"]
+
+
+KEEP = {"on_finish_action": "keep_pod", "delete_on_termination": False}
+SKIP = {"skip_on_exit_code": 3}
+
+# The task's arguments, the driver's script, and the task's result. Airflow writes each one back.
+WRITTEN_BACK = {
+    "kept": (KEEP, SUCCEED, "success"),
+    "failed": ({}, FAIL, "failed"),
+    "skipped": (SKIP, "exit 3", "skipped"),
+    "deferred-kept": (KEEP | {"deferrable": True, "poll_interval": 1}, SUCCEED, "success"),
+    "unlabelled-skipped": (SKIP | {"reattach_on_restart": False}, "exit 3", "skipped"),
+}
+
+# The provider's own method, with a pause before it. It is given the pod as Airflow last read it.
+PAUSE_BEFORE_WRITE = """
+import functools, inspect, pathlib, time
+
+write = inspect.unwrap(SparkKubernetesOperator.patch_already_checked)
+home = pathlib.Path(__file__).parents[1]
+
+
+@functools.wraps(write)
+def write_later(*arguments, **keywords):
+    (home / "read").touch()
+    while not (home / "may-write").exists():
+        time.sleep(0.1)
+    write(*arguments, **keywords)
+    (home / "written").touch()
+
+
+SparkKubernetesOperator.patch_already_checked = write_later
+"""
+
+
+def is_held(pod):
+    return RUN_TRACKING in pod["metadata"].get("finalizers", ())
+
+
+def result_of(run):
+    """The task's state, and whether its write of the driver was accepted."""
+    exit_code(run)
+    with closing(sqlite3.connect(run.log.with_name("airflow.db"))) as database:
+        ((state,),) = database.execute("select state from task_instance")
+    return state, run.log.with_name("written").exists()
+
+
+@contextmanager
+def between_read_and_write(ns, start, task, script):
+    """Airflow has read the finished driver, and its write waits. Stoker has recorded the end."""
+    run = start("with_operator", task=task, more_code=PAUSE_BEFORE_WRITE)
+    name = until_created(ns, run)
+    until_said(run, "running trigger in line" if task.get("deferrable") else FOLLOWING)
+    end_driver(ns, name, script)
+    run.wait_until(run.log.with_name("read").exists)
+    ns.until(lambda: ns.state(name) in ("COMPLETED", "FAILED"))
+    yield run, name
+    run.log.with_name("may-write").touch()
+
+
+@pytest.mark.parametrize("case", WRITTEN_BACK)
+def test_the_release_of_the_driver_changes_no_tasks_result(ns, start, case):
+    task, script, result = WRITTEN_BACK[case]
+    with between_read_and_write(ns, start, task, script) as (run, name):
+        # Stoker gets every chance to go first: longer than it waits for any other client.
+        enough = time.monotonic() + RELEASE_DELAY + 5
+        ns.until(lambda: not is_held(ns.driver(name)) or time.monotonic() > enough)
+        held = is_held(ns.driver(name))
+    assert (*result_of(run), held) == (result, True, True)
+
+    if task.get("delete_on_termination") is False:
+        ns.until(lambda: not is_held(ns.driver(name)), timeout=AIRFLOW_RELEASE_DELAY / 10)
+        assert "deletionTimestamp" not in ns.driver(name)["metadata"]
+        ns.delete(APPLICATION, name)
+    ns.until(lambda: not ns.list(POD) and not ns.list(APPLICATION))
+
+
+def test_a_release_between_airflows_read_and_its_write_would_fail_a_good_task(ns, start):
+    """This is why Stoker waits, and it shows that the test above can fail."""
+    with between_read_and_write(ns, start, KEEP, SUCCEED) as (run, name):
+        release = remove_finalizer(decode_pod(ns.driver(name)).unwrap().meta)
+        ns.api.patch(POD, ns.name, release.name, release.patch, strategic=True)
+    assert result_of(run) == ("failed", False)
+    assert "the object has been modified" in run.output()
+    assert ns.state(name) == "COMPLETED"
