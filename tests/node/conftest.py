@@ -32,7 +32,7 @@ def node():
     return node
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def system(node):
     """The operator's namespace, where Pod Security is restricted too."""
     return Namespace(node, "stoker", _RESTRICTED)
@@ -41,12 +41,23 @@ def system(node):
 @pytest.fixture
 def operator(system):
     """The checkout's chart and image. They stay for the next test."""
-    if not chart.is_installed(system):
-        chart.apply_crds(system)
-        chart.install(system)
+    _install(system)
     yield
     logs = system.kubectl("logs", "--selector=app.kubernetes.io/name=stoker", "--tail=30")
     print("The operators' logs:", logs.stdout, sep="\n")
+
+
+@pytest.fixture(scope="module")
+def shared_ns(node, system):
+    """`operator` and `ns` in one, for a file whose tests all look at the same pods."""
+    _install(system)
+    yield from _emptied_afterwards(Namespace(node, "jobs"))
+
+
+def _install(system):
+    if not chart.is_installed(system):
+        chart.apply_crds(system)
+        chart.install(system)
 
 
 @pytest.fixture
