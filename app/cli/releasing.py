@@ -26,7 +26,8 @@ async def release_named(session: Session, names: Sequence[str], dry_run: bool) -
     held = await find_held(session, session.namespace)
     chosen = [pod for pod in held if not names or any(is_named(pod, each) for each in names)]
     unknown = [name for name in names if not any(is_named(pod, name) for pod in chosen)]
-    errors = [f"found no held pod for {name} in {session.where}" for name in unknown]
+    hint = "; a name must be that of an application or a pod"
+    errors = [f"found no held pod for {name} in {session.where}{hint}" for name in unknown]
     errors += await release(session, chosen, dry_run=dry_run)
     if errors:
         raise click.ClickException("\n".join(errors))

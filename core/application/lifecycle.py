@@ -105,7 +105,7 @@ from stoker.core.effects.steps import (
     together,
     wait,
 )
-from stoker.core.kube.conditions import Finding, find_condition
+from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.kinds import POD
 from stoker.core.kube.objects import is_terminating
 from stoker.core.kube.pods import Phase, Pod, has_ended, has_no_grace, stays
@@ -249,7 +249,7 @@ def _reject(draft: Draft, run: Run, why: Invalid) -> Decision:
         event = RecordEvent("Warning", INVALID_DEFAULTS, reason)
         return draft.blocked_on(Decision((event,), wait(_DEFAULTS_POLL, reason)))
     if refusal := edit_in_the_way(draft.app, draft.policy.platform):
-        return draft.with_condition(SPEC_VALID, refusal).blocked_on(_until_fixed(draft, refusal))
+        return draft.with_condition(SPEC_VALID, refusal).blocked_on(_until_fixed(draft))
     return _record_failed_submission(draft, run, RunEnd(Outcome.INVALID, f"{why}"))
 
 
@@ -377,7 +377,7 @@ def _between(draft: Draft) -> Decision:
         waiting = _until(draft, due)
     elif refusal := edit_in_the_way(app, draft.policy.platform):
         # The last driver stays meanwhile, with its log.
-        draft, waiting = draft.with_condition(SPEC_VALID, refusal), _until_fixed(draft, refusal)
+        draft, waiting = draft.with_condition(SPEC_VALID, refusal), _until_fixed(draft)
     else:
         return _starting(
             draft if refused else draft.with_state(State.PENDING_RERUN).with_stop_recorded()
@@ -458,9 +458,10 @@ def _next_attempt(draft: Draft) -> datetime | NoRetry:
     return next_attempt(last, status.ledger.spent, restart_policy_of(draft.app), draft.policy)
 
 
-def _until_fixed(draft: Draft, refusal: Finding) -> Decision:
-    run = draft.app.status.ledger.run + 1
-    reason = f"run {run} waits until the edit is fixed or undone; {refusal.message}"
+def _until_fixed(draft: Draft) -> Decision:
+    reason = (
+        f"run {draft.app.status.ledger.run + 1} waits until the invalid edit is fixed or undone"
+    )
     return Decision((), wait(LONGEST_WAIT, reason))
 
 

@@ -9,7 +9,7 @@ from stoker.core.api.annotations import RERUN
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.connect import FAILED, Connect, server_name
 from stoker.core.api.schedule import Schedule
-from stoker.core.api.status import FINISHED, State, driver_container, executor_container
+from stoker.core.api.status import ACTIVE, FINISHED, State, driver_container, executor_container
 from stoker.core.application import kueue
 from stoker.core.application.edits import edit_restarts
 from stoker.core.application.exits import failing_container
@@ -62,13 +62,12 @@ def exit_code(app: Application) -> Result[int, str] | None:
     A final state is an earlier run's for as long as an edit or a rerun has not been taken up.
     """
     code = {State.COMPLETED: 0, State.FAILED: 1}.get(state_of(app))
-    if code is None:
-        return None
-    if not is_superseded(app):
+    if code is not None and not is_superseded(app):
         return Success(code)
     refused = find_condition(app.status.conditions, SPEC_VALID)
     current = app.status.observed_generation == app.meta.generation
-    return Failure(refused.message) if refused and current else None
+    needs_a_run = not (app.suspend or state_of(app) in ACTIVE)
+    return Failure(refused.message) if refused and current and needs_a_run else None
 
 
 def is_superseded(app: Application) -> bool:

@@ -20,7 +20,7 @@ def assert_waits(job, now, state, run=2):
     status, reason, refusal = job.condition("SpecValid")
     assert (job.state, status, reason) == (state, "False", "InvalidEdit")
     assert refusal.startswith("the edit is not applied: ")
-    why = f"run {run} waits until the edit is fixed or undone; {refusal}"
+    why = f"run {run} waits until the invalid edit is fixed or undone"
     assert (job.condition("Waiting")[2], lines[-1]) == (why, f"wait 3600: {why}")
     assert not any(each.startswith(("write", "delete Pod", "create")) for each in job.talk(now + 1))
 

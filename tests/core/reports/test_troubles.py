@@ -218,6 +218,15 @@ def test_a_final_state_from_before_an_edit_is_not_the_end():
     assert user_actions.exit_code(this.edit(image="mended").subject) is None
 
 
+def test_a_wait_ends_when_the_next_run_waits_for_an_invalid_edit():
+    this = Job(restartPolicy={"type": "Always"}).running().edit(image=None)
+    this.talk(2)
+    assert user_actions.exit_code(this.subject) is None
+    assert user_actions.exit_code(this.failed(3).subject).failure().startswith("the edit is not")
+    this.edit(suspend=True).talk(4)
+    assert user_actions.exit_code(this.subject) is None
+
+
 def test_what_may_be_asked_of_a_schedule_and_a_server():
     cron, server = Cron().ticked(60, 120), Connect().ready().with_executor(3)
     assert user_actions.suspension(cron.subject).unwrap() == {"spec": {"suspend": True}}
