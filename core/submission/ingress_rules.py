@@ -46,6 +46,8 @@ MOST_TLS_HOSTS = 32
 LONGEST_URL = 1024
 """Anything larger is refused unchecked, so that no manifest can keep the operator busy."""
 
+# An unpatched ingress-nginx pastes some values into its configuration, where these would break out.
+_NGINX_SYNTAX = re.compile(r"""[\r\n"';{}\\]""")
 _WHOLE_HOST = ("", "/")
 _HOST = re.compile(r"[-a-zA-Z0-9.]{1,253}")
 # Ingress controllers read a path as a regular expression, so `/mine/|/yours` would match both.
@@ -207,7 +209,8 @@ def check_annotations(
     prefixes = tuple(each.removesuffix(ANY) for each in allowed if each.endswith(ANY))
     for key, value in annotations.items():
         # Kubernetes reserves keys without a prefix for users, so no controller acts on them.
-        harmless = "/" not in key or key in SAFE_ANNOTATIONS
+        harmless = "/" not in key or (key in SAFE_ANNOTATIONS and not _NGINX_SYNTAX.search(value))
         repeated = platform.ingress_annotations.get(key) == value
         if not (harmless or repeated or key in allowed or key.startswith(prefixes)):
-            yield NotAllowed(field, key, "allowed-ingress-annotations", key)
+            refused = f"{key}: {value}" if key in SAFE_ANNOTATIONS else key
+            yield NotAllowed(field, refused, "allowed-ingress-annotations", key)

@@ -10,6 +10,7 @@ from stoker.core.submission.ingress_rules import (
     check_annotations,
     check_tls,
     check_url,
+    with_tls_hosts,
 )
 from stoker.core.submission.ingress_urls import (
     Address,
@@ -156,6 +157,22 @@ def test_an_annotation_must_be_safe_allowed_or_the_operators_own():
         NotAllowed("field", key, "allowed-ingress-annotations", key) for key in failing
     ]
     assert not list(check_annotations("field", given, Platform(allowed_ingress_annotations=("*",))))
+
+
+@pytest.mark.parametrize("mark", "\r\n\"';{}\\")
+def test_a_safe_annotation_needs_the_flag_if_its_value_could_be_nginx_configuration(mark):
+    key = "nginx.ingress.kubernetes.io/auth-url"
+    given = {key: f"https://a.io/{mark}", "note": mark}
+    assert list(check_annotations("field", given, Platform())) == [
+        NotAllowed("field", f"{key}: {given[key]}", "allowed-ingress-annotations", key)
+    ]
+    assert not list(check_annotations("field", given, Platform(allowed_ingress_annotations=(key,))))
+
+
+def test_only_a_manifests_own_tls_entry_with_no_hosts_is_given_the_ingresss():
+    named, own, bare = {"hosts": ["b.io"]}, {"secretName": "own"}, {"secretName": "mine"}
+    filled = with_tls_hosts([named, own, bare], "a.io", Platform(ingress_tls=(own,)))
+    assert filled == [named, own, bare | {"hosts": ["a.io"]}]
 
 
 def test_a_format_is_split_with_its_variables_in_place():
