@@ -61,7 +61,7 @@ def test_a_cancelled_backfill_lets_its_run_end_and_starts_no_other(ns, operator)
     for flags, said in (
         (["--from=June", "--to=2020-06-03"], "'--from': expected a date"),
         (["--from=2020-06-03"], "needs both --from and --to"),
-        (["--from=2020-06-03", "--to=2020-06-01"], "to: must be from 2020-06-03"),
+        (["--from=2020-06-03", "--to=2020-06-01"], "--to is before --from; swap them"),
         (["--from=2020-07-01", "--to=2020-07-02"], "no tick has come in those days"),
         (["--cancel"], "no backfill is under way"),
     ):

@@ -24,7 +24,9 @@ def _day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise ValueError("expected a date such as 2025-06-01") from None
+        raise ValueError(
+            f'expected a date such as 2025-06-01, and "{text}" is no day of the calendar'
+        ) from None
 
 
 @click.command("backfill")
@@ -59,6 +61,8 @@ async def command(
         raise click.UsageError("--cancel takes no other option of a backfill")
     if not cancel and not (first and last):
         raise click.UsageError("a backfill needs both --from and --to")
+    if first and last and last < first:
+        raise click.UsageError("--to is before --from; swap them")
     # The operator may write the status between this command's read and its patch.
     for tries_left in reversed(range(_TRIES)):
         schedule = await session.subject(name, SCHEDULE)
