@@ -136,10 +136,12 @@ class ScheduleLedger(Struct, frozen=True, rename="camel", omit_defaults=True):
     unserved_since: Time | None = None
     """While there is no `nextRun`, the time from which the timetable has served no tick."""
     delayed_until: Time | None = None
-    """The last tick that came while a past tick's run was in the way. None up to it is skipped."""
+    """The last tick that had to wait, until the timetable has caught up with a past tick's run."""
     local_zone: str = ""
     """The name of the operator's zone, if the schedule follows that."""
     backfill: Backfill | None = None
+    tracks_backfills: bool = False
+    """Always set. Kubeflow and 0.1.0 drop it, and with it the proof that a backfill was done."""
 
 
 class ScheduleStatus(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from stoker.core.api.application import state_of
+from stoker.core.api.application import Application, state_of
 from stoker.core.api.connect import FAILED, Connect
 from stoker.core.api.grown_memory import GrownMemory
 from stoker.core.api.schedule import (
@@ -36,7 +37,9 @@ from stoker.core.reports.diagnosis import Diagnosis, diagnose, diagnose_pod
 from stoker.core.reports.explain import SHOWN_EVENTS
 from stoker.core.reports.summary import state_in_words
 from stoker.core.reports.troubles import trouble_of
-from stoker.core.schedule.outcomes import tick_for
+from stoker.core.schedule.backfill_actions import is_under_way, requested_id
+from stoker.core.schedule.holds import START, unrecorded
+from stoker.core.schedule.outcomes import tick_for, with_outcomes
 from stoker.core.schedule.planning import unserved_since
 from stoker.core.schedule.runs import is_unfinished, runs_of, tick_of
 from stoker.core.submission.spark.settings import PORT
@@ -89,7 +92,9 @@ def explain_schedule(
 ) -> ScheduleExplanation:
     """The causes are those of the last run in `recent`, if it failed and still exists."""
     status, runs = schedule.status, runs_of(schedule, observed)
-    ledger, trouble = status.ledger or ScheduleLedger(), trouble_of(schedule, now)
+    # The status lags behind the runs while the schedule is invalid, or no operator runs.
+    ledger = with_outcomes(status.ledger or ScheduleLedger(), runs)
+    trouble = trouble_of(schedule, now)
     latest = {each.name for each in ledger.recent[-1:]}
     failed = [run for run in runs if run.meta.name in latest and state_of(run) is State.FAILED]
     suspended = is_suspended(schedule)
@@ -106,7 +111,7 @@ def explain_schedule(
         name=schedule.meta.name,
         namespace=schedule.meta.namespace,
         state=state_in_words(schedule),
-        why=trouble.message if trouble else _calm(schedule, ledger),
+        why=trouble.message if trouble else _calm(schedule, ledger, runs),
         next=f"a run at {spell_time(upcoming)}" if upcoming else idle,
         causes=tuple(
             each for run in failed for each in diagnose(run, owned_by(run, Observed()), (), "", now)
@@ -121,11 +126,24 @@ def explain_schedule(
         run_ticks={run.name: tick_for(ledger, run) for run in ledger.recent} | active,
         ticks=ledger.ticks,
         unserved_since=unserved if unserved and unserved <= now else None,
-        backfill=ledger.backfill,
+        backfill=_backfill(schedule, ledger),
     )
 
 
-def _calm(schedule: Schedule, ledger: ScheduleLedger) -> str:
+def _backfill(schedule: Schedule, ledger: ScheduleLedger) -> Backfill | None:
+    backfill = ledger.backfill
+    if backfill and is_under_way(schedule) and schedule.status.schedule_state == FAILED_VALIDATION:
+        return replace(backfill, message="It and these counts wait until the schedule is valid")
+    return backfill
+
+
+def _calm(schedule: Schedule, ledger: ScheduleLedger, runs: Sequence[Application]) -> str:
+    unseen = "and no operator has taken it up yet; is one running?"
+    if requested_id(schedule) not in (None, ledger.backfill and ledger.backfill.id):
+        return f"a backfill was requested, {unseen}"
+    held = [run for run in runs if unrecorded(run) == START]
+    if held and not schedule.status.reason:
+        return f"{held[-1].meta.name} waits to start, {unseen}"
     if is_suspended(schedule):
         return "spec.suspend is true"
     past = "its last run succeeded" if ledger.recent else "no run has finished yet"

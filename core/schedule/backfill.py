@@ -29,26 +29,31 @@ from stoker.core.schedule.draft import (
     held_runs,
     new_run,
     recorded_outcome,
+    was_edited,
     with_events,
     with_ledger,
 )
 from stoker.core.schedule.runs import run_name, tick_of, with_annotations
-from stoker.core.schedule.ticks import ranges_of, spell_range
+from stoker.core.schedule.ticks import outcome_for_backfill, ranges_of, spell_range
 
 MOST_NAMED = 20
 """The status names this many ranges of skipped ticks. Each also gets an event."""
 _SKIPS_AT_ONCE = 100
+# To go on from the same moment with other ticks could leave a day out, or run one twice.
+_EDITED = "The timetable was edited; give the command again to run what is left"
 
 
 def with_request(draft: Draft) -> Draft:
     """The draft with its backfill's ended runs counted, and a new or withdrawn request taken up."""
     text, old = draft.schedule.annotations.get(BACKFILL), draft.ledger.backfill
+    draft = with_ledger(draft, tracks_backfills=True)
     if old:
         draft = with_ledger(draft, backfill=(old := _counted(draft, old)))
-        if text is not None and id_of(text) == old.id:
+        is_asked = text is not None and id_of(text) == old.id
+        if old.state is BackfillState.RUNNING and (not is_asked or was_edited(draft)):
+            draft = _ended(draft, old, BackfillState.CANCELLED, _EDITED * is_asked)
+        if is_asked:
             return draft
-        if old.state is BackfillState.RUNNING:
-            draft = _ended(draft, old, BackfillState.CANCELLED)
     if text is None:
         return draft
     begun = read_request(text).bind(lambda request: _begun(draft, id_of(text), request))
@@ -68,15 +73,16 @@ def with_backfill_run(draft: Draft) -> Draft:
         return draft
     request = read_request(draft.schedule.annotations[BACKFILL]).value_or(None)
     start, until = backfill.remaining_from, backfill.until
-    if not (request and start and until):
-        # Someone else has written this status.
+    if not (request and request.uid == draft.schedule.meta.uid and start and until):
+        # A restore has brought this status, or someone else has written it.
         return _ended(draft, backfill, BackfillState.CANCELLED)
     timetable, skips = draft.checked.timetable, list[tuple[datetime, TickOutcome]]()
     unserved = draft.status.next_run or draft.ledger.unserved_since
-    # An edit of the timetable may have made `start` a time between two ticks.
+    # The operator's own zone may have changed, and made `start` a time between two ticks.
     tick = first_tick_from(timetable, start, start)
     while tick <= until and len(skips) < _SKIPS_AT_ONCE:
-        outcome = known_outcome(draft.schedule, tick, recorded_outcome(draft, tick), unserved)
+        recorded = outcome_for_backfill(draft.ledger.ticks, timetable, draft.checked.zone, tick)
+        outcome = known_outcome(draft.schedule, tick, recorded, unserved)
         if not is_skipped(request, outcome):
             break
         skips.append((tick, outcome))
@@ -131,6 +137,12 @@ def spell_backfill(backfill: Backfill) -> str:
 def _begun(draft: Draft, id: str, request: BackfillRequest) -> Result[Backfill, str]:
     if request.uid != draft.schedule.meta.uid:
         return Failure("uid: this schedule is a copy or a restore of the one that was asked")
+    stored = draft.schedule.status
+    if stored.schedule_state and not (stored.ledger and stored.ledger.tracks_backfills):
+        return Failure(
+            "Kubeflow or an earlier release has written the status, so nothing says whether "
+            "this was done already; give the command again if it is still wanted"
+        )
     known = draft.status.next_run or draft.ledger.unserved_since or draft.now
     return period_of(request, draft.checked.zone, draft.now).map(
         lambda period: Backfill(
@@ -183,8 +195,8 @@ def _refused(draft: Draft, backfill: Backfill, why: str) -> Draft:
     return with_events(draft, RecordEvent("Warning", "BackfillRefused", message))
 
 
-def _ended(draft: Draft, backfill: Backfill, state: BackfillState) -> Draft:
-    backfill = replace(backfill, state=state, message="")
+def _ended(draft: Draft, backfill: Backfill, state: BackfillState, why: str = "") -> Draft:
+    backfill = replace(backfill, state=state, message=why)
     event = RecordEvent(
         "Warning" if backfill.failed else "Normal", f"Backfill{state}", spell_backfill(backfill)
     )

@@ -29,7 +29,7 @@ from stoker.core.schedule.backfill_request import (
 )
 from stoker.core.schedule.cron import Timetable, first_tick_from, parse_timetable, tick_after
 from stoker.core.schedule.planning import unserved_since
-from stoker.core.schedule.ticks import outcome_of, ranges_of
+from stoker.core.schedule.ticks import outcome_for_backfill, ranges_of
 
 
 class Forecast(Struct, frozen=True):
@@ -63,7 +63,7 @@ def forecast(
     _, expression = split_zone(timetable_of(schedule))
     return parse_timetable(expression, zone).bind(
         lambda timetable: period_of(request, zone, now).bind(
-            lambda period: _forecast(schedule, request, timetable, *period)
+            lambda period: _forecast(schedule, request, timetable, zone, *period)
         )
     )
 
@@ -118,6 +118,7 @@ def _forecast(
     schedule: Schedule,
     request: BackfillRequest,
     timetable: Timetable,
+    zone: tzinfo,
     start: datetime,
     until: datetime,
 ) -> Result[Forecast, str]:
@@ -131,7 +132,12 @@ def _forecast(
     if not ticks:
         return Failure("no tick has come in those days")
     outcomes = [
-        (each, known_outcome(schedule, each, outcome_of(ranges, timetable, each), unserved))
+        (
+            each,
+            known_outcome(
+                schedule, each, outcome_for_backfill(ranges, timetable, zone, each), unserved
+            ),
+        )
         for each in ticks
     ]
     runs = sum(not is_skipped(request, outcome) for _, outcome in outcomes)

@@ -1,6 +1,7 @@
 """Whether a schedule can run, with every fault named before the first tick and not at it."""
 
 from datetime import UTC, datetime, tzinfo
+from math import inf
 
 from msgspec import Struct, json
 from returns.pipeline import is_successful
@@ -18,11 +19,14 @@ from stoker.core.api.schedule import (
 from stoker.core.api.validation import decode_checked
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Invalid, Problem
-from stoker.core.schedule.cron import Timetable, parse_timetable
+from stoker.core.kube.times import after
+from stoker.core.schedule.cron import Timetable, parse_timetable, tick_after
 from stoker.core.schedule.runs import precision_for, run_for
 from stoker.core.submission.check import name_problems
 from stoker.core.submission.defaults import faults_of_defaults
-from stoker.core.submission.render import validate
+from stoker.core.submission.exposure import NO_INGRESS
+from stoker.core.submission.render import plan_run, validate
+from stoker.core.submission.run_ids import run_of
 from stoker.core.submission.spark.settings import DRIVER
 
 _POD_NAME = DRIVER + "pod.name"
@@ -62,6 +66,8 @@ def _checked(
     sample = run_for(schedule, spec.template, created, policy.precision, zone=found)
     if not is_successful(parsed):
         problems.append(Problem("spec.schedule", parsed.failure()))
+    elif tick_after(parsed.unwrap(), now) == after(now, inf):
+        problems.append(Problem("spec.schedule", f"that time never comes in the zone {zone}"))
     if policy.zone is None:
         path = "spec.timeZone" if prefixed is None else "spec.schedule"
         problems.append(Problem(path, f'"{zone}" is not an IANA time zone such as Europe/Paris'))
@@ -75,7 +81,7 @@ def _checked(
     wording = f"CRON_TZ={zone} {expression}"
     precision = precision_for(timetable, policy.precision)
     waits = (f"runs wait until the operator's defaults are mended: {each}" for each in of_defaults)
-    warnings = (*_name_warnings(spec.template), *waits)
+    warnings = (*_name_warnings(spec.template), *_ingress_warnings(sample, policy), *waits)
     return Success(Checked(spec, timetable, found, wording, precision, warnings))
 
 
@@ -90,6 +96,13 @@ def _name_warnings(template: Json) -> tuple[str, ...]:
         for field, name in names.items()
         if name
     )
+
+
+def _ingress_warnings(run: Json, policy: SchedulePolicy) -> list[str]:
+    manifest = manifest_of_run(run)
+    plan = plan_run(manifest, run_of(manifest.uid, 1, ""), policy.platform)
+    warnings = plan.unwrap().warnings if is_successful(plan) else ()
+    return [_in_template(each) for each in warnings if NO_INGRESS in each]
 
 
 def _setting_problems(spec: ScheduleSpec) -> list[Problem]:

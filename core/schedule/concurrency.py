@@ -30,9 +30,17 @@ def runs_in_the_way(draft: Draft) -> list[Application]:
 def replaced_runs(draft: Draft) -> list[Application]:
     """The runs to delete before the one that was just allowed to start is released."""
     new = run_to_release(draft)
-    if new is None or is_for_past_tick(new) or not _replaces(draft):
+    if new is None or not _replaces(draft):
         return []
-    return [run for run in active_runs(draft) if run is not new and not is_for_past_tick(run)]
+    # A run for a past tick deletes nothing, unless a tick that was about to has let it go first.
+    if is_for_past_tick(new) and draft.ledger.delayed_until is None:
+        return []
+    return [run for run in active_runs(draft) if run is not new and not takes_turns(draft, run)]
+
+
+def takes_turns(draft: Draft, run: Application) -> bool:
+    """Whether this unfinished run is for a past tick, as one is that has ended and been rerun."""
+    return is_for_past_tick(run) or run.meta.name in draft.ledger.recent_ticks
 
 
 def waits_for(draft: Draft, other: Application) -> str:
@@ -60,7 +68,7 @@ def with_triggered_run(draft: Draft) -> Draft:
         return draft
     run, others = waiting[-1], runs_in_the_way(draft)
     if _replaces(draft) and not is_for_past_tick(run):
-        others = list(filter(is_for_past_tick, others))
+        others = [other for other in others if takes_turns(draft, other)]
     if others:
         return replace(draft, waits=(f"{run.meta.name} {waits_for(draft, others[0])}",))
     return admitting(draft, run)

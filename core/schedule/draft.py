@@ -15,7 +15,7 @@ from stoker.core.kube.objects import is_terminating
 from stoker.core.schedule.check import Checked
 from stoker.core.schedule.holds import START, unrecorded
 from stoker.core.schedule.runs import is_unfinished, run_for, with_annotations
-from stoker.core.schedule.ticks import outcome_of
+from stoker.core.schedule.ticks import Ranges, bounded, outcome_of
 
 
 class Draft(Struct, frozen=True, kw_only=True):
@@ -32,6 +32,8 @@ class Draft(Struct, frozen=True, kw_only=True):
     events: tuple[RecordEvent, ...] = ()
     waits: tuple[str, ...] = ()
     """Why each run that is due has not started."""
+    waits_until: datetime | None = None
+    """When a tick stops waiting, if that depends on the clock."""
     wanted: Json | None = None
     """A run to create."""
 
@@ -49,6 +51,17 @@ def with_ledger(draft: Draft, **fields: Any) -> Draft:
 def with_events(draft: Draft, *events: RecordEvent) -> Draft:
     """The draft with events to record once its status is written."""
     return replace(draft, events=(*draft.events, *events))
+
+
+def was_edited(draft: Draft) -> bool:
+    """Whether the timetable or its zone has changed since the status was written."""
+    return (draft.schedule.status.ledger or ScheduleLedger()).timetable != draft.checked.wording
+
+
+def with_record(draft: Draft, ticks: Ranges) -> Draft:
+    """The draft with this record of ticks, cut to its greatest length."""
+    created = draft.schedule.meta.creation_timestamp or draft.now
+    return with_ledger(draft, ticks=bounded(ticks, created))
 
 
 def recorded_outcome(draft: Draft, tick: datetime) -> TickOutcome | None:
@@ -76,6 +89,11 @@ def active_runs(draft: Draft) -> list[Application]:
 def run_to_release(draft: Draft) -> Application | None:
     """The run that has been allowed to start, if it is still held."""
     return next((run for run in started_runs(draft) if unrecorded(run) == START), None)
+
+
+def starts_a_run(draft: Draft) -> bool:
+    """Whether a run is about to be created or released. There is one such at a time."""
+    return bool(draft.wanted or run_to_release(draft))
 
 
 def new_run(draft: Draft, tick: datetime) -> Json:

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import UNRECORDED
-from stoker.core.api.application import Application
+from stoker.core.api.application import Application, state_of
 from stoker.core.effects.observed import Observed, refusal_of, was_performed
 from stoker.core.effects.steps import LONGEST_WAIT, Decision, Delete, Patch, wait
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE, Json
@@ -30,7 +30,9 @@ END = "end"
 def unrecorded(run: Application) -> str | None:
     """`START` or `END` if the run waits for its schedule to record that."""
     owned = any(owner.kind == SCHEDULE.kind for owner in run.meta.owner_references)
-    return run.annotations.get(UNRECORDED) if owned else None
+    stage = run.annotations.get(UNRECORDED) if owned else None
+    # Kubeflow and 0.1.0 know nothing of holds, and start a run that says `start`.
+    return END if stage == START and state_of(run) else stage
 
 
 def with_holds(app: Application, decide: Callable[[], Decision]) -> Decision:

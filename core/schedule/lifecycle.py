@@ -61,16 +61,18 @@ from stoker.core.schedule.draft import (
     Draft,
     held_runs,
     run_to_release,
+    starts_a_run,
     with_events,
     with_ledger,
+    with_record,
 )
 from stoker.core.schedule.history import history_of
 from stoker.core.schedule.holds import END, after_own_steps, annotate, lifting, removal, unrecorded
 from stoker.core.schedule.outcomes import failure_in_words, with_outcomes
 from stoker.core.schedule.planning import time_before_the_record, unserved_since, with_next_run
 from stoker.core.schedule.recording import with_runs_recorded
-from stoker.core.schedule.runs import date_of, runs_of, tick_of
-from stoker.core.schedule.ticks import bounded, with_unknown
+from stoker.core.schedule.runs import date_of, is_for_past_tick, runs_of, tick_of
+from stoker.core.schedule.ticks import with_unknown
 
 _RETRY_SECONDS = 30
 _SOON = 1
@@ -132,12 +134,11 @@ def _with_rules_applied(draft: Draft) -> Draft:
         draft = with_ledger(draft, ticks=with_unknown(draft.ledger.ticks, *earlier))
     draft = backfill.with_request(with_next_run(draft))
     for rule in (with_triggered_run, serving.with_due_tick, backfill.with_backfill_run):
-        if not (run_to_release(draft) or draft.wanted):
+        if not starts_a_run(draft):
             draft = rule(draft)
     # The tick of a run that has just been admitted must be in the same write.
     draft = with_runs_recorded(draft)
-    created = draft.schedule.meta.creation_timestamp or draft.now
-    return with_ledger(draft, ticks=bounded(draft.ledger.ticks, created))
+    return with_record(draft, draft.ledger.ticks)
 
 
 def _carried_out(draft: Draft, observed: Observed) -> Decision:
@@ -145,32 +146,44 @@ def _carried_out(draft: Draft, observed: Observed) -> Decision:
     old = _ledger(draft.schedule)
     confirm = ReadAll(APPLICATION, labels.SCHEDULE_NAME, draft.schedule.meta.name)
     changes_record = (draft.ledger.ticks, draft.ledger.backfill) != (old.ticks, old.backfill)
-    changes_runs = draft.wanted or run_to_release(draft) or _ended(draft) or _left_over(draft)
+    changes_runs = starts_a_run(draft) or _ended(draft) or _left_over(draft)
     if (changes_record or changes_runs) and not was_performed(observed, confirm):
         return ask(confirm)
-    if draft.wanted is None:
-        return Decision(_steps(draft), _wake(draft))
-    create = Create(APPLICATION, draft.wanted["metadata"]["name"], draft.wanted)
-    if (failure := failure_of(observed, create)) is None:
-        return ask(create)
-    reason = f"Cannot create {create.name}: {failure.message}"[:LONGEST_MESSAGE]
+    if draft.wanted:
+        create = Create(APPLICATION, draft.wanted["metadata"]["name"], draft.wanted)
+        if (failure := failure_of(observed, create)) is None:
+            return ask(create)
+        return _refused(draft, observed, f"Cannot create {create.name}: {failure.message}")
+    new = run_to_release(draft)
+    release = _release(draft, new) if new else []
+    for step in release:
+        if new and (failure := failure_of(observed, step)):
+            return _refused(draft, observed, f"Cannot start {new.meta.name}: {failure.message}")
+    return Decision(_steps(draft, observed, release), _wake(draft))
+
+
+def _refused(draft: Draft, observed: Observed, reason: str) -> Decision:
+    reason = reason[:LONGEST_MESSAGE]
     draft = with_events(draft, RecordEvent("Warning", "ScheduledRunRefused", reason))
     # Pruning goes on, since old runs may be what fills the quota.
-    steps = _steps(replace(draft, waits=(reason,)))
+    steps = _steps(replace(draft, waits=(reason,)), observed, [])
     return Decision(steps, earliest(wait(_RETRY_SECONDS, "the run was refused"), _wake(draft)))
 
 
-def _steps(draft: Draft) -> tuple[Step, ...]:
+def _steps(draft: Draft, observed: Observed, release: list[Step]) -> tuple[Step, ...]:
     """The write of the status, and then what it allows: events, a start and deletions."""
     spec, old = draft.checked.spec, draft.schedule.status
     completed, old_completed = history_of(
         draft.runs, State.COMPLETED, spec.successful_run_history_limit
     )
     failed, old_failed = history_of(draft.runs, State.FAILED, spec.failed_run_history_limit)
+    reason = "; ".join(filter(None, (*draft.waits, failure_in_words(draft.ledger))))
+    # The reason why a release was refused stays while it is tried again.
+    is_retry = release and draft.ledger.admitted == _ledger(draft.schedule).admitted
     status = replace(
         draft.status,
         schedule_state=SCHEDULED,
-        reason="; ".join(filter(None, (*draft.waits, failure_in_words(draft.ledger)))),
+        reason=old.reason if is_retry else reason,
         past_successful_run_names=completed,
         past_failed_run_names=failed,
         observed_generation=draft.schedule.meta.generation,
@@ -185,13 +198,15 @@ def _steps(draft: Draft) -> tuple[Step, ...]:
         # This write changes nothing. It fails if the schedule that was decided on is out of date.
         steps = (write,)
     unwanted = (*left_over, *old_completed, *old_failed)
-    return (
-        *steps,
-        *_release(draft),
-        *(lifting(run) for run in ended if run not in unwanted),
+    going = {run.meta.uid for run in unwanted}
+    tidying: list[Step] = [
+        *(lifting(run) for run in ended if run.meta.uid not in going),
         # The version guards a run that was released, or edited back to life, since it was seen.
         *(replace(removal(run), resource_version=run.meta.resource_version) for run in unwanted),
-    )
+    ]
+    # A pass ends at a step that has failed, and none of these rests on another.
+    tidying.sort(key=lambda step: failure_of(observed, step) is not None)
+    return (*steps, *release, *tidying)
 
 
 def _warnings(draft: Draft) -> list[RecordEvent]:
@@ -207,13 +222,12 @@ def _warnings(draft: Draft) -> list[RecordEvent]:
     return events
 
 
-def _release(draft: Draft) -> list[Step]:
-    if (new := run_to_release(draft)) is None:
-        return []
+def _release(draft: Draft, new: Application) -> list[Step]:
+    successor = "the next tick" if is_for_past_tick(new) else new.meta.name
     steps: list[Step] = []
     for run in replaced_runs(draft):
         if not is_terminating(run.meta):
-            message = f"Deleted the unfinished run {run.meta.name} to make way for {new.meta.name}"
+            message = f"Deleted the unfinished run {run.meta.name} to make way for {successor}"
             steps += removal(run), RecordEvent("Normal", "ScheduledRunReplaced", message)
     # `stoker trigger` cannot give the date, since only the operator knows its own zone.
     day = date_of(tick_of(new), draft.checked.zone)
@@ -244,4 +258,4 @@ def _wake(draft: Draft) -> Wake:
     if upcoming <= draft.now:
         upcoming = tick_after(timetable, latest_tick(timetable, upcoming, draft.now))
     reason = draft.waits[0] if draft.waits else f"the next run is at {spell_time(upcoming)}"
-    return wait(seconds_between(draft.now, upcoming), reason)
+    return wait(seconds_between(draft.now, min(upcoming, draft.waits_until or upcoming)), reason)

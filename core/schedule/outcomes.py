@@ -20,11 +20,12 @@ def with_outcomes(ledger: ScheduleLedger, runs: Sequence[Application]) -> Schedu
 
     Runs are kept in the order of their ticks, so a run for a past tick cannot hide a later failure.
     """
-    for run in sorted(runs, key=tick_of):
+    ordered = sorted(runs, key=tick_of)
+    for run in ordered:
         if (outcome := finished_run(run)) and outcome not in ledger.recent:
             ledger = _with_outcome(ledger, outcome, run)
             if not outcome.cause and (ledger.last_success or outcome.end) <= outcome.end:
-                ledger = _with_success(ledger, outcome, run, runs)
+                ledger = _with_success(ledger, outcome, run, ordered[-1])
     return ledger
 
 
@@ -41,13 +42,13 @@ def _with_outcome(ledger: ScheduleLedger, outcome: FinishedRun, run: Application
 
 
 def _with_success(
-    ledger: ScheduleLedger, outcome: FinishedRun, run: Application, runs: Sequence[Application]
+    ledger: ScheduleLedger, outcome: FinishedRun, run: Application, last: Application
 ) -> ScheduleLedger:
     # A run that is too old for `recent` is met again in every decision, and must count only once.
     if outcome not in ledger.recent and outcome.end == ledger.last_success:
         return ledger
     ledger = replace(ledger, last_success=outcome.end, grown=run.status.ledger.grown)
-    latest = max(tick_for(ledger, ledger.recent[-1]), *map(tick_of, runs))
+    latest = max(tick_for(ledger, ledger.recent[-1]), tick_of(last))
     if is_for_past_tick(run) and tick_of(run) < latest:
         return ledger
     return replace(ledger, started_since_success=0)

@@ -7,7 +7,7 @@ from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube import labels
 from stoker.core.kube.times import after, before, spell_time
 from stoker.core.schedule.cron import Every, first_tick_from, latest_tick, tick_after
-from stoker.core.schedule.draft import Draft, with_events, with_ledger, with_status
+from stoker.core.schedule.draft import Draft, was_edited, with_events, with_ledger, with_status
 from stoker.core.schedule.ticks import spell_range, with_missing, with_unknown
 
 # A `nextRun` up to this much too far ahead is put down to a difference between two clocks.
@@ -17,14 +17,15 @@ _CLOCK_SKEW = 300
 def with_next_run(draft: Draft) -> Draft:
     """The draft with the tick that is owed, as the timetable reads now."""
     old, checked, now = draft.status, draft.checked, draft.now
-    timetable, edited = checked.timetable, draft.ledger.timetable != checked.wording
+    timetable, edited = checked.timetable, was_edited(draft)
     is_local = zone_name(draft.schedule) == LOCAL_ZONE
     zone = str(checked.zone) if is_local else ""
     draft = with_ledger(draft, timetable=checked.wording, local_zone=zone)
     meta = draft.schedule.meta
     restored = labels.RESTORE_NAME in draft.schedule.labels and meta.creation_timestamp
-    if old.next_run and restored and old.next_run < restored <= now:
-        return _restored(draft, old.next_run, restored)
+    since = unserved_since(draft.schedule)
+    if since and restored and since < restored <= now:
+        return _restored(draft, since, restored)
     if old.next_run and not edited:
         if old.next_run <= tick_after(timetable, after(now, _CLOCK_SKEW)):
             return draft

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from stoker.core.api.annotations import SCHEDULED_TIME, TRIGGERED
+from stoker.core.api.annotations import BACKFILL, SCHEDULED_TIME, TRIGGERED
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.schedule import ScheduleLedger, TickOutcome
 from stoker.core.api.status import State
@@ -16,7 +16,7 @@ from stoker.core.schedule.draft import (
     recorded_outcome,
     started_runs,
     with_events,
-    with_ledger,
+    with_record,
 )
 from stoker.core.schedule.holds import END, START, unrecorded
 from stoker.core.schedule.outcomes import finished_run, message_of
@@ -38,9 +38,9 @@ def with_runs_recorded(draft: Draft) -> Draft:
     for run in sorted(started_runs(draft), key=is_unfinished, reverse=True):
         if _is_for_a_tick(draft, run) and _has_news(draft, run):
             speaking.setdefault(tick_of(run), run)
-    replaced = replaced_runs(draft)
+    replaced = {run.meta.uid for run in replaced_runs(draft)}
     for tick, run in speaking.items():
-        draft = _with_run(draft, tick, run, run in replaced)
+        draft = _with_run(draft, tick, run, run.meta.uid in replaced)
     for each in draft.ledger.ticks:
         if each.outcome is TickOutcome.RUNNING and each.first not in speaking:
             message = (
@@ -69,6 +69,10 @@ def _has_news(draft: Draft, run: Application) -> bool:
         return unrecorded(run) == START or not forgotten
     if unrecorded(run) == END:
         return True
+    backfill = draft.ledger.backfill
+    if backfill and tick_of(run) in backfill.running:
+        # The backfill's own run has lost its hold only if it was restored.
+        return run.annotations.get(BACKFILL) == backfill.id
     # It is from an earlier release or a backup, or a person has run it again.
     is_new = ended not in (draft.schedule.status.ledger or ScheduleLedger()).recent
     return said in _UNSERVED or (
@@ -103,4 +107,5 @@ def _with_run(draft: Draft, tick: datetime, run: Application, is_replaced: bool)
 
 def _with_outcome(draft: Draft, tick: datetime, outcome: TickOutcome) -> Draft:
     ticks = with_tick(draft.ledger.ticks, draft.checked.timetable, tick, outcome)
-    return with_ledger(draft, ticks=ticks)
+    # Thousands of runs may be news at once, and each costs as much as the record is long.
+    return with_record(draft, ticks)

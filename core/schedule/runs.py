@@ -24,12 +24,14 @@ from stoker.core.kube.decoding import Time, decode
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE, Json
 from stoker.core.kube.objects import is_owned_by, with_controller
 from stoker.core.kube.restores import RESTORE_LABELS
-from stoker.core.kube.times import spell_time, stamp
+from stoker.core.kube.times import seconds_between, spell_time, stamp
 from stoker.core.schedule.cron import Every, Timetable
 
 _LONGEST_NAME = 63
 _DIGEST_LENGTH = 8
 _PER_SECOND = {"nanos": 10**9, "micros": 10**6, "millis": 10**3, "seconds": 1}
+_PROMPT_SECONDS = 60
+"""A run that was triggered for the present moment is created within this time of its tick."""
 _UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -98,7 +100,12 @@ def date_of(tick: datetime, zone: tzinfo) -> str:
 
 def is_for_past_tick(run: Application) -> bool:
     """Whether `trigger --at` or a backfill made the run."""
-    return PAST_TICK in run.annotations
+    notes, created = run.annotations, run.meta.creation_timestamp
+    if PAST_TICK in notes:
+        return True
+    # The `trigger` of 0.1.0 did not mark `--at`, and its runs were started without a date.
+    is_old = TRIGGERED in notes and SCHEDULED_DATE not in notes and state_of(run)
+    return bool(is_old and created and seconds_between(tick_of(run), created) > _PROMPT_SECONDS)
 
 
 def awaits_restored_status(run: Application) -> bool:

@@ -8,7 +8,7 @@ At most `MOST_RANGES` ranges are kept. The oldest are folded into ranges that sa
 """
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, time, timedelta, tzinfo
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
@@ -21,6 +21,7 @@ from stoker.core.schedule.cron import Every, Timetable, is_tick, previous_tick, 
 
 MOST_RANGES = 200
 _DIGEST_LENGTH = 8
+_DONE = (TickOutcome.SUCCEEDED, TickOutcome.RUNNING)
 
 Ranges = tuple[TickRange, ...]
 
@@ -30,13 +31,31 @@ def outcome_of(ranges: Ranges, timetable: Timetable, tick: datetime) -> TickOutc
     around = [each for each in ranges if each.first <= tick <= each.last]
     served = [each for each in around if each.outcome is not TickOutcome.MISSING]
     digest = _digest(timetable, tick)
-    # The narrowest range is the most exact.
-    for each in sorted(served, key=lambda each: each.last - each.first):
+    for each in sorted(served, key=_vagueness):
         if each.timetable == digest or tick in (each.first, each.last):
             return each.outcome
     if served:
         return TickOutcome.UNKNOWN
     return TickOutcome.MISSING if around else None
+
+
+def outcome_for_backfill(
+    ranges: Ranges, timetable: Timetable, zone: tzinfo, tick: datetime
+) -> TickOutcome | None:
+    """As `outcome_of`, but unknown if an earlier timetable may have done the work of that day."""
+    if outcome := outcome_of(ranges, timetable, tick):
+        return outcome
+    start = datetime.combine(tick.astimezone(zone), time(), zone)
+    end, digest = start + timedelta(days=1), _digest(timetable, tick)
+    others = (each for each in ranges if each.timetable != digest)
+    that_day = (each for each in others if start <= each.last and each.first < end)
+    return TickOutcome.UNKNOWN if any(each.outcome in _DONE for each in that_day) else None
+
+
+def _vagueness(ticks: TickRange) -> tuple[bool, timedelta]:
+    """The narrowest range is the most exact, but a stretch of no timetable only fills gaps."""
+    width = ticks.last - ticks.first
+    return bool(width) and not ticks.timetable, width
 
 
 def with_tick(ranges: Ranges, timetable: Timetable, tick: datetime, outcome: TickOutcome) -> Ranges:

@@ -19,7 +19,7 @@ from stoker.core.api.validation import decode_checked
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.times import before, spell_time, stamp
-from stoker.core.schedule.cron import Calendar, parse_timetable, tick_after
+from stoker.core.schedule.cron import Calendar, parse_timetable, previous_tick, tick_after
 from stoker.core.schedule.holds import START
 from stoker.core.schedule.outcomes import with_outcomes
 from stoker.core.schedule.runs import (
@@ -31,6 +31,7 @@ from stoker.core.schedule.runs import (
 )
 
 _LONGEST_STEM = 44
+_NEARBY = 2 * 3600
 
 
 def tick_to_run(
@@ -52,9 +53,12 @@ def tick_to_run(
         isinstance(timetable, Calendar)
         and (first := tick_after(timetable, before(tick, 1))) != tick
     ):
-        return Failure(
-            f"{spell_time(tick)} is no tick; the next one after it is {spell_time(first)}"
-        )
+        problem = f"{spell_time(tick)} is no tick; the next one after it is {spell_time(first)}"
+        # On a day when the clocks change, the tick that was meant may be a little earlier.
+        if (earlier := tick_after(timetable, before(tick, _NEARBY))) < tick:
+            last = previous_tick(timetable, earlier, tick)
+            problem += f", and the last before it {spell_time(last)}"
+        return Failure(problem)
     return Success(tick)
 
 

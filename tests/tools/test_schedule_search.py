@@ -64,7 +64,7 @@ def trusting_the_cache(observed, step):
             *(scenarios.TWO_OPERATORS, "held for ever"),
         ),
         "an old tick's run makes Forbid skip": (
-            *(serving, "is_for_past_tick", lambda run: False),
+            *(serving, "takes_turns", lambda draft, run: False),
             *(scenarios.TRIGGER_FORBID, "skipped for no reason"),
         ),
         "an old tick's run makes Replace delete": (

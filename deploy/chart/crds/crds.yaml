@@ -10796,6 +10796,8 @@ spec:
                     required:
                     - id
                     - state
+                  tracksBackfills:
+                    type: boolean
                 x-kubernetes-preserve-unknown-fields: true
 ---
 apiVersion: apiextensions.k8s.io/v1

@@ -273,10 +273,113 @@ def test_a_backfill_whose_status_is_damaged_is_cancelled(lost):
     assert cron.ticked(21).backfill.state == "Cancelled"
 
 
-def test_after_an_edit_a_backfill_goes_on_with_the_new_ticks():
-    cron = Daily().ask(-2, 0).ticked(20).edit(schedule="0 1 * * *")
-    cron.finish(-2, 30)
-    assert cron.backfill.running == (at(-DAY + 3600),)
+@pytest.mark.parametrize("hour", [2, 4])
+def test_an_edit_cancels_a_backfill_and_asking_again_runs_each_other_day_once(hour):
+    cron = Daily(schedule="0 3 * * *").ask(-3, -1).ticked(20).edit(schedule=f"0 {hour} * * *")
+    (event,) = events(cron.talk(21))
+    assert event.endswith(". The timetable was edited; give the command again to run what is left")
+    assert cron.progress()[1] == Failure("the backfill was cancelled")
+    cron.finish(-3 + 3 / 24, 30)
+    assert forecast(cron.subject, request(-4, -1), UTC, at(40)).unwrap().runs == 3
+    assert cron.ask(-4, -1, parallel=9).ticked(40).running() == [-4, -2, -1]
+
+
+@pytest.mark.parametrize(("state", "runs"), [("COMPLETED", [-3]), ("FAILED", [-3, -2])])
+def test_a_day_that_an_earlier_timetable_served_is_a_day_of_the_schedules_zone(state, runs):
+    cron = Daily(timeZone="Asia/Tokyo").ask(-1, -1).ticked(20)
+    cron.finish(-1 - 9 / 24, 30, state)
+    cron.edit(schedule="0 8 * * *").talk(31)
+    expected = forecast(cron.subject, request(-2, -1), ZoneInfo("Asia/Tokyo"), at(40)).unwrap()
+    assert cron.ask(-2, -1, parallel=9).ticked(40).running() == runs
+    assert expected.runs == len(runs)
+
+
+@pytest.mark.parametrize("policy", ["Forbid", "Replace"])
+def test_a_backfill_costs_the_timetable_no_run_of_a_job_that_fits_its_interval(policy):
+    cron = Cron(created(0), schedule="*/20 * * * *", concurrencyPolicy=policy).ticked()
+    cron.edit(request_patch(cron.subject, request(-1, -1)).unwrap()["metadata"])
+    for now in range(1200, 9601, 300):
+        for run in list(cron.objects.values()):
+            if "status" not in run and run["metadata"]["creationTimestamp"] <= when(now - 900):
+                status = {"applicationState": {"state": "COMPLETED"}, "terminationTime": when(now)}
+                cron.put(run | {"status": status})
+        cron.talk(now)
+    assert cron.ledger["backfill"]["succeeded"] == 2
+    assert [each for each in cron.record() if each[0] > 0] == [(1200, 8400, "Succeeded")]
+
+
+def test_a_success_under_the_same_timetable_says_nothing_of_the_days_other_ticks():
+    cron = succeeded(Daily(schedule="@hourly"), 3600)
+    assert cron.ask(0, 0).ticked(3700).backfill.running == (at(0),)
+
+
+def test_a_backfill_takes_the_place_that_replace_frees():
+    cron = Daily(concurrencyPolicy="Replace").ticked(DAY).ask(0, 0).ticked(DAY + 1)
+    assert f"delete SparkApplication {name(DAY)}" in cron.talk(2 * DAY)
+    assert cron.record() == [(0, 0, "Running"), (DAY, DAY, "Failed")]
+    assert started(2 * DAY) in cron.finish(0, 2 * DAY + 1)
+
+
+@pytest.mark.parametrize("ledger", [None, {"timetable": "CRON_TZ=UTC @daily"}])
+def test_a_backfill_is_not_repeated_after_another_operator_has_dropped_its_record(ledger):
+    cron = Daily().ask(0, 0).ticked(20)
+    cron.finish(0, 30)
+    cron.remove().status["stoker"] = ledger
+    assert events(cron.talk(40)) == [
+        f"Warning BackfillRefused: metadata.annotations[{NOTE}]: Kubeflow or an earlier release "
+        "has written the status, so nothing says whether this was done already; give the command "
+        "again if it is still wanted"
+    ]
+    assert cron.ticked(41).objects == {}
+    assert cron.ask(0, 0, requested="2").ticked(42).running() == [0]
+
+
+def test_a_backfill_that_is_asked_for_before_the_operators_first_look_runs():
+    cron = Daily().ask(0, 0)
+    del cron.document["status"]
+    assert cron.ticked(20).running() == [0]
+
+
+def test_a_restore_does_not_carry_on_the_backfill_that_the_backup_caught():
+    cron = Daily().ask(-2, 0, again=True).ticked(20).remove()
+    cron.edit(created(500, uid="restored", labels=VELERO)).talk(600)
+    assert (cron.objects, cron.backfill.state) == ({}, "Cancelled")
+
+
+def test_the_ticks_before_the_restore_of_a_suspended_schedule_are_unknown():
+    cron = Daily(suspend=True).edit(created(5 * DAY, labels=VELERO)).ticked(5 * DAY + 99)
+    assert forecast(cron.subject, request(1, 4), UTC, at(6 * DAY)).unwrap().runs == 0
+
+
+def test_a_success_at_the_end_of_the_time_before_the_record_counts():
+    cron = Daily().ticked(DAY).remove()
+    del cron.ledger["ticks"]
+    succeeded(cron, 2 * DAY, 3 * DAY, 4 * DAY).ask(1, 1, again=True).talk(4 * DAY + 9)
+    cron.finish(1, 4 * DAY + 20)
+    assert cron.progress()[1] == Success(0)
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_only_its_own_run_says_how_a_tick_of_a_backfill_ended(is_deleted):
+    cron, now = succeeded(Daily(), *range(DAY, 22 * DAY, DAY)), 21 * DAY + 9
+    cron.ask(-1, -1).ticked(now).finish(-1, now + 1)
+    own = cron.ask(-1, -1, again=True).ticked(now + 2).name_for(-1)
+    del cron.get(own, "SparkApplication")["metadata"]["annotations"]["stoker.dev/unrecorded"]
+    if is_deleted:
+        cron.remove(own).talk(now + 3)
+    else:
+        cron.finish(-1, now + 3)
+    assert cron.progress()[1] == Success(int(is_deleted))
+
+
+def test_explain_is_true_of_a_backfill_that_no_operator_follows():
+    cron = Daily().ask(-1, 0)
+    said = explain_schedule(cron.subject, observed(cron), (), at(20))
+    assert said.why.startswith("a backfill was requested, and no operator has taken it up yet")
+    cron.ticked(20).edit(concurrencyPolicy="x").finish(-1, 30)
+    said = explain_schedule(cron.subject, observed(cron), (), at(40))
+    assert (said.last_success, len(said.recent)) == (at(30), 1)
+    assert said.backfill.message == "It and these counts wait until the schedule is valid"
 
 
 def test_the_status_names_the_last_twenty_ranges_of_skips_and_explain_the_last_ten():

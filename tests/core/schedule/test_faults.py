@@ -117,3 +117,16 @@ def test_a_run_that_was_restored_without_its_owner_counts(status, owners, counts
     cron.document["status"] = status
     run = app({"name": "run", "ownerReferences": owners})
     assert runs_of(cron.subject, Observed(applications=(run,))) == [run] * counts
+
+
+def test_a_timetable_that_never_ticks_in_its_zone_is_invalid():
+    cron = Cron(schedule="* 2 * 3 0#2", timeZone="America/New_York").ticked()
+    assert cron.status["reason"] == (
+        "spec.schedule: that time never comes in the zone America/New_York"
+    )
+
+
+def test_an_ingress_that_the_runs_would_not_get_is_warned_of():
+    options = [{"servicePort": 80, "ingressURLFormat": "bank.example.com"}]
+    (said,) = warnings(Cron(template={"driverIngressOptions": options}).talk(0))
+    assert said.startswith('spec.template.driverIngressOptions[0].ingressURLFormat: "bank.example')

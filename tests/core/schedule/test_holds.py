@@ -78,10 +78,42 @@ def test_a_run_that_goes_just_before_its_release_is_reported_too():
     assert cron.talk(60)[-4:] == [patch(60), WRITE, DELETED, waiting(60, 120)]
 
 
-def test_a_release_that_is_refused_ends_the_pass_with_the_reason():
-    cron = Cron().ticked()
+def test_a_release_that_is_refused_is_in_the_status_and_is_tried_again():
+    cron, reason = Cron().ticked(), f"Cannot start {name(60)}: no"
     cron.refusals["patch"] = 403, "no"
-    assert cron.talk(60)[-2:] == [patch(60), "refused: no"]
+    again = "wait 30: the run was refused"
+    event = f"Warning ScheduledRunRefused: {reason}"
+    assert cron.talk(60)[-4:] == [patch(60), WRITE, event, again]
+    assert (cron.talk(120), cron.status["reason"]) == ([LIST, patch(60), again], reason)
+    cron.refusals.clear()
+    assert (started(120) in cron.talk(130), "reason" in cron.status) == (True, False)
+
+
+def test_a_refused_deletion_under_replace_holds_the_new_run_and_says_so():
+    cron = Cron(concurrencyPolicy="Replace").ticked(60)
+    cron.refusals["delete"] = 403, "no"
+    assert patch(120) not in cron.talk(120)
+    assert cron.status["reason"] == f"Cannot start {name(120)}: no"
+
+
+def test_a_release_that_is_refused_does_not_stop_the_pruning():
+    cron = end(Cron(successfulRunHistoryLimit=0).ticked(60), 60, 61)
+    cron.refusals["patch"] = 403, "no"
+    assert f"delete SparkApplication {name(60)}" in cron.talk(120)
+
+
+def test_a_hold_that_cannot_be_lifted_does_not_stop_the_pruning():
+    cron = end(end(Cron().ticked(60, 120), 60, 121), 120, 121)
+    cron.refusals["patch"] = 403, "no"
+    assert cron.talk(121)[-3:] == [patch(120), f"delete SparkApplication {name(60)}", "refused: no"]
+
+
+def test_a_held_run_that_another_operator_started_is_no_longer_held():
+    cron = Cron(concurrencyPolicy="Forbid").ticked().cut_short(60, "write").run(60, "RUNNING")
+    cron.status["nextRun"] = when(120)
+    assert cron.talk(80) == [LIST, WRITE, waiting(80, 120)]
+    assert cron.ticked(120).record() == [(60, 60, "Running"), (120, 120, "Missing")]
+    assert "unrecorded" not in end(cron, 60, 130).ticked(130).notes(name(60))
 
 
 def test_a_cache_that_lacks_the_run_does_not_make_it_deleted():

@@ -67,6 +67,7 @@ def test_a_schedule_whose_runs_fail_says_so_until_one_succeeds():
     assert ("reason" in cron.status, trouble_of(cron.subject, at(186))) == (False, None)
     assert cron.record() == [(60, 120, "Failed"), (180, 180, "Succeeded")]
     assert merged(ledger(cron), {"ticks": None, "admitted": None}) == {
+        "tracksBackfills": True,
         "timetable": "CRON_TZ=UTC * * * * *",
         "recent": [
             {"name": name(60), "start": when(60), "end": when(70), "cause": "SqlError"},
@@ -167,7 +168,8 @@ def test_a_schedule_that_is_new_invalid_or_never_finishes():
         "no tick": (
             {},
             "2030-01-01T00:00:30",
-            f"{when(30)} is no tick; the next one after it is {when(60)}",
+            f"{when(30)} is no tick; the next one after it is {when(60)}, "
+            f"and the last before it {when(0)}",
         ),
         "to come": ({}, "2030-01-01T00:02Z", f"{when(120)} has not come yet"),
         "any time for @every": ({"schedule": "@every 1h"}, "2030-01-01T00:01:30", at(90)),

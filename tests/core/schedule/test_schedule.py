@@ -140,6 +140,7 @@ def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
                 {"first": when(60), "last": when(60), "outcome": "Running", "timetable": "7e953ab0"}
             ],
             "admitted": f"{name(60)}-uid",
+            "tracksBackfills": True,
         },
     }
     assert_golden("schedule", "run", cron.steps[1].body)

@@ -1,9 +1,13 @@
 """Runs that a person asks for, beside the timetable's."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
+from stoker.core.reports.explain_others import explain_schedule
 from stoker.core.reports.troubles import Sign, trouble_of
-from stoker.core.schedule.trigger import trigger
+from stoker.core.schedule.trigger import tick_to_run, trigger
 from tests.core.schedule.test_outcomes import end, observed
 from tests.core.schedule.test_planning import SERVED
 from tests.core.schedule.test_schedule import (
@@ -65,8 +69,8 @@ def test_a_tick_that_was_triggered_before_a_resume_does_not_run_again():
 
 
 def test_a_triggered_run_that_waits_will_serve_the_tick_that_is_due():
-    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(60), 120, 121)
-    assert cron.talk(121) == [WRITE, f"wait 59: {name(121)} {behind(60, 'Replace')}"]
+    cron = by_hand(Cron(concurrencyPolicy="Forbid").ticked(60), 120, 121)
+    assert cron.talk(121) == [WRITE, f"wait 59: {name(121)} {behind(60, 'Forbid')}"]
     lines = end(cron, 60, 125).talk(125)
     assert (begun(120, 121) in lines, skipped(120, 120, SERVED) in lines) == (True, True)
 
@@ -90,14 +94,94 @@ def test_every_tick_that_comes_during_an_old_ticks_run_waits_and_then_runs(polic
     assert lines[-1] == f"wait 40: The run for {when(120)} {behind(60, policy)}"
     assert started(120) in end(cron, 60, 150).talk(150)
     assert cron.record() == [(0, 60, "Succeeded"), (120, 120, "Running")]
-    assert "delayedUntil" not in cron.ledger
+    assert "delayedUntil" not in end(cron, 120, 160).ticked(160).ledger
 
 
-def test_a_tick_that_comes_after_the_delay_is_under_the_policy_again():
-    cron = by_hand(Cron(concurrencyPolicy="Forbid").ticked(), 0, 10).ticked(10, 60)
-    lines = end(cron, 10, 70).talk(120)
-    why = f"{name(60)} has not finished and concurrencyPolicy is Forbid"
-    assert (started(60) in lines, skipped(120, 120, why) in lines) == (True, True)
+@EXCLUSIVE
+def test_a_run_that_started_late_gets_its_whole_interval_and_no_more(policy):
+    cron = by_hand(Cron(concurrencyPolicy=policy).ticked(), 0, 10).ticked(10, 60)
+    end(cron, 10, 80).ticked(80, 81)
+    assert cron.talk(120) == [WRITE, f"wait 20: The run for {when(120)} {behind(60, policy)}"]
+    outcomes = {"Forbid": ["Running", "Missing"], "Replace": ["Failed", "Running"]}
+    assert [outcome for _, _, outcome in cron.ticked(140).record()[1:]] == outcomes[policy]
+
+
+@EXCLUSIVE
+def test_a_delayed_tick_waits_for_a_triggered_run_that_went_first(policy):
+    cron = by_hand(Cron(concurrencyPolicy=policy).ticked(), 0, 10).ticked(10, 60)
+    end(by_hand(cron, 61, 61, is_past=False), 10, 70).talk(70)
+    assert cron.status["reason"] == f"The run for {when(60)} {behind(61, policy)}"
+
+
+def test_a_tick_that_is_on_time_replaces_a_triggered_run():
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(), 7, 7, is_past=False).ticked(7)
+    assert f"delete SparkApplication {name(7)}" in cron.talk(60)
+
+
+def test_under_replace_each_delayed_tick_of_a_slow_job_gets_its_interval():
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(), 0, 10).ticked(10, 60, 120)
+    end(cron, 10, 130).talk(130)
+    for now, tick in ((190, 120), (250, 180), (310, 240)):
+        assert "Normal" not in str(cron.talk(now - 10))
+        lines = cron.talk(now)
+        assert [each for each in lines if "Started" in each or "Skipped" in each] == [started(tick)]
+
+
+def test_a_time_that_the_clocks_skip_is_refused_with_the_tick_of_that_day():
+    cron, paris = Cron(schedule="30 2 * * *", timeZone="Europe/Paris"), ZoneInfo("Europe/Paris")
+    asked = datetime.fromisoformat("2026-03-29T02:30")
+    problem = tick_to_run(cron.subject, asked, paris, at(0)).failure()
+    assert problem.endswith("2026-03-30T00:30:00Z, and the last before it 2026-03-29T01:00:00Z")
+
+
+def test_a_run_that_is_allowed_to_start_is_no_longer_said_to_wait():
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(60), 0, 70).ticked(70)
+    assert "reason" not in cron.cut_short(120, "delete").status
+
+
+def test_a_waiting_run_takes_the_place_that_replace_frees():
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(60), 0, 70).ticked(70)
+    assert cron.talk(120)[2:6] == [
+        begun(0, 70),
+        f"delete SparkApplication {name(60)}",
+        f"Normal ScheduledRunReplaced: Deleted the unfinished run {name(60)} to make way for "
+        "the next tick",
+        patch(70),
+    ]
+    assert cron.status["reason"] == f"The run for {when(120)} {behind(70, 'Replace')}"
+    assert started(120) in end(cron, 70, 190).talk(190)
+    assert cron.record() == [(0, 0, "Succeeded"), (60, 60, "Failed"), (120, 120, "Running")]
+
+
+@EXCLUSIVE
+def test_a_rerun_is_a_run_for_a_past_tick(policy):
+    cron = end(Cron(concurrencyPolicy=policy).ticked(60), 60, 61, "SqlError").ticked(61)
+    assert "delete" not in str(cron.run(60, "RUNNING").talk(120))
+    assert cron.status["reason"].startswith(f"The run for {when(120)} {behind(60, policy)}")
+
+
+@pytest.mark.parametrize(
+    ("tick", "date", "waits"), [(-56, None, True), (-55, None, False), (-56, "2029-12-31", False)]
+)
+def test_a_run_from_the_earlier_trigger_is_for_a_past_tick_if_made_well_after_it(tick, date, waits):
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(), tick, 5, is_past=False)
+    notes = {"stoker.dev/unrecorded": None, "stoker.dev/scheduled-date": date}
+    assert (started(60) not in cron.run(5, "RUNNING", annotations=notes).talk(60)) is waits
+
+
+def test_a_triggered_run_that_another_operator_ran_replaces_nothing():
+    cron = by_hand(Cron(concurrencyPolicy="Replace").ticked(60), 70, 70, is_past=False)
+    assert end(cron, 70, 75).talk(80) == [LIST, WRITE, patch(70), waiting(80, 120)]
+
+
+def test_explain_names_a_run_that_no_operator_has_looked_at():
+    def why():
+        return explain_schedule(cron.subject, observed(cron), (), at(80)).why
+
+    cron = by_hand(Cron(concurrencyPolicy="Forbid").ticked(60), 0, 70)
+    assert why().startswith(f"{name(70)} waits to start, and no operator has taken it up yet")
+    cron.talk(80)
+    assert why() == f"{name(70)} {behind(60, 'Forbid')}"
 
 
 def test_an_edit_ends_a_delay():

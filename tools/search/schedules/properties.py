@@ -46,13 +46,15 @@ def check_start(scenario, world, run):
 
 
 def check_deletion(scenario, world, run):
-    """The operator deletes a run that is under way only to replace one current run by another."""
+    """The operator deletes a run that is under way only for a later current run or tick."""
     if run.state in FINISHED or dict(run.notes).get(UNRECORDED) == "start":
         return
-    held = (each for each in world.runs if dict(each.notes).get(UNRECORDED) == "start")
+    held = [each for each in world.runs if dict(each.notes).get(UNRECORDED) == "start"]
     successors = [each for each in held if PAST_TICK not in dict(each.notes)]
     replaceable = scenario.policy == "Replace" and PAST_TICK not in dict(run.notes)
-    if not (replaceable and (successors or _person_deleted(scenario, world))):
+    # A tick that replaces the run lets a waiting run for a past tick go first.
+    gives_way = held and tick_of(run) < tick_on(world.day)
+    if not (replaceable and (successors or gives_way or _person_deleted(scenario, world))):
         raise Violation(f"{run.name} is deleted while it is under way")
 
 
