@@ -36,7 +36,7 @@ def test_a_restart_waits_visibly_until_the_edit_is_mended(ns, memory):
     ns.edit(driver=TYPO)
     until_refused(ns)
     ns.play("job-driver", "exit 1")
-    ns.until(lambda: "until the edit is fixed" in ns.condition("Waiting").get("message", ""))
+    ns.until(lambda: "invalid edit is fixed" in ns.condition("Waiting").get("message", ""))
     assert (ns.state(), uid_of(ns.driver())) == ("FAILING", uid_of(first))
 
     ns.edit(driver={"memory": memory})

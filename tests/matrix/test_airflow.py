@@ -18,7 +18,7 @@ from stoker.core.application.finalizer import AIRFLOW_RELEASE_DELAY, RELEASE_DEL
 from stoker.core.effects.steps import remove_finalizer
 from stoker.core.kube.kinds import APPLICATION, POD
 from stoker.core.kube.labels import RUN_TRACKING
-from stoker.core.kube.pods import decode_pod
+from stoker.core.kube.pod_decoding import decode_pod
 from tests.support.builders import merged
 from tests.support.clients import example, exit_code, installed, until_said
 from tests.support.namespace import Namespace, name_of

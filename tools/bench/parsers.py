@@ -5,6 +5,7 @@ tests/tools/test_fuzz.py changes the samples at random and checks that nothing r
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -14,9 +15,11 @@ from msgspec import json
 
 from stoker.adapters.manifests import parse_manifests
 from stoker.adapters.zones import find_zone
+from stoker.app.cli.flags import values
 from stoker.core.api.annotations import SECRET_CONF
 from stoker.core.api.application import decode_application
 from stoker.core.api.link_formats import VARIABLES, filled, parse_url_format
+from stoker.core.api.platform import Platform
 from stoker.core.api.schedule import split_zone
 from stoker.core.application import policy
 from stoker.core.application.driver_log.entries import TRACEBACK
@@ -39,7 +42,11 @@ from stoker.core.kube.times import parse_duration
 from stoker.core.reports.error_line import error_line
 from stoker.core.reports.masking import masked_lines, masked_manifest
 from stoker.core.reports.sayings import missing_objects_in, sayings_in
+from stoker.core.reports.web_ui import Upstream, relayed_location, relayed_target
+from stoker.core.schedule.backfill_request import period_of, read_request
 from stoker.core.schedule.cron import parse_timetable, tick_after
+from stoker.core.submission.ingress_rules import Job, check_url
+from stoker.core.submission.ingress_urls import parse_format
 from stoker.core.submission.secret_conf import secret_problems
 from stoker.core.submission.sizing import limit_in_bytes
 from stoker.core.submission.spark import settings
@@ -119,6 +126,18 @@ def _references(text):
 
 def _secret_conf(text):
     return next(secret_problems({SECRET_CONF: text}, ()), None)
+
+
+def _ingress_url(text):
+    platform = Platform(allowed_ingress_hosts=("*.example.com", "{{$appName}}.example.org/a"))
+    return parse_format(text), list(check_url("url", text, Job("a", "b", "c"), platform))
+
+
+def _flag_values(text):
+    for read in (values.address, values.numbers):
+        # That is how click is told of a bad value.
+        with suppress(ValueError):
+            read(text)
 
 
 def _json(read):
@@ -218,6 +237,7 @@ _POD = json.encode(
         },
     }
 ).decode()
+_UI = Upstream(proxy_path="/proxy/a", base="/a")
 _EVENT = '{"metadata":{"name":"a"},"reason":"a","count":2,"lastTimestamp":"2026-01-01T00:00:00Z"}'
 
 PARSERS = {
@@ -287,6 +307,27 @@ PARSERS = {
         _all_of(parse_url_format, lambda text: filled(text, dict.fromkeys(VARIABLES, "a"))),
         ("https://example.com/{{$appId}}?q={{ $startTime }}",),
         _repeated("http://a/«{{$appId}}»", "http://a/«{{ »", "http://a/{{«a»}}"),
+    ),
+    "Ingress URLs and allowed hosts": Parser(
+        _ingress_url,
+        ("https://{{$appName}}.example.com:443/{{ $appNamespace }}/a?b", "*.example.com/"),
+        _repeated("«a.»", "«{{$appName}}»", "«{{ »", "a/«a/»", "«a»://"),
+    ),
+    "backfill requests": Parser(
+        lambda text: read_request(text).bind(lambda request: period_of(request, UTC, _NOW)),
+        ('{"from":"2025-06-01","to":"2025-06-07","parallel":2,"again":true,"uid":"a"}',),
+        _repeated('{"requested":"«a»"}', '{"from":«[»'),
+        ANNOTATIONS,
+        is_json=True,
+    ),
+    "addresses and numbers in flags": Parser(
+        _flag_values, (":8080", "[::1]:0", "1,2.5,30"), _repeated("«1,»1", "«:»"), ANNOTATIONS
+    ),
+    "paths that the dashboard relays": Parser(
+        _all_of(partial(relayed_target, _UI), partial(relayed_location, _UI)),
+        ("/jobs/?id=1#a", "/a/%2e%2e/b", "http://10.0.0.1:4040/proxy/a/stages/"),
+        _repeated("«/a»", "«/..»", "/«%25»"),
+        ANNOTATIONS,
     ),
     "JSON's depth and size": Parser(
         _json(_all_of(count_values, partial(cut_below, levels=2))),

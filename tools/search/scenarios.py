@@ -88,7 +88,6 @@ QUICK = (
     TWO_OPERATORS,
     LATE_OPERATOR,
     DELETION,
-    Scenario("one request", Budget(requests=1, exits=1, faults=1)),
     Scenario("resume", Budget(requests=2, exits=1), edits=False),
     Scenario("always", Budget(exits=2), restart="Always", executors=1),
     Scenario("disruption", Budget(disruptions=2, exits=1), Policy(disruption_retries=1)),
@@ -99,6 +98,7 @@ QUICK = (
 
 DEEP = (
     *QUICK,
+    Scenario("one request", Budget(requests=1, exits=1, faults=1)),
     FAULTY_STOP,
     RERUN,
     THIRD_RUN,

@@ -2,6 +2,7 @@
 
 import gc
 from array import array
+from functools import partial
 from typing import NamedTuple
 
 from tools.search.actions import actions, describe
@@ -22,18 +23,29 @@ class Finding(NamedTuple):
 
 
 def search(scenario):
-    """The first violation, with a shortest trace to it, or none."""
+    """The first violation in an application's scenario, with a shortest trace to it, or none."""
+    operator = Operator(scenario)
+    return explore(
+        first_world(scenario), partial(actions, operator), partial(check_rest, operator), _doing
+    )
+
+
+def _doing(world):
+    return f" (next: {describe(world.running.step)})" if world.running else ""
+
+
+def explore(first, actions_in, check_at_rest, note=lambda world: ""):
+    """Visit every state that follows from `first`. `note` adds to a violation found in a state."""
     # Every state is kept, so the collector would take a quarter of the time and free nothing.
     gc.disable()
     try:
-        return _search(scenario)
+        return _explore(first, actions_in, check_at_rest, note)
     finally:
         gc.enable()
 
 
-def _search(scenario):
-    operator = Operator(scenario)
-    worlds = [first_world(scenario)]
+def _explore(first, actions_in, check_at_rest, note):
+    worlds = [first]
     numbers, parents = {worlds[0]: 0}, [(0, "")]
     sources, targets, resting = array("L"), array("L"), []
 
@@ -47,7 +59,7 @@ def _search(scenario):
     for number, world in enumerate(worlds):
         edges = len(sources)
         try:
-            for action, following, bound in actions(operator, world):
+            for action, following, bound in actions_in(world):
                 target = numbers.setdefault(following, len(worlds))
                 if target == len(worlds):
                     worlds.append(following)
@@ -56,11 +68,10 @@ def _search(scenario):
                     sources.append(number)
                     targets.append(target)
             if edges == len(sources):
-                check_rest(operator, world)
+                check_at_rest(world)
                 resting.append(number)
         except Violation as violation:
-            doing = f" (next: {describe(world.running.step)})" if world.running else ""
-            return finding(number, f"{violation}{doing}")
+            return finding(number, f"{violation}{note(world)}")
     restless = set(range(len(worlds))) - _reaching(resting, sources, targets)
     if restless:
         return finding(min(restless), "what is bound to happen cannot bring it to rest")

@@ -3,10 +3,10 @@
 from msgspec import json
 
 from stoker.core.effects.steps import Create, Delete, Patch, ReadAll, WriteStatus
+from tools.search.safety import Violation
 from tools.search.schedules.properties import check_deletion
 from tools.search.schedules.world import (
     Run,
-    Violation,
     clock_on,
     run_json,
     schedule_json,

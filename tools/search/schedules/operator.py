@@ -8,10 +8,10 @@ from stoker.core.effects.passes import ENDLESS, Pass
 from stoker.core.effects.steps import WriteStatus, step_key
 from stoker.core.kube.kinds import SCHEDULE
 from stoker.core.schedule import lifecycle
+from tools.search.safety import Violation
 from tools.search.schedules.cluster import call
 from tools.search.schedules.properties import check_write
 from tools.search.schedules.world import (
-    Violation,
     clock_on,
     decoded_run,
     decoded_schedule,

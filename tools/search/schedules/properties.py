@@ -8,9 +8,9 @@ from stoker.core.api.schedule import BackfillState, ScheduleLedger, TickOutcome
 from stoker.core.effects.steps import RecordEvent, Wait
 from stoker.core.schedule.cron import Calendar
 from stoker.core.schedule.ticks import outcome_of
+from tools.search.safety import Violation
 from tools.search.schedules.world import (
     FINISHED,
-    Violation,
     decoded_schedule,
     source_of,
     tick_of,

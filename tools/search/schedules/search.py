@@ -1,62 +1,20 @@
-"""Breadth-first search of every state of a schedule's scenario."""
+"""The search of every state of a schedule's scenario."""
 
-import gc
-from collections import defaultdict
+from functools import partial
 
 from tools.search.schedules.actions import actions
 from tools.search.schedules.operator import Operator
 from tools.search.schedules.properties import check_rest
-from tools.search.schedules.world import Replica, Stored, Violation, World
-from tools.search.search import Finding
+from tools.search.schedules.world import Replica, Stored, World
+from tools.search.search import explore
 
 
 def search(scenario):
     """The first violation, with a shortest trace to it, or none."""
-    # Every state is kept, so the collector would only cost time.
-    gc.disable()
-    try:
-        return _search(scenario)
-    finally:
-        gc.enable()
-
-
-def _search(scenario):
     operator = Operator(scenario)
-    worlds = [_first_world(operator)]
-    numbers, parents = {worlds[0]: 0}, [(0, "")]
-    leads_to, resting = defaultdict(list), []
-
-    def finding(number, violation):
-        trace = []
-        while number:
-            number, action = parents[number]
-            trace.append(action)
-        return Finding(len(worlds), violation, tuple(reversed(trace)))
-
-    for number, world in enumerate(worlds):
-        at_rest = True
-        try:
-            for action, following, is_bound in actions(operator, world):
-                target = numbers.setdefault(following, len(worlds))
-                if target == len(worlds):
-                    worlds.append(following)
-                    parents.append((number, action))
-                if is_bound:
-                    at_rest = False
-                    leads_to[target].append(number)
-            if at_rest:
-                check_rest(operator, world)
-                resting.append(number)
-        except Violation as violation:
-            return finding(number, str(violation))
-    restless = set(range(len(worlds))).difference(resting)
-    for number in resting:
-        earlier = restless.intersection(leads_to[number])
-        restless -= earlier
-        resting += earlier
-    if restless:
-        return finding(min(restless), "what is bound to happen cannot bring it to rest")
-    return Finding(len(worlds))
+    return explore(
+        _first_world(operator), partial(actions, operator), partial(check_rest, operator)
+    )
 
 
 def _first_world(operator):

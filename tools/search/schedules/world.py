@@ -25,10 +25,6 @@ _DAY_0 = datetime(2030, 1, 10, tzinfo=UTC)
 _TEMPLATE = {"image": "spark:4", "mainApplicationFile": "local:///job.py"}
 
 
-class Violation(Exception):
-    """A property that must always hold does not."""
-
-
 class Budget(NamedTuple):
     """How often each thing that need not happen may happen."""
 
