@@ -184,3 +184,12 @@ def test_the_policy_of_a_refused_edit_is_not_recorded_for_a_first_run_that_it_ov
     job.drive("Succeeded", finished=5).talk(5)
     job.edit(restartPolicy=None, **UNDO).talk(100)
     assert (job.state, job.outcomes()) == ("COMPLETED", ["Succeeded"])
+
+
+def test_the_policy_from_before_a_good_edit_is_not_recorded_for_an_overtaken_run():
+    job = Job(restartPolicy=ALWAYS).running().edit(restartPolicy=None).remove()
+    job.refusals = {"write SUBMITTED": (503, "")}
+    job.talk(5)
+    job.refusals.clear()
+    job.edit(**TYPO).talk(6)
+    assert (job.ledger["run"], "restartPolicy" in job.ledger) == (2, False)
