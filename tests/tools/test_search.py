@@ -296,6 +296,13 @@ def test_a_second_operator_that_trusts_its_cache_is_caught(
     assert search(scenario).violation.startswith(violation)
 
 
+def test_the_known_limit_a_creation_under_way_lands_beside_a_driver_with_a_new_name():
+    """Kubernetes cannot make the creation of a pod depend on another object's version."""
+    finding = search(replace(scenarios.RERUN, renames=True))
+    assert finding.violation.startswith("two drivers are live")
+    assert finding.trace[1:3] == ("operator: Reread SparkApplication job", "the user edits")
+
+
 def test_a_deadline_that_never_comes_is_caught(monkeypatch):
     monkeypatch.setattr(deadlines, "run_deadline", lambda *_: None)
     assert search(scenarios.RUN_DEADLINE).violation == "a run outlasts its deadline"

@@ -60,7 +60,9 @@ OLD_KUBELET = replace(SKEWED, name="skewed node with only events", observes_gene
 TWO_OPERATORS = Scenario("two operators", Budget(exits=2, rivals=1), **_ONE_RETRY)
 THIRD_RUN = replace(TWO_OPERATORS, name="two operators and three runs", retries=2)
 LATE_OPERATOR = Scenario("two operators and a collection", Budget(exits=1, collections=1, rivals=1))
-RERUN = Scenario("two operators and a request", Budget(requests=1, exits=1, rivals=1))
+RERUN = Scenario(
+    "two operators and a request", Budget(requests=1, exits=1, rivals=1), renames=False
+)
 DELETION = Scenario("deletion", Budget(requests=1, exits=1, stops=1), edits=False, deletes=True)
 
 QUICK = (

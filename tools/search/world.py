@@ -77,6 +77,8 @@ class Scenario:
     deletes: bool = False
     """A request may also be the deletion of the application."""
     finalizer: bool = True
+    renames: bool = True
+    """Each edit also changes `driver.podName`."""
 
     @property
     def runs_per_budget(self):
@@ -232,7 +234,8 @@ def app_json(scenario, app):
         "timeToLiveSeconds": scenario.time_to_live,
         "restartPolicy": {"type": scenario.restart, "onFailureRetries": scenario.retries},
         # Under one name, the API server itself would rule out two drivers at once.
-        "driver": {"podName": f"driver-{app.edits}"},
+        "driver": {"podName": f"driver-{app.edits * scenario.renames}"},
+        "arguments": [str(app.edits)],
         "executor": {"instances": scenario.executors or 1},
     }
     metadata = {"name": NAME, "namespace": "ns", "uid": UID, "generation": app.generation}
