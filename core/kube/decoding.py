@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from types import UnionType
 from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin
 
@@ -64,7 +64,11 @@ def parse(text: bytes | bytearray | memoryview | str | msgspec.Raw, shape: type[
         return decoder.decode(text)
     except RecursionError:
         whole = text.encode() if isinstance(text, str) else bytes(text)
-        return decoder.decode(cut_below(whole, DEEPEST_DOCUMENT))
+        return decoder.decode(_remembered(whole, DEEPEST_DOCUMENT))
+
+
+# One document is decoded into several shapes in a row.
+_remembered = lru_cache(maxsize=1)(cut_below)
 
 
 def decode_what_fits(document: Document, shape: type[S]) -> Result[S, Invalid]:
