@@ -78,6 +78,8 @@ def test_a_missing_or_pruning_crd_is_named_with_a_command_that_cures_it():
         def cure(said):
             command = said.split("Run: ")[1].replace("stoker", f"{sys.executable} -m stoker.app")
             ns.run(["sh", "-ec", command.replace("kubectl", str(tool("kubectl")))], check=True)
+            # The API server serves a kind a moment after it has stored its CRD.
+            ns.until(lambda: ns.kubectl("get", APPLICATION.plural).returncode == 0)
 
         cure(complaint(ns))
         old = json.loads(json.dumps(crds()[0]))

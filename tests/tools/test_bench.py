@@ -10,7 +10,7 @@ from tools.bench.report import plot, rows
 from tools.bench.suite import PARTS, QUICK, Size, measure, order_of_turns
 
 
-@pytest.mark.spark
+@pytest.mark.bench
 @pytest.mark.timeout(1200)
 def test_the_quick_size_fills_every_row_and_its_counts_are_right():
     # uvloop would swallow the exception that pytest-timeout raises from its signal handler.
