@@ -23,9 +23,11 @@ from stoker.adapters.kubernetes.records import KubernetesRecords
 from stoker.adapters.kubernetes.steps import KubernetesSteps, TokenBucket
 from stoker.adapters.kubernetes.watch import KubernetesWatch
 from stoker.adapters.metrics import KubeflowMetrics, Metrics, ReplicaState
+from stoker.adapters.spark_drivers import SparkDrivers
 from stoker.app.defaults import Defaults
 from stoker.app.preflight import CannotStart, Preflight
 from stoker.app.runtime.cache import Cache, ignore_change
+from stoker.app.runtime.collector import Collector
 from stoker.app.runtime.election import Election, LeaseTiming, Unopposed
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.loop import Loop
@@ -185,6 +187,8 @@ class Replica:
             enqueue=queue.add,
             on_admitted=self._metrics.admitted,
         )
+        drivers = SparkDrivers()
+        collector = Collector(drivers, clock)
         self._recorder = recorder = Recorder(
             RecorderContext(
                 cache=self._cache,
@@ -192,6 +196,7 @@ class Replica:
                 records=self._records,
                 includes=self._scope.includes,
                 is_synced=lambda namespace: self._scope.is_synced(Key(APPLICATION, namespace, "")),
+                sampled=collector.sampled,
             )
         )
         deps = PassContext(
@@ -205,12 +210,13 @@ class Replica:
             lists=LiveLists(clock),
             flags=for_queues.flags,
             queues=Queues(for_queues),
+            collector=collector,
             recording=recorder.recording,
         )
         self._loop = Loop(deps, queue, self._scope)
         self._cache.on_change = self._loop.changed
         try:
-            async with anyio.create_task_group() as tasks:
+            async with drivers.connected(), anyio.create_task_group() as tasks:
                 watched = watched_namespaces(settings.namespaces, settings.namespace_selector)
                 tasks.start_soon(recorder.run, watched)
                 await self._loop.run()

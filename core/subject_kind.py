@@ -14,6 +14,7 @@ from returns.result import Result, Success
 from stoker.core.api.application import Application
 from stoker.core.api.installation import Right
 from stoker.core.api.reports import Explanation, Preview, Trouble
+from stoker.core.api.sampled import Target
 from stoker.core.api.spark_policy import SparkPolicy
 from stoker.core.api.usage import Usage
 from stoker.core.effects.observed import Observed
@@ -66,6 +67,8 @@ class SubjectKind(Struct, Generic[S], frozen=True, kw_only=True):
     """What to do about a subject's objects when their namespace stops matching the selector."""
     is_backlog: Callable[[S], bool] = lambda subject: False
     """Whether a pass over this subject may wait behind fresher changes."""
+    target: Callable[[S, Observed, Flags], Target | None] = lambda subject, observed, flags: None
+    """The pod whose REST API the collector samples, so that `decide` gets `Observed.sampled`."""
 
     # Of the observed objects, the reports below can rely only on pods and applications.
     state: Callable[[S], str]

@@ -74,6 +74,9 @@ class Loop:
                                 deps.limiter.run, partial(self._queue.add, lane=Lane.FRESH)
                             )
                             callers.start_soon(deps.queues.run)
+                            callers.start_soon(
+                                deps.collector.run, partial(self._queue.add, lane=Lane.RESYNC)
+                            )
                             callers.start_soon(self._check_calls)
                             while True:
                                 key, lane, waited = await self._queue.take()
@@ -158,6 +161,8 @@ class Loop:
         deps = self._deps
         synced = self._scope.is_synced(key)
         subject = deps.cache.subject(key) if self._scope.includes(key.namespace) else None
+        if subject is None or not synced:
+            deps.collector.follow(key, None)
         leaving = False
         if synced:
             leaving = key in self._leaving and subject is None

@@ -11,6 +11,8 @@ from typing import Protocol
 import anyio
 
 from stoker.app.runtime.store import InformerStore
+from stoker.core.api.sampled import NoAnswer, Target
+from stoker.core.application.sampling.requests import Get
 from stoker.core.effects.http import Call, Response
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.kinds import Json, Kind
@@ -61,6 +63,11 @@ class Records(Protocol):
 
     async def unfinished_in(self, namespace: str) -> list[str] | Response:
         """The namespaces whose record is open or has live runs, of this one or with "" of all."""
+
+
+class Drivers(Protocol):
+    async def get(self, target: Target, get: Get) -> bytes | NoAnswer:
+        """The body of one reply of a driver's REST API."""
 
 
 class Watch(Protocol):

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from stoker.app.runtime.cache import Absent, Cache, Change
+from stoker.app.runtime.collector import Collector
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.ports import Clock, LoopMetrics, Steps
 from stoker.app.runtime.queues import Queues
@@ -66,6 +67,7 @@ class PassContext:
     lists: LiveLists
     flags: Callable[[], Policy]
     queues: Queues
+    collector: Collector
     recording: Callable[[str], Recording | None]
 
 
@@ -104,6 +106,7 @@ class Reconciler:
             keeps_failing=self._keeps_failing,
             rules=deps.cache.rules(self._key.namespace),
             recording=deps.recording(self._key.namespace),
+            sampled=deps.collector.sampled(self._key),
             turn=deps.queues.turn(self._key),
         )
         self._observed = cached
@@ -117,6 +120,8 @@ class Reconciler:
             rereads=True,
         )
         result = await self._drive(this)
+        if not isinstance(latest := self._subjects[-1], Unreadable):
+            deps.collector.follow(self._key, kind.target(latest, self._observed, flags))
         if isinstance(result, PassDone):
             deps.cache.forget(self._key, cached.pods)
             if self._interruption:

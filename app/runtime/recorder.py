@@ -19,6 +19,7 @@ from stoker.app.runtime.cache import Cache
 from stoker.app.runtime.ports import Clock, Records
 from stoker.core.api.application import Application
 from stoker.core.api.record import Recording, day_of
+from stoker.core.api.sampled import Sampled
 from stoker.core.effects.http import Response
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.passes import KubeObject
@@ -45,13 +46,14 @@ class RecorderContext:
     """Whether the operator serves the namespace."""
     is_synced: Callable[[str], bool]
     """Whether the cache has all of the namespace's applications and pods."""
+    sampled: Callable[[Key], Sampled | None] = lambda key: None
 
     def objects(self, namespace: str) -> Iterator[KubeObject]:
         yield from self.cache.subjects(APPLICATION).objects(namespace)
         yield from self.cache.pods().objects(namespace)
 
     def around(self, app: Application) -> Observed:
-        return self.cache.observed(key_of(app))
+        return replace(self.cache.observed(key_of(app)), sampled=self.sampled(key_of(app)))
 
 
 class Recorder:

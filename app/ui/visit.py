@@ -18,13 +18,13 @@ from stoker.app.ui.user_cache import UserCache
 from stoker.core.api.causes import cause_name, format_deaths
 from stoker.core.api.link_formats import LinkFormats
 from stoker.core.api.usage import Usage, format_hours, format_usage, lines_to_paste
+from stoker.core.application.job_name import job_name
 from stoker.core.application.reports import charts
 from stoker.core.application.status.status_updates import why_run_ended
 from stoker.core.effects.http import path_of
 from stoker.core.kube.custom_resources import Subject
 from stoker.core.kube.kinds import Kind
 from stoker.core.kube.times import format_age, format_duration, format_time, seconds_between
-from stoker.core.namespace.record_entries import job_name
 from stoker.core.reports.deleted import DeletedApplication
 from stoker.core.reports.severity import severity_of, severity_of_trouble
 from stoker.core.reports.usage_totals import OTHER_JOBS

@@ -21,14 +21,16 @@ GROWN_MEMORY = PREFIX + "grown-memory"
 """The sizes with which a schedule last succeeded, for its run to start from."""
 FIRST_TRIED = PREFIX + "first-tried"
 """When the creation of the next run's driver first failed."""
+NEXT_SIZE = PREFIX + "next-size"
+"""The size that right-sizing has chosen for the next run."""
 FILLED = PREFIX + "filled"
 """The fingerprints before and after Stoker filled in sizes for Kueue, written in the same patch."""
 
 JOB = PREFIX + "job"
 """A label, not an annotation: the applications that share its value are runs of one job."""
 
-OF_ONE_RUN = (SCHEDULED_TIME, SCHEDULED_DATE, TRIGGERED, PAST_TICK, BACKFILL, UNRECORDED)
-"""A schedule sets these on each run, so a run never inherits them from the schedule."""
+OF_ONE_RUN = (SCHEDULED_TIME, SCHEDULED_DATE, TRIGGERED, PAST_TICK, BACKFILL, UNRECORDED, NEXT_SIZE)
+"""Each run gets its own, so a run never inherits them from the schedule."""
 EVERY = (RERUN, SECRET_CONF, GROWN_MEMORY, FIRST_TRIED, FILLED, *OF_ONE_RUN)
 AFFECT_RENDERING = (SECRET_CONF, SCHEDULED_TIME, SCHEDULED_DATE)
 """The annotations that affect how a run's objects are rendered."""

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 from returns.result import Result
 
-from stoker.core.api.annotations import AFFECT_RENDERING
+from stoker.core.api.annotations import AFFECT_RENDERING, NEXT_SIZE
 from stoker.core.api.defaults import NO_DEFAULTS, Defaults, from_stored, is_lost, with_defaults
 from stoker.core.api.fingerprint import (
     fingerprint_of_text,
@@ -15,6 +15,7 @@ from stoker.core.api.fingerprint import (
     is_v1,
     is_v1_of_application,
 )
+from stoker.core.api.run_size import NextSize, with_size
 from stoker.core.api.spec import OWN_MANAGER
 from stoker.core.api.status import State, Status
 from stoker.core.api.usage import with_sizes
@@ -146,8 +147,27 @@ def time_to_live_of(app: Application) -> int | None:
     return decode(defaults.spec, _Lifetime).value_or(_Lifetime()).time_to_live_seconds
 
 
+def next_size_of(app: Application) -> NextSize | None:
+    """What right-sizing has chosen, if that is for this application's next run and spec."""
+    if NEXT_SIZE not in app.annotations:
+        return None
+    found = decode(app.annotations[NEXT_SIZE], NextSize).value_or(None)
+    wanted = app.meta.uid, app.status.ledger.run + 1, app.fingerprint
+    return found if found and (found.uid, found.run, found.resized.fingerprint) == wanted else None
+
+
 def manifest_of(app: Application) -> Manifest:
-    """What rendering needs of the application, with its defaults and its memory as it has grown."""
+    """What rendering needs of the application, at the size of its live run or else its next."""
+    manifest, resized = manifest_as_asked(app), app.status.ledger.resized
+    if resized is None and (chosen := next_size_of(app)):
+        resized = chosen.resized
+    if resized is None or resized.fingerprint != app.fingerprint:
+        return manifest
+    return replace(manifest, spec=with_size(manifest.spec, resized))
+
+
+def manifest_as_asked(app: Application) -> Manifest:
+    """The manifest before right-sizing, with its defaults and its memory as it has grown."""
     meta, grown = app.meta, app.status.ledger.grown
     applies = (
         grown and grown.fingerprint == app.fingerprint and not is_too_large_to_decode(app.spec)

@@ -31,6 +31,7 @@ class CauseClass(StrEnum):
     PROBE_FAILED = "ProbeFailed"
     DEADLINE_EXCEEDED = "DeadlineExceeded"
     RUN_DEADLINE_EXCEEDED = "RunDeadlineExceeded"
+    STALLED = "Stalled"
     DRIVER_KILLED = "DriverKilled"
     DRIVER_FAILED = "DriverFailed"
     EVICTED = "Evicted"
@@ -52,7 +53,7 @@ class RunCause(Stored, frozen=True, kw_only=True):
     message: str = ""
     exit_code: int | None = None
     reason: str = ""
-    """The kubelet's word for the container's end, such as OOMKilled."""
+    """The kubelet's word for the container's end, such as OOMKilled, or the kind of stall."""
 
 
 class DeathClass(StrEnum):

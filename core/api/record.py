@@ -9,6 +9,7 @@ from datetime import date, datetime
 from msgspec import Raw, Struct
 from returns.result import Failure, Result, Success
 
+from stoker.core.api.measured import JobHistory, Measured
 from stoker.core.api.usage import Usage
 from stoker.core.kube.custom_resources import Stored
 from stoker.core.kube.decoding import Document, Time, decode
@@ -46,6 +47,7 @@ class RecordedRun(Stored, frozen=True, kw_only=True, gc=False):
     """An executor of a Connect server. It adds to the usage, and is not a run."""
     key: str = ""
     """In `Record.runs`, the hash by which `Counted` knew the run."""
+    measured: Measured | None = None
 
 
 class Days(Stored, frozen=True, kw_only=True, gc=False):
@@ -92,9 +94,11 @@ class Record(Stored, frozen=True, kw_only=True):
     runs: tuple[RecordedRun, ...] = ()
     """The runs that have ended, in the order of their ends."""
     counted: Counted = Counted()
+    history: Mapping[str, JobHistory] = EMPTY
+    """By job."""
 
     def __post_init__(self) -> None:
-        freeze(self, "jobs", "incomplete", "runs")
+        freeze(self, "jobs", "incomplete", "runs", "history")
 
 
 class StoredRecord(Struct, frozen=True):
@@ -111,6 +115,10 @@ class Recording(Struct, frozen=True):
     counted: Counted
     since: datetime
     """When this leader began to keep the record."""
+    history: Mapping[str, JobHistory] = EMPTY
+
+    def __post_init__(self) -> None:
+        freeze(self, "history")
 
 
 class _Format(Struct):
@@ -124,6 +132,21 @@ class _Labelled(Struct):
 class _Wire(Struct):
     metadata: Raw
     data: Raw
+
+
+class _Histories(Struct):
+    format: int
+    history: dict[str, JobHistory] = {}
+
+
+class _WithHistories(Struct):
+    data: _Histories
+
+
+def histories_in(document: Document) -> dict[str, JobHistory]:
+    """The jobs' histories in a SparkRecord; none if it cannot be read."""
+    found = decode(document, _WithHistories).value_or(None)
+    return found.data.history if found and found.data.format == FORMAT else {}
 
 
 def empty_record(now: datetime) -> Record:

@@ -11,6 +11,9 @@ from msgspec import Struct, field
 from stoker.core.api.causes import ExecutorDeaths, RunCause
 from stoker.core.api.defaults import Defaults
 from stoker.core.api.link_formats import LinkFormats
+from stoker.core.api.measured import Measured, Progress, Sizing
+from stoker.core.api.run_size import Resized
+from stoker.core.api.sampled import Sampled
 from stoker.core.api.usage import ExecutorSample, GrownMemory, RunningUsage, Usage
 from stoker.core.kube import labels
 from stoker.core.kube.conditions import Condition
@@ -44,6 +47,10 @@ PODS_READY = "PodsReady"
 """The condition that says whether the driver and its executors run."""
 WAITING = "Waiting"
 """The condition that says what an application waits for."""
+STALLED = "Stalled"
+"""The condition that exists while a running job makes no progress."""
+RIGHT_SIZED = "RightSized"
+"""The condition that says which size the run has under `stoker.dev/right-size`, and why."""
 ACTIVE = (State.SUBMITTED, State.RUNNING, State.UNKNOWN)
 FINISHED = (State.COMPLETED, State.FAILED)
 
@@ -101,6 +108,8 @@ class PastRun(Stored, frozen=True, kw_only=True):
     driver_pod_name: str = ""
     noticed: Time | None = None
     """When Stoker noticed the end, if that is not close to `end`."""
+    measured: Measured | None = None
+    resized: Resized | None = None
 
 
 class CreatedObject(Stored, frozen=True, kw_only=True):
@@ -234,6 +243,14 @@ class Ledger(Stored, frozen=True, kw_only=True):
     """The operator's URL formats when a run last began or ended, so that clients can link."""
     ui: UiSettings | None = None
     """The live run's web UI settings. None if they are Spark's defaults."""
+    sampled: Sampled | None = None
+    """What the collector knew of the live run at the latest write."""
+    progress_at: Time | None = None
+    """When `progress` was last written."""
+    sizing: Sizing | None = None
+    """The live run's size, once its driver has answered."""
+    resized: Resized | None = None
+    """The live run's size under `stoker.dev/right-size`."""
 
     def __post_init__(self) -> None:
         if not (
@@ -261,6 +278,7 @@ class Status(Stored, frozen=True, kw_only=True):
     executor_state: Mapping[str, Phase] = EMPTY
     executors: ExecutorCounts = field(default_factory=ExecutorCounts)
     executor_deaths: ExecutorDeaths | None = None
+    progress: Progress | None = None
     conditions: tuple[Condition, ...] = ()
     observed_generation: int = 0
     runs: tuple[PastRun, ...] = ()

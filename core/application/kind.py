@@ -22,6 +22,7 @@ from stoker.core.application.reports.explain import decision_from_lists, explain
 from stoker.core.application.reports.other_manager import left_to_manager, manager_warnings
 from stoker.core.application.reports.progress import application_state, exit_code, log_source
 from stoker.core.application.reports.troubles import application_trouble
+from stoker.core.application.sampling.target import driver_target
 from stoker.core.application.spark_policies.in_force import fault_of, in_force
 from stoker.core.application.spark_policies.next_run import breaches_of, with_current_defaults
 from stoker.core.application.starting.pacing import awaits_first_submission
@@ -105,6 +106,8 @@ APPLICATIONS = SubjectKind[Application](
         column("Age", "date", ".metadata.creationTimestamp"),
         column("Executors", "integer", ".status.executors.running"),
         column("Pending", "integer", ".status.executors.pending"),
+        column("Completed-Tasks", "integer", ".status.progress.completedTasks"),
+        column("Total-Tasks", "integer", ".status.progress.totalTasks"),
         column("Driver", "string", ".status.driverInfo.podName", wide=True),
         column("Message", "string", ".status.applicationState.errorMessage", wide=True),
     ),
@@ -116,6 +119,7 @@ APPLICATIONS = SubjectKind[Application](
     after_deletion=release_orphans,
     on_leaving=release_all,
     is_backlog=awaits_first_submission,
+    target=lambda app, observed, flags: driver_target(app, observed) if flags.collector else None,
     state=application_state,
     explain=_explain,
     logs_to_explain=logs_to_explain,

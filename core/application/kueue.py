@@ -14,7 +14,7 @@ from stoker.core.api.application import (
     Application,
     Manifest,
     has_fingerprint,
-    manifest_of,
+    manifest_as_asked,
     spec_of,
     state_of,
 )
@@ -90,7 +90,7 @@ def cap_warnings(requested: RequestedExecutors, cap: int) -> tuple[str, ...]:
 def fill_sizes(app: Application, platform: Platform) -> PatchSelf | None:
     """The patch that puts default sizes in the stored spec, where Kueue reads them."""
     sizes = missing_sizes(
-        manifest_of(app), platform, manifest_of(replace(app, defaults=NO_DEFAULTS))
+        manifest_as_asked(app), platform, manifest_as_asked(replace(app, defaults=NO_DEFAULTS))
     )
     if not sizes:
         return None

@@ -64,6 +64,8 @@ from stoker.core.application.failures.run_cause import cause_of_failure, log_tim
 from stoker.core.application.policy import Policy
 from stoker.core.application.retries import memory_growth
 from stoker.core.application.retries.retry import NoRetry, next_attempt, restart_policy_of
+from stoker.core.application.sampling.running import with_samples
+from stoker.core.application.sizing.next_size import step_to_size
 from stoker.core.application.spark_policies.in_force import fault_of, in_force
 from stoker.core.application.spark_policies.next_run import BREACHED, objection, wait_reason
 from stoker.core.application.starting import queueing, run_record, unrecorded_run
@@ -237,6 +239,8 @@ def _starting(builder: StatusBuilder) -> Decision:
         return _record_driver(
             builder, driver, then=lambda it: _between(it.with_run_ended(end).with_stop_recorded())
         )
+    if not driver and (step := step_to_size(builder)):
+        return ask(step)
     plan = plan_run(manifest_of(app), run, builder.policy.platform)
     if driver and (has_ended(driver) or not stays(driver) or not is_successful(plan)):
         return _record_driver(builder, driver, then=lambda recorded: recorded.proceed(ask()))
@@ -368,13 +372,15 @@ def _running(builder: StatusBuilder) -> Decision:
     if deadline and deadline.at <= builder.now:
         # The teardown lists the pods first, so a stale cache never times a run out.
         return _between(builder.with_run_ended(deadline.end).with_stop_recorded())
+    builder, sampling = with_samples(builder)
+    if isinstance(sampling, RunEnd):
+        return _between(builder.with_run_ended(sampling).with_stop_recorded())
     rest = run_record.create_missing(builder, driver)
     if isinstance(rest, RunEnd):
         return _between(builder.with_run_ended(rest).with_stop_recorded())
     builder, work = rest
-    work = together(
-        Decision((), deadlines.wake_for(deadline, builder.now)), together(work, checking)
-    )
+    wake = earliest(deadlines.wake_for(deadline, builder.now), sampling)
+    work = together(Decision((), wake), together(work, checking))
     return _keep_running(builder, driver, work)
 
 

@@ -141,6 +141,31 @@ class Policy(Struct, frozen=True, kw_only=True):
             annotation=True,
         ),
     ] = 0
+    collector: Annotated[
+        bool,
+        Setting(
+            parse_switch,
+            "Sample each running driver's REST API, for its progress, stalls and use of memory.",
+            name="enable-collector",
+        ),
+    ] = True
+    stall_timeout: Annotated[
+        float, Setting(parse_duration, "Fail a run that has stalled this long.", annotation=True)
+    ] = 0
+    idle_timeout: Annotated[
+        float,
+        Setting(
+            parse_duration, "End a Connect server that has run no job this long.", annotation=True
+        ),
+    ] = 0
+    right_size: Annotated[
+        bool,
+        Setting(
+            parse_switch,
+            "Shrink a recurring job's memory and executors to what its runs have needed.",
+            annotation=True,
+        ),
+    ] = False
     memory_growth: Annotated[
         float,
         Setting(

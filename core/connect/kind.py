@@ -5,6 +5,7 @@ from stoker.core.api.reports import Preview
 from stoker.core.api.schema import column
 from stoker.core.application.status.usage import usage_of_pods
 from stoker.core.connect.diagnosis import logs_to_explain
+from stoker.core.connect.idle import server_target
 from stoker.core.connect.lifecycle import decide
 from stoker.core.connect.reports import explain_server, server_log_source, server_trouble
 from stoker.core.connect.resource import (
@@ -39,6 +40,7 @@ SERVERS = SubjectKind[Connect](
     observes=(POD, SERVICE),
     label=labels.CONNECT_NAME,
     rights=lambda flags: rights_for_pods() + [Right("get", POD, "log")] * flags.excerpts,
+    target=server_target,
     state=lambda connect: connect.status.state or "New",
     explain=explain_server,
     logs_to_explain=logs_to_explain,

@@ -14,6 +14,7 @@ from stoker.core.application.spark_policies.next_run import BREACHED
 from stoker.core.application.status.status_updates import ANNOTATIONS_VALID, annotations_finding
 from stoker.core.application.stopping.run_deadline import overran, run_deadline
 from stoker.core.application.stopping.teardown import force_if_overdue
+from stoker.core.connect import idle
 from stoker.core.connect.failures import (
     EXECUTORS_ADMITTED,
     check_executors,
@@ -105,6 +106,8 @@ def decide(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     connect = with_server_defaults(connect, server, observed.rules.policies, policy.platform)
     last = connect.status.ledger.annotations
     policy = annotated(connect.annotations, policy, last, connect.defaults or NO_DEFAULTS)
+    if ended := idle.idle_too_long(connect.status.ledger, observed.sampled, policy, now):
+        return _end(connect, observed, policy, now, FAILED, idle.idle_finding(policy), ended)
     deadline = run_deadline(connect.status.start_time or stamp(now), policy)
     if deadline is None:
         return _serve(connect, observed, policy, now)
@@ -157,6 +160,7 @@ def _serve(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     if plan:
         ledger = with_service_keys(ledger, connect, plan, observed)
     ledger = structs.replace(ledger, annotations=dict(policy.annotations))
+    ledger = idle.with_idle_time(ledger, observed.sampled, policy)
     if connect.defaults and ledger.server_uid != connect.status.ledger.server_uid:
         ledger = structs.replace(ledger, defaults=to_store(connect.defaults))
     admitted, checking = None, NOTHING
@@ -171,6 +175,8 @@ def _serve(connect: Connect, observed: Observed, policy: Policy, now: datetime) 
     noted = with_condition(status.conditions, ANNOTATIONS_VALID, annotations_finding(policy), now)
     noted = with_condition(noted, EXECUTORS_ADMITTED, admitted, now)
     noted = with_condition(noted, VALUES_LITERAL, _shell_finding(connect), now)
+    uncounted = idle.uncounted(connect, server, ledger, policy)
+    noted = with_condition(noted, idle.IDLE_TIME_COUNTED, uncounted, now)
     status = structs.replace(status, conditions=noted)
     if held is not None and not ledger.server_uid:
         # The deadline does not count this wait.
@@ -202,7 +208,13 @@ def _held_by_policy(
 
 
 def _end(
-    connect: Connect, observed: Observed, policy: Policy, now: datetime, state: str, why: Finding
+    connect: Connect,
+    observed: Observed,
+    policy: Policy,
+    now: datetime,
+    state: str,
+    why: Finding,
+    ledger: ConnectLedger | None = None,
 ) -> Decision:
     read = Read(POD, server_name(connect))
     if not was_performed(observed, read):
@@ -213,13 +225,14 @@ def _end(
     old = connect.status
     conditions = with_condition(old.conditions, SERVER_POD_READY, why, now)
     conditions = with_condition(conditions, EXECUTORS_ADMITTED, None, now)
-    status = structs.replace(old, state=state, conditions=conditions)
+    conditions = with_condition(conditions, idle.IDLE_TIME_COUNTED, None, now)
+    status = structs.replace(old, state=state, conditions=conditions, ledger=ledger or old.ledger)
     if server is None:
         status = structs.replace(
             status, server=ServerInfo(service_name=old.server.service_name), executors={}
         )
-    expired = why.reason == EXPIRED and conditions != old.conditions
-    events = [RecordEvent("Warning", f"SparkConnect{EXPIRED}", why.message)] if expired else []
+    expired = state == FAILED and conditions != old.conditions
+    events = [RecordEvent("Warning", f"SparkConnect{why.reason}", why.message)] if expired else []
     record = _write(connect, status, events, now)
     if server is None:
         return Decision((*record, *executor_removals(connect, None, observed)), AtRest())

@@ -8,6 +8,7 @@ from msgspec import Struct, field, json
 
 from stoker.core.api.causes import ExecutorDeaths, RunCause
 from stoker.core.api.defaults import Defaults, fields_of, written_fields
+from stoker.core.api.sampled import Sampled
 from stoker.core.api.schema import Count, Positive, Texts, doc, of
 from stoker.core.api.spec import DynamicAllocation, Names
 from stoker.core.api.spec_pods import Fields, Gpu
@@ -135,6 +136,10 @@ class ConnectLedger(Stored, frozen=True, kw_only=True):
     """This and the next two fields are about the executors of the latest server."""
     counted_deaths: CountedDeaths | None = None
     last_death: Time | None = None
+    sampled: Sampled | None = None
+    """What the collector knew of the server at the latest write, under an idle timeout."""
+    ended_idle: int = 0
+    """The idle seconds for which the latest server was ended."""
 
     def __post_init__(self) -> None:
         freeze(self, "service_labels", "service_annotations", "annotations")

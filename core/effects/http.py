@@ -17,6 +17,7 @@ from stoker.core.effects.steps import (
     ReadAll,
     ReadEvents,
     ReadLog,
+    ReadRecord,
     WriteStatus,
 )
 from stoker.core.kube.decoding import decode
@@ -121,6 +122,9 @@ def request_for(subject: Meta, step: Call, kind: Kind = APPLICATION) -> Request:
         case DryRun():
             path, query = path_of(step.kind, namespace), {"dryRun": "All"}
             return Request("POST", path, step.body, query=query, timeout=DIAGNOSTIC_TIMEOUT)
+        case ReadRecord():
+            path = path_of(step.kind, namespace, step.name)
+            return Request("GET", path, timeout=DIAGNOSTIC_TIMEOUT)
         case Read():
             return Request("GET", path_of(step.kind, namespace, step.name))
         case ReadAll():

@@ -15,6 +15,7 @@ from stoker.core.api.application import Application, decode_application
 from stoker.core.api.namespace_rules import NO_RULES, NamespaceRules, Turn
 from stoker.core.api.record import Recording
 from stoker.core.api.reports import QueuePlace
+from stoker.core.api.sampled import Sampled
 from stoker.core.effects.steps import Step, step_key
 from stoker.core.kube.decoding import FROM_TO_DICT, Document, decode
 from stoker.core.kube.frozen import EMPTY, freeze
@@ -64,6 +65,8 @@ class Observed(Struct, frozen=True, kw_only=True):
     rules: NamespaceRules = NO_RULES
     recording: Recording | None = None
     """None if nobody keeps a record of the namespace's runs."""
+    sampled: Sampled | None = None
+    """What the collector knows of the subject's driver by now."""
     turn: Turn | None = None
     """The queue's answer to this application, if it has one yet."""
     places: Mapping[str, QueuePlace] = EMPTY

@@ -36,7 +36,7 @@ UPDATE_CRDS = "stoker prepare --crds"
 # The API server's limit gives a 413, but etcd's and gRPC's give a 500.
 _TOO_LARGE_MESSAGE = re.compile("request is too large|message larger than max")
 # An earlier release's CRD drops these fields. That is harmless, since no decision reads them.
-_ONLY_FOR_PEOPLE = ("executorDeaths", "stoker.demand.dynamic")
+_ONLY_FOR_PEOPLE = ("executorDeaths", "progress", "stoker.demand.dynamic")
 # These 403s are temporary: a quota has no usage yet, or an admission plugin is starting.
 _NOT_YET = re.compile("status unknown for quota|not yet ready to handle request")
 

@@ -105,6 +105,10 @@ class ReadLog(Read, frozen=True):
     container: str
 
 
+class ReadRecord(Read, frozen=True):
+    """Read the namespace's SparkRecord, for the history of a job."""
+
+
 class ReadEvents(ReadAll, frozen=True):
     """List the events whose field `label` has this `value`."""
 
@@ -115,8 +119,8 @@ class DryRun(_OfKind, frozen=True):
     body: Json
 
 
-DIAGNOSTIC_READS = (ReadLog, ReadEvents, DryRun)
-"""Steps that only improve messages. Each is tried once, with a short timeout, and may fail."""
+DIAGNOSTIC_READS = (ReadLog, ReadRecord, ReadEvents, DryRun)
+"""Steps that a decision can do without. Each is tried once, with a short timeout, and may fail."""
 
 
 class RecordEvent(Struct, frozen=True):

@@ -47,6 +47,7 @@ class _Spec(Struct, frozen=True, rename="camel"):
     termination_grace_period_seconds: int = DEFAULT_GRACE
     resources: _Resources | None = None
     overhead: dict[str, str | float] | None = None
+    host_network: bool = False
 
 
 class _Running(Struct, rename="camel"):
@@ -186,6 +187,7 @@ def _narrow(wire: _Pod) -> Pod:
         ready=("Ready", "True") in conditions,
         unready=unready.message if unready and unready.reason in _UNREADY else "",
         ip=status.podIP,
+        host_network=spec.host_network,
         observed_generation=status.observed_generation,
         requests=requests_of(_pod_resources(spec)),
         start_time=status.start_time,

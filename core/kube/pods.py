@@ -73,6 +73,7 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     unready: str = ""
     """Its kubelet's words for why it runs and is not Ready. They name the containers."""
     ip: str = ""
+    host_network: bool = False
     requests: Requests = Requests()
     start_time: Time | None = None
     """When its node took it on."""

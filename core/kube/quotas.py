@@ -75,6 +75,8 @@ class QuotaResource(NamedTuple):
 class ContainerDefaults(Struct, frozen=True):
     requests: Quantities = ()
     limits: Quantities = ()
+    least_memory: int = 0
+    """The highest `min` of memory, for a container or a pod."""
 
     def __post_init__(self) -> None:
         freeze(self, "requests", "limits")
@@ -111,6 +113,7 @@ class _Item(Struct, rename="camel"):
     type: str = ""
     default: _Written = {}
     default_request: _Written = {}
+    min: _Written = {}
 
 
 class _Items(Struct, frozen=True):
@@ -148,7 +151,8 @@ def _limit_range(wire: _LimitRange) -> LimitRange:
     items = [each for each in wire.spec.limits or () if each.type == "Container"]
     requests = tuple(pair for each in items for pair in each.default_request.items())
     limits = tuple(pair for each in items for pair in each.default.items())
-    return LimitRange(wire.metadata, ContainerDefaults(requests, limits))
+    least = max([0, *(_amounts(each.min).get("memory", 0) for each in wire.spec.limits or ())])
+    return LimitRange(wire.metadata, ContainerDefaults(requests, limits, least))
 
 
 def resource_of(quota: Quota, name: str) -> QuotaResource:

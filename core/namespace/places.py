@@ -11,7 +11,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from stoker.core.api.application import Application, rendered_annotations, state_of
+from stoker.core.api.application import Application, next_size_of, rendered_annotations, state_of
 from stoker.core.api.namespace_rules import NamespaceRules
 from stoker.core.api.reports import QueuePlace
 from stoker.core.api.status import State
@@ -106,7 +106,9 @@ def _jobs(apps: Iterable[Application], rules: NamespaceRules, now: datetime) -> 
         since = app.meta.creation_timestamp
         if state_of(app) is State.NEW and since and not is_held(app, now):
             notes = rendered_annotations(app.annotations), app.annotations.get(_PRIORITY)
-            key = app.spec, notes, kueue.queue_of(app), app.status.ledger.grown
+            chosen = next_size_of(app)
+            sizes = app.status.ledger.grown, chosen and chosen.resized
+            key = app.spec, notes, kueue.queue_of(app), sizes
             if key not in alike:
                 alike[key] = job_of(app, rules, _FLAGS, now)
             if job := alike[key]:

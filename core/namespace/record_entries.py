@@ -1,24 +1,22 @@
 """What applications and Connect servers' pods have to add to their namespace's record."""
 
 import math
-import re
-from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
-from itertools import accumulate
 from typing import TypeGuard
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stoker.core.api.annotations import JOB
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.record import DELETED, Counted, RecordedRun
+from stoker.core.api.run_size import Resized
 from stoker.core.api.status import ACTIVE, Outcome, PastRun
 from stoker.core.api.usage import Usage
 from stoker.core.application.failures.exits import format_failure
 from stoker.core.application.failures.outcome import RunEnd, end_of_run
-from stoker.core.application.policy import is_airflows
+from stoker.core.application.job_name import cut, job_name
+from stoker.core.application.sampling.measuring import measured_by
 from stoker.core.application.starting.ownership import owned_by
 from stoker.core.application.status.status_updates import KEPT_RUNS, NOTICED_WITHIN
 from stoker.core.application.status.usage import live_usage, used_by_pod
@@ -26,16 +24,11 @@ from stoker.core.application.stopping.record_wait import has_ended_run, key_of_r
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.passes import KubeObject
 from stoker.core.kube import labels
-from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import SCHEDULE
 from stoker.core.kube.objects import is_owned_by, is_terminating
 from stoker.core.kube.pods import Phase, Pod, has_ended, has_exited, phase_of
 from stoker.core.kube.times import before, stamp
 
 LONGEST_MESSAGE = 200
-LONGEST_JOB = len("airflow//") + 2 * labels.LONGEST_VALUE
-_PLAIN = re.compile(r"[ !#-%'-;=?-\[\]-~]*")
-"""Printable ASCII, less the quote, the backslash, `<`, `>` and `&`."""
 
 Around = Callable[[Application], Observed]
 
@@ -49,38 +42,7 @@ class Entry(Struct, frozen=True):
     """When Stoker noticed its end; None while it runs."""
     earlier_lost: bool = False
     """It is the oldest run that its status keeps, and others came before it."""
-
-
-class _Role(Struct, frozen=True):
-    labels: Mapping[str, str] | None = None
-
-
-class _Spec(Struct, frozen=True):
-    driver: _Role | None = None
-
-
-def job_name(app: Application) -> str:
-    """What recurs: a schedule, a `stoker.dev/job` label, Airflow's DAG and task, or a name."""
-    owners = (each.name for each in app.meta.owner_references if each.kind == SCHEDULE.kind)
-    schedule = next(owners, app.meta.labels.schedule_name)
-    named = f"schedule/{schedule}" if schedule else app.labels.get(JOB)
-    return _cut(named or _airflow_task(app) or app.meta.name, LONGEST_JOB)
-
-
-def _airflow_task(app: Application) -> str | None:
-    driver = decode(app.spec, _Spec).value_or(_Spec()).driver if is_airflows(app) else None
-    marks = {**((driver and driver.labels) or {}), **app.labels}
-    dag, task = marks.get("dag_id"), marks.get("task_id")
-    return f"airflow/{dag}/{task}" if dag and task else None
-
-
-def _cut(text: str, size: int) -> str:
-    """The start of the text that takes at most that many bytes in the API server's JSON."""
-    if _PLAIN.fullmatch(text):
-        return text[:size]
-    # An escape takes up to six bytes, and no other character takes more.
-    sizes = accumulate(1 if _PLAIN.fullmatch(each) else 6 for each in text[:size])
-    return text[: bisect_right(list(sizes), size)]
+    resized: Resized | None = None
 
 
 def entries_of(
@@ -196,8 +158,10 @@ def _with_exit(entry: Entry, app: Application, observed: Observed, now: datetime
     end = end_of_run(app, driver, observed, now) if driver else None
     if not isinstance(end, RunEnd) or end.deleted_first:
         return entry
-    message = _cut(end.reason, LONGEST_MESSAGE)
-    return replace(entry, run=replace(entry.run, outcome=end.outcome.value, message=message))
+    message = cut(end.reason, LONGEST_MESSAGE)
+    measured = measured_by(app.status, observed.sampled, end.at or now)
+    run = replace(entry.run, outcome=end.outcome.value, message=message, measured=measured)
+    return replace(entry, run=run, resized=app.status.ledger.resized)
 
 
 def _ended_runs(app: Application, counted: Counted) -> Iterator[Entry]:
@@ -206,7 +170,7 @@ def _ended_runs(app: Application, counted: Counted) -> Iterator[Entry]:
         key, noticed = key_of_run(app, run.number, run.spark_application_id), run.noticed or run.end
         if not has_ended_run(counted, key, noticed):
             is_oldest_kept = run is runs[0] and len(runs) == KEPT_RUNS and run.number > 1
-            yield Entry(key, _ended(app, run), noticed, is_oldest_kept)
+            yield Entry(key, _ended(app, run), noticed, is_oldest_kept, run.resized)
 
 
 def _ended(app: Application, run: PastRun) -> RecordedRun:
@@ -218,10 +182,11 @@ def _ended(app: Application, run: PastRun) -> RecordedRun:
         end=run.end,
         outcome=run.outcome.value,
         cause=run.cause.class_.value if run.cause else "",
-        message=_cut(run.cause.message if run.cause else run.reason, LONGEST_MESSAGE),
+        message=cut(run.cause.message if run.cause else run.reason, LONGEST_MESSAGE),
         # A run that had a driver lacks its usage only if it ended under Kubeflow.
         usage=run.usage or Usage(lower_bound=bool(run.spark_application_id)),
         spark_application_id=run.spark_application_id,
+        measured=run.measured,
     )
 
 
@@ -273,5 +238,5 @@ def _with_servers_exit(run: RecordedRun, pod: Pod) -> RecordedRun:
         return replace(run, outcome=DELETED)
     if phase is Phase.COMPLETED:
         return replace(run, outcome=Outcome.SUCCEEDED.value)
-    message = _cut(f"the server failed: {format_failure(pod, spark)}", LONGEST_MESSAGE)
+    message = cut(f"the server failed: {format_failure(pod, spark)}", LONGEST_MESSAGE)
     return replace(run, outcome=Outcome.FAILED.value, message=message)

@@ -18,6 +18,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
+from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import (
     DELETED,
     Counted,
@@ -30,6 +31,7 @@ from stoker.core.api.record import (
 )
 from stoker.core.api.status import Outcome
 from stoker.core.api.usage import Usage
+from stoker.core.application.sizing.history import history_after, within_bounds
 from stoker.core.application.status.status_updates import NOTICED_WITHIN
 from stoker.core.application.stopping.record_wait import has_ended_run
 from stoker.core.kube.times import before, seconds_between, stamp
@@ -158,7 +160,7 @@ def with_entries(record: Record, entries: Iterable[Entry], now: datetime) -> Rec
     """The record with what it lacks of these runs. Of two entries for a run, an end wins."""
     record = on_date(record, day_of(now))
     ended, live = dict(record.counted.ended), dict(record.counted.live)
-    runs: list[RecordedRun] = []
+    runs: list[Entry] = []
     known = {run.key for run in record.runs}
     parts: dict[str, list[Days]] = defaultdict(list)
     for entry in entries:
@@ -177,7 +179,7 @@ def with_entries(record: Record, entries: Iterable[Entry], now: datetime) -> Rec
         if entry.noticed:
             live.pop(key, None)
             ended[key] = entry.noticed
-            runs += () if run.is_executor else (replace(run, key=key),)
+            runs += () if run.is_executor else (replace(entry, run=replace(run, key=key)),)
         else:
             live[key] = run
     if not parts and ended == record.counted.ended:
@@ -187,10 +189,25 @@ def with_entries(record: Record, entries: Iterable[Entry], now: datetime) -> Rec
     record = replace(
         record,
         total=added(record.total, *(each for some in parts.values() for each in some)),
-        runs=tuple(sorted((*record.runs, *runs), key=attrgetter("end"))[-KEPT_RUNS:]),
+        runs=_latest([*record.runs, *(each.run for each in runs)]),
+        history=_with_history(record.history, runs, now),
         counted=replace(record.counted, ended=ended, live=live),
     )
     return _with_jobs(record, {**record.jobs, **sums})
+
+
+def _latest(runs: list[RecordedRun]) -> tuple[RecordedRun, ...]:
+    return tuple(sorted(runs, key=attrgetter("end"))[-KEPT_RUNS:])
+
+
+def _with_history(
+    earlier: Mapping[str, JobHistory], ended: Iterable[Entry], now: datetime
+) -> dict[str, JobHistory]:
+    histories = dict(earlier)
+    for entry in sorted(ended, key=attrgetter("run.end")):
+        if history := history_after(histories.get(entry.run.job), entry.run, entry.resized):
+            histories[entry.run.job] = history
+    return within_bounds(histories, now)
 
 
 def _no_less(run: RecordedRun, earlier: RecordedRun) -> Usage:

@@ -5,7 +5,7 @@ with its resourceVersion, so an attempt can be repeated whatever became of the l
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from enum import StrEnum
 
@@ -14,11 +14,13 @@ from msgspec.structs import replace
 from returns.pipeline import is_successful
 
 from stoker.core.api.application import Application
+from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import Counted, Recording, decode_record, record_body
 from stoker.core.effects.http import Response
 from stoker.core.effects.passes import KubeObject
 from stoker.core.effects.replies import UPDATE_CRDS
 from stoker.core.kube.decoding import decode
+from stoker.core.kube.frozen import EMPTY, freeze
 from stoker.core.kube.kinds import NAMESPACE, RECORD, Json
 from stoker.core.kube.pods import Pod
 from stoker.core.kube.restores import seconds_left_for_restore
@@ -53,11 +55,15 @@ class Keeping(Struct, frozen=True, kw_only=True):
     since: datetime
     """When it was first able to write the record."""
     counted: Counted = Counted()
+    history: Mapping[str, JobHistory] = EMPTY
     is_open: bool = False
     is_inherited: bool = True
     """If the record is open, then an earlier leader left it so."""
     failure: Reason | None = None
     message: str = ""
+
+    def __post_init__(self) -> None:
+        freeze(self, "history")
 
 
 class Attempt(Struct, frozen=True):
@@ -117,7 +123,11 @@ def attempt(
         entries += of_driver(pod, apps.get(pod.meta.labels.app_name), counted, now)
     new = updated(stored, entries, now, is_inherited=is_inherited, is_last=is_last, lost_on=lost_on)
     after = Keeping(
-        since=keeping.since, counted=new.record.counted, is_open=new.is_open, is_inherited=False
+        since=keeping.since,
+        counted=new.record.counted,
+        history=new.record.history,
+        is_open=new.is_open,
+        is_inherited=False,
     )
     if not new.is_changed:
         return after
@@ -167,7 +177,9 @@ def is_lasting(response: Response) -> bool:
 
 def recording_of(keeping: Keeping) -> Recording | None:
     """None while only a person can help, so that no deletion waits in vain."""
-    return None if keeping.failure in _LASTING else Recording(keeping.counted, keeping.since)
+    if keeping.failure in _LASTING:
+        return None
+    return Recording(keeping.counted, keeping.since, keeping.history)
 
 
 def most_held(keeping: Keeping) -> int:

@@ -110,6 +110,8 @@ class Conversation:
         """The namespace's quotas and the like, and the queue's answer."""
         self.recording = None
         """What is known of the namespace's record."""
+        self.sampled = None
+        """What the collector knows of the driver."""
         self.refuses = lambda step: None
         """The same, for what a line does not show."""
 
@@ -148,7 +150,7 @@ class Conversation:
         its copy of the subject."""
         observed = observed_of(self.objects.values() if cached is None else cached, gone)
         observed = replace(observed, keeps_failing=keeps_failing, rules=self.rules, turn=self.turn)
-        observed = replace(observed, recording=self.recording)
+        observed = replace(observed, recording=self.recording, sampled=self.sampled)
         subject = self._decode(stale).unwrap() if stale else self.subject
         this = Pass.begin(
             self._decide, subject, at(now), observed, decode=self._decode, rereads=self.rereads

@@ -8,6 +8,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from stoker.app.runtime.cache import Cache
+from stoker.app.runtime.collector import Collector
 from stoker.app.runtime.events import Events
 from stoker.app.runtime.loop import Loop
 from stoker.app.runtime.queues import QueueContext, Queues
@@ -64,6 +65,7 @@ class Rig:
             lists=LiveLists(clock),
             flags=Policy,
             queues=Queues(for_queues),
+            collector=Collector(self, clock),
             recording=lambda namespace: None,
         )
         self.loop = Loop(deps, queue, self)

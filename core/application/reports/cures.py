@@ -83,6 +83,10 @@ _CURES = {
     CauseClass.RUN_DEADLINE_EXCEEDED: (
         "Find what made the run slow, or raise the limit in the annotation stoker.dev/run-deadline."
     ),
+    CauseClass.STALLED: (
+        "Find in the driver's log what it waited for. If such a pause is normal for this job, "
+        "raise the annotation stoker.dev/stall-timeout."
+    ),
     CauseClass.DRIVER_KILLED: (
         "Native code crashed. Look for the library in the log, and replace it in {image}."
     ),

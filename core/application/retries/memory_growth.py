@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from stoker.core.api.annotations import GROWN_MEMORY
 from stoker.core.api.application import Application, as_started, has_fingerprint, manifest_of
 from stoker.core.api.causes import CauseClass
+from stoker.core.api.run_size import is_shrunk
 from stoker.core.api.status import PastRun, Status
 from stoker.core.api.usage import GrownMemory, Sizes, lines_to_paste
 from stoker.core.application.policy import Policy
@@ -76,6 +77,9 @@ def after_failure(app: Application, policy: Policy, retried: bool, now: datetime
     """The status with more memory for the next run, if the one that just ended lacked some."""
     status, run = app.status, app.status.runs[-1]
     if not (policy.memory_growth > 1 and run.cause and run.cause.class_ in _SHORTAGES):
+        return status
+    if is_shrunk(run.resized):
+        # It gets back what right-sizing took, before it gets more than its spec asks for.
         return status
     role, field = _SHORTAGES[run.cause.class_]
     what = f"{role}.{field}"

@@ -15,6 +15,7 @@ from stoker.core.api.causes import CauseClass
 from stoker.core.api.status import Outcome, PastRun, RetriesUsed
 from stoker.core.application.policy import Policy
 from stoker.core.application.retries.requeue import requeue_delay
+from stoker.core.application.sizing.repeats import is_repeated
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.times import after
 from stoker.core.submission.run_ids import Run
@@ -75,6 +76,8 @@ def next_attempt(
 ) -> datetime | NoRetry:
     """When the run after `run` is due. `used` already includes `run`."""
     interval = restart.on_failure_retry_interval
+    if is_repeated(run):
+        return run.end
     match run.outcome:
         case Outcome.SUCCEEDED if restart.type == "Always":
             return after(run.end, retry_wait(interval, 1, policy.max_retry_wait))

@@ -14,6 +14,7 @@ from stoker.core.api.application import (
     Manifest,
     as_started,
     has_lost_defaults,
+    manifest_as_asked,
     manifest_of,
     with_default_restarts,
 )
@@ -99,7 +100,7 @@ def with_current_defaults(
         return app
     if in_force(rules.policies, platform).faults:
         return app
-    written = manifest_of(replace(app, defaults=NO_DEFAULTS))
+    written = manifest_as_asked(replace(app, defaults=NO_DEFAULTS))
     return with_default_restarts(
         replace(app, defaults=defaults_for(written, rules.policies, platform))
     )

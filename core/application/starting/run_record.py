@@ -7,6 +7,8 @@ from stoker.core.api.status import Outcome, RequestedExecutors, Status
 from stoker.core.application import kueue
 from stoker.core.application.failures.exits import EXIT_ON_OOM_OPTION
 from stoker.core.application.failures.outcome import RunEnd
+from stoker.core.application.policy import Policy
+from stoker.core.application.sampling.target import why_unsampled
 from stoker.core.application.starting.launch import Launched, launch
 from stoker.core.application.starting.ownership import owned_by
 from stoker.core.application.starting.unrecorded_run import (
@@ -41,10 +43,17 @@ def with_submission(
     )
     # The next decision would record the pods anyway. Doing it now saves a status write.
     status = status_updates.with_pods(status, launched.driver, (), policy, now)
-    warnings = launched.warnings + policy.warnings
+    warnings = launched.warnings + policy.warnings + _unsampled(plan, launched.driver, policy)
     if policy.executors_counted_in_map:
         warnings += kueue.cap_warnings(plan.requested, policy.executor_cap)
     return builder.with_status(status), ask(*status_updates.submission_warnings(warnings))
+
+
+def _unsampled(plan: Plan, driver: Pod, policy: Policy) -> tuple[str, ...]:
+    """A warning for each setting that needs samples, if the collector will take none."""
+    why = why_unsampled(policy.collector, ui_settings_in(plan.submit.conf).enabled, driver)
+    wanted = {"stall-timeout": policy.stall_timeout, "right-size": policy.right_size}
+    return tuple(f"{name} has no effect, since {why}" for name, on in wanted.items() if on and why)
 
 
 def with_driver_recorded(builder: StatusBuilder, driver: Pod) -> StatusBuilder | Decision:

@@ -11,6 +11,8 @@ from stoker.core.application.executors.executor_deaths import with_deaths
 from stoker.core.application.executors.executor_timeline import with_sample
 from stoker.core.application.failures.outcome import RunEnd
 from stoker.core.application.policy import Policy
+from stoker.core.application.sampling.measuring import latest_sample, measured_by
+from stoker.core.application.sampling.storing import has_news
 from stoker.core.application.starting.ownership import Owned
 from stoker.core.application.status import status_updates
 from stoker.core.application.status.completion import with_completion
@@ -55,7 +57,10 @@ class StatusBuilder(Struct, frozen=True, kw_only=True):
         """A copy with the current run added to the history and counted against its retries."""
         status, now = self.app.status, self.now
         usage = usage_of_run(status, self.own, self.observed.followed_since, now)
-        return self.with_status(status_updates.ended(status, end, usage, self.policy, now))
+        measured = measured_by(status, self.observed.sampled, end.at or now)
+        return self.with_status(
+            status_updates.ended(status, end, usage, self.policy, now, measured)
+        )
 
     def with_deaths_counted(self) -> "StatusBuilder":
         """A copy that counts the executors that have died since the last decision."""
@@ -90,9 +95,12 @@ class StatusBuilder(Struct, frozen=True, kw_only=True):
         status = fitted(status, len(self.app.spec), self.observed, self.now)
         if is_stored(self.stored, status):
             return work
-        # The timeline and the usage change constantly, so they never cause a write of their own.
+        # The timeline, the usage and the samples change constantly, so they cause no write here.
         status = with_sample(status, self.stored.status, self.now)
         if state_of(self.app) in ACTIVE:
             status = with_running_usage(status, self.own, self.observed.followed_since, self.now)
+            sampled = latest_sample(status, self.observed.sampled)
+            if sampled and has_news(sampled):
+                status = replace(status, ledger=replace(status.ledger, sampled=sampled))
         events = announce(self.announced, status, self.own.executors)
         return Decision((*write_status(self.stored, status, events), *work.steps), work.wake)

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from stoker.core.api.status import PODS_READY, Outcome, PastRun, State, Status, executor_container
+from stoker.core.api.status import (
+    PODS_READY,
+    RIGHT_SIZED,
+    STALLED,
+    Outcome,
+    PastRun,
+    State,
+    Status,
+    executor_container,
+)
 from stoker.core.application.executors.executor_tracking import death_class, executor_phase
 from stoker.core.application.executors.readiness import BLOCKED, DRIVER_BLOCKED, NODE_NOT_READY
 from stoker.core.application.failures.exits import format_failure
@@ -93,8 +102,10 @@ def _of_conditions(old: Status, new: Status) -> Iterator[RecordEvent]:
             yield RecordEvent("Warning", "SparkExecutorPending", condition.message)
         elif condition.type == PODS_READY and condition.reason == NODE_NOT_READY:
             yield RecordEvent("Warning", NODE_NOT_READY, condition.message)
-        elif condition.type == MEMORY_GROWN:
-            yield RecordEvent("Normal", MEMORY_GROWN, condition.message)
+        elif condition.type in (MEMORY_GROWN, RIGHT_SIZED):
+            yield RecordEvent("Normal", condition.type, condition.message)
+        elif condition.type == STALLED:
+            yield RecordEvent("Warning", STALLED, condition.message)
         elif condition.type in (*PROBLEMS_OF_A_RUN, ANNOTATIONS_VALID):
             yield RecordEvent("Warning", condition.reason, condition.message)
 

@@ -6,13 +6,17 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import RERUN, SECRET_CONF
-from stoker.core.api.application import Application, defaults_of
+from stoker.core.api.application import Application, defaults_of, next_size_of
 from stoker.core.api.causes import CauseClass, RunCause
 from stoker.core.api.defaults import to_store
 from stoker.core.api.link_formats import LinkFormats
+from stoker.core.api.measured import Measured, Progress
+from stoker.core.api.run_size import is_shrunk
 from stoker.core.api.status import (
     FORMAT,
     PODS_READY,
+    RIGHT_SIZED,
+    STALLED,
     ApplicationState,
     CreatedObject,
     DriverInfo,
@@ -42,6 +46,7 @@ from stoker.core.application.failures.exits import EXIT_ON_OOM_OPTION
 from stoker.core.application.failures.outcome import RunEnd, disruption_of
 from stoker.core.application.policy import Policy, flags_to_record
 from stoker.core.application.retries.retry import charge, policy_to_record
+from stoker.core.application.sizing.repeats import is_repeated
 from stoker.core.effects.steps import RecordEvent
 from stoker.core.kube.conditions import LONGEST_MESSAGE, Finding, find_condition, with_condition
 from stoker.core.kube.pods import Phase, Pod, container_of, phase_of, possible_time
@@ -103,13 +108,15 @@ def attempted(
     app: Application, run: Run, created: tuple[CreatedObject, ...], policy: Policy, now: datetime
 ) -> Status:
     """The status for a new submission. The history, retry counters and settings carry over."""
-    old = app.status
+    old, chosen = app.status, next_size_of(app)
+    conditions = tuple(each for each in old.conditions if each.type not in PROBLEMS_OF_A_RUN)
+    sized = Finding(is_shrunk(chosen.resized), chosen.reason, chosen.message) if chosen else None
     return Status(
         application_state=ApplicationState(old.application_state.state),
         last_submission_attempt_time=stamp(now),
         execution_attempts=old.execution_attempts,
         submission_attempts=old.ledger.retries_used.refusals + 1,
-        conditions=tuple(each for each in old.conditions if each.type not in PROBLEMS_OF_A_RUN),
+        conditions=with_condition(conditions, RIGHT_SIZED, sized, now),
         runs=old.runs,
         ledger=Ledger(
             format=FORMAT,
@@ -126,6 +133,7 @@ def attempted(
             secret_conf=SECRET_CONF in app.annotations,
             exits_on_oom=EXIT_ON_OOM_OPTION.encode() in app.spec,
             created=created,
+            resized=chosen.resized if chosen else None,
             links=_links(policy),
         ),
     )
@@ -224,7 +232,12 @@ def with_executors(
 
 
 def ended(
-    status: Status, run_end: RunEnd, usage: Usage | None, policy: Policy, now: datetime
+    status: Status,
+    run_end: RunEnd,
+    usage: Usage | None,
+    policy: Policy,
+    now: datetime,
+    measured: Measured | None = None,
 ) -> Status:
     """Adds the run to the history, and counts it against its retries."""
     ledger = replace(status.ledger, running_since=status.ledger.running_since or run_end.started)
@@ -245,7 +258,10 @@ def ended(
         spark_application_id=status.spark_application_id,
         driver_pod_name=status.driver_info.pod_name,
         noticed=noticed_at(end, now),
+        measured=measured,
+        resized=ledger.resized,
     )
+    retries_used = ledger.retries_used if is_repeated(run) else retries_used
     blameless = outcome in (Outcome.SUSPENDED, Outcome.RESTARTED)
     message = "" if blameless else why_run_ended(run)
     status = replace(
@@ -253,6 +269,7 @@ def ended(
         application_state=ApplicationState(status.application_state.state, message),
         termination_time=None if blameless else stamp(now),
         runs=(*status.runs, run)[-KEPT_RUNS:],
+        progress=_last_progress(status.progress, outcome),
         ledger=replace(
             ledger,
             retries_used=retries_used,
@@ -262,10 +279,22 @@ def ended(
             counted_deaths=None,
             pod_check=None,
             running_usage=None,
+            sampled=None,
+            progress_at=None,
+            sizing=None,
+            resized=None,
         ),
     )
+    status = status_with_condition(status, STALLED, None, now)
     status = status_with_condition(status, OBJECTS_CREATED, None, now)
     return status_with_condition(status, PODS_READY, NO_DRIVER, now)
+
+
+def _last_progress(progress: Progress | None, outcome: Outcome) -> Progress | None:
+    """The samples miss a run's last tasks, so a run that succeeded would look unfinished."""
+    if progress is None or outcome is Outcome.SUCCEEDED:
+        return None
+    return replace(progress, active_tasks=0, active_stages=0, active_jobs=0)
 
 
 def noticed_at(end: datetime, now: datetime) -> datetime | None:

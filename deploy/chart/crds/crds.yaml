@@ -53,6 +53,14 @@ spec:
       type: integer
       jsonPath: .status.executors.pending
       priority: 0
+    - name: Completed-Tasks
+      type: integer
+      jsonPath: .status.progress.completedTasks
+      priority: 0
+    - name: Total-Tasks
+      type: integer
+      jsonPath: .status.progress.totalTasks
+      priority: 0
     - name: Driver
       type: string
       jsonPath: .status.driverInfo.podName
@@ -5160,6 +5168,53 @@ spec:
                       required:
                       - pod
                       - class
+              progress:
+                type: object
+                description: Counts over all Spark jobs that the run has started so far. More jobs may
+                  follow.
+                properties:
+                  completedTasks:
+                    type: integer
+                    format: int64
+                  activeTasks:
+                    type: integer
+                    format: int64
+                  failedTasks:
+                    type: integer
+                    format: int64
+                  totalTasks:
+                    type: integer
+                    format: int64
+                  completedStages:
+                    type: integer
+                    format: int64
+                  activeStages:
+                    type: integer
+                    format: int64
+                  failedStages:
+                    type: integer
+                    format: int64
+                  completedJobs:
+                    type: integer
+                    format: int64
+                  activeJobs:
+                    type: integer
+                    format: int64
+                  failedJobs:
+                    type: integer
+                    format: int64
+                  lastTaskTime:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  usualSeconds:
+                    type: integer
+                    format: int64
+                required:
+                - completedTasks
+                - activeTasks
+                - failedTasks
+                - totalTasks
               conditions:
                 type: array
                 items:
@@ -5279,6 +5334,200 @@ spec:
                       type: string
                       format: date-time
                       nullable: true
+                    measured:
+                      type: object
+                      description: What a run used, as far as the samples of its driver's REST API saw.
+                      properties:
+                        seen:
+                          type: number
+                        driver:
+                          type: object
+                          description: The most memory that the driver, or any one executor, was seen
+                            to use.
+                          properties:
+                            heapMiB:
+                              type: integer
+                              format: int64
+                            outsideHeapMiB:
+                              type: integer
+                              format: int64
+                            processMetrics:
+                              type: boolean
+                            unifiedMiB:
+                              type: integer
+                              format: int64
+                            storageMiB:
+                              type: integer
+                              format: int64
+                        executor:
+                          type: object
+                          description: The most memory that the driver, or any one executor, was seen
+                            to use.
+                          properties:
+                            heapMiB:
+                              type: integer
+                              format: int64
+                            outsideHeapMiB:
+                              type: integer
+                              format: int64
+                            processMetrics:
+                              type: boolean
+                            unifiedMiB:
+                              type: integer
+                              format: int64
+                            storageMiB:
+                              type: integer
+                              format: int64
+                        busy:
+                          type: number
+                        gc:
+                          type: number
+                        driverGC:
+                          type: number
+                        spillMiB:
+                          type: integer
+                          format: int64
+                        taskSeconds:
+                          type: integer
+                          format: int64
+                        seconds:
+                          type: integer
+                          format: int64
+                        mostTasks:
+                          type: integer
+                          format: int64
+                        tasksPerExecutor:
+                          type: integer
+                          format: int64
+                        longestTaskSeconds:
+                          type: integer
+                          format: int64
+                        longestIdleSeconds:
+                          type: integer
+                          format: int64
+                        executorsOutOfMemory:
+                          type: integer
+                          format: int64
+                        sizing:
+                          type: object
+                          description: The size that a run had, and what its manifest says about a smaller
+                            one.
+                          properties:
+                            size:
+                              type: object
+                              description: Memory in MiB. With a local master the executors' sizes are
+                                0.
+                              properties:
+                                driverMemoryMiB:
+                                  type: integer
+                                  format: int64
+                                driverOverheadMiB:
+                                  type: integer
+                                  format: int64
+                                executorMemoryMiB:
+                                  type: integer
+                                  format: int64
+                                executorOverheadMiB:
+                                  type: integer
+                                  format: int64
+                                executors:
+                                  type: integer
+                                  format: int64
+                            least:
+                              type: object
+                              description: Memory in MiB. With a local master the executors' sizes are
+                                0.
+                              properties:
+                                driverMemoryMiB:
+                                  type: integer
+                                  format: int64
+                                driverOverheadMiB:
+                                  type: integer
+                                  format: int64
+                                executorMemoryMiB:
+                                  type: integer
+                                  format: int64
+                                executorOverheadMiB:
+                                  type: integer
+                                  format: int64
+                                executors:
+                                  type: integer
+                                  format: int64
+                            memoryFraction:
+                              type: number
+                          required:
+                          - size
+                          - least
+                      required:
+                      - seen
+                    resized:
+                      type: object
+                      description: The size that a run has under `stoker.dev/right-size`.
+                      properties:
+                        fingerprint:
+                          type: string
+                        asked:
+                          type: object
+                          description: Memory in MiB. With a local master the executors' sizes are 0.
+                          properties:
+                            driverMemoryMiB:
+                              type: integer
+                              format: int64
+                            driverOverheadMiB:
+                              type: integer
+                              format: int64
+                            executorMemoryMiB:
+                              type: integer
+                              format: int64
+                            executorOverheadMiB:
+                              type: integer
+                              format: int64
+                            executors:
+                              type: integer
+                              format: int64
+                        given:
+                          type: object
+                          description: Memory in MiB. With a local master the executors' sizes are 0.
+                          properties:
+                            driverMemoryMiB:
+                              type: integer
+                              format: int64
+                            driverOverheadMiB:
+                              type: integer
+                              format: int64
+                            executorMemoryMiB:
+                              type: integer
+                              format: int64
+                            executorOverheadMiB:
+                              type: integer
+                              format: int64
+                            executors:
+                              type: integer
+                              format: int64
+                        fallback:
+                          type: object
+                          description: Memory in MiB. With a local master the executors' sizes are 0.
+                          properties:
+                            driverMemoryMiB:
+                              type: integer
+                              format: int64
+                            driverOverheadMiB:
+                              type: integer
+                              format: int64
+                            executorMemoryMiB:
+                              type: integer
+                              format: int64
+                            executorOverheadMiB:
+                              type: integer
+                              format: int64
+                            executors:
+                              type: integer
+                              format: int64
+                      required:
+                      - fingerprint
+                      - asked
+                      - given
+                      - fallback
                   required:
                   - number
                   - start
@@ -5556,6 +5805,327 @@ spec:
                         format: int64
                       base:
                         type: string
+                  sampled:
+                    type: object
+                    description: All samples of one driver pod so far.
+                    properties:
+                      podUID:
+                        type: string
+                      at:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      answeredAt:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      failure:
+                        type: string
+                      failingSince:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      activity:
+                        type: string
+                      since:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      lasted:
+                        type: integer
+                        format: int64
+                      progress:
+                        type: object
+                        description: Counts over all Spark jobs that the run has started so far. More
+                          jobs may follow.
+                        properties:
+                          completedTasks:
+                            type: integer
+                            format: int64
+                          activeTasks:
+                            type: integer
+                            format: int64
+                          failedTasks:
+                            type: integer
+                            format: int64
+                          totalTasks:
+                            type: integer
+                            format: int64
+                          completedStages:
+                            type: integer
+                            format: int64
+                          activeStages:
+                            type: integer
+                            format: int64
+                          failedStages:
+                            type: integer
+                            format: int64
+                          completedJobs:
+                            type: integer
+                            format: int64
+                          activeJobs:
+                            type: integer
+                            format: int64
+                          failedJobs:
+                            type: integer
+                            format: int64
+                          lastTaskTime:
+                            type: string
+                            format: date-time
+                            nullable: true
+                          usualSeconds:
+                            type: integer
+                            format: int64
+                        required:
+                        - completedTasks
+                        - activeTasks
+                        - failedTasks
+                        - totalTasks
+                      records:
+                        type: integer
+                        format: int64
+                      stagesUnderWay:
+                        type: boolean
+                      isStream:
+                        type: boolean
+                      longestTask:
+                        type: integer
+                        format: int64
+                      longestIdle:
+                        type: integer
+                        format: int64
+                      executors:
+                        type: integer
+                        format: int64
+                      tasksPerExecutor:
+                        type: integer
+                        format: int64
+                      driver:
+                        type: object
+                        description: The most memory that the driver, or any one executor, was seen to
+                          use.
+                        properties:
+                          heapMiB:
+                            type: integer
+                            format: int64
+                          outsideHeapMiB:
+                            type: integer
+                            format: int64
+                          processMetrics:
+                            type: boolean
+                          unifiedMiB:
+                            type: integer
+                            format: int64
+                          storageMiB:
+                            type: integer
+                            format: int64
+                      executor:
+                        type: object
+                        description: The most memory that the driver, or any one executor, was seen to
+                          use.
+                        properties:
+                          heapMiB:
+                            type: integer
+                            format: int64
+                          outsideHeapMiB:
+                            type: integer
+                            format: int64
+                          processMetrics:
+                            type: boolean
+                          unifiedMiB:
+                            type: integer
+                            format: int64
+                          storageMiB:
+                            type: integer
+                            format: int64
+                      driverGC:
+                        type: number
+                      clock:
+                        type: integer
+                        format: int64
+                      slotTime:
+                        type: integer
+                        format: int64
+                      busyTime:
+                        type: integer
+                        format: int64
+                      jobs:
+                        type: object
+                        description: Sums over the Spark jobs that have ended, since Spark itself keeps
+                          only the latest 1,000.
+                        properties:
+                          until:
+                            type: integer
+                            format: int64
+                          completed:
+                            type: integer
+                            format: int64
+                          failed:
+                            type: integer
+                            format: int64
+                          completedStages:
+                            type: integer
+                            format: int64
+                          failedStages:
+                            type: integer
+                            format: int64
+                          completedTasks:
+                            type: integer
+                            format: int64
+                          failedTasks:
+                            type: integer
+                            format: int64
+                      stages:
+                        type: object
+                        description: Sums over the stages that have ended. Times are in milliseconds.
+                        properties:
+                          until:
+                            type: integer
+                            format: int64
+                          count:
+                            type: integer
+                            format: int64
+                          reported:
+                            type: integer
+                            format: int64
+                          runTime:
+                            type: integer
+                            format: int64
+                          gcTime:
+                            type: integer
+                            format: int64
+                          spilledBytes:
+                            type: integer
+                            format: int64
+                          mostTasks:
+                            type: integer
+                            format: int64
+                      stagesNotBefore:
+                        type: string
+                        format: date-time
+                        nullable: true
+                    required:
+                    - podUID
+                    - at
+                  progressAt:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  sizing:
+                    type: object
+                    description: The size that a run had, and what its manifest says about a smaller one.
+                    properties:
+                      size:
+                        type: object
+                        description: Memory in MiB. With a local master the executors' sizes are 0.
+                        properties:
+                          driverMemoryMiB:
+                            type: integer
+                            format: int64
+                          driverOverheadMiB:
+                            type: integer
+                            format: int64
+                          executorMemoryMiB:
+                            type: integer
+                            format: int64
+                          executorOverheadMiB:
+                            type: integer
+                            format: int64
+                          executors:
+                            type: integer
+                            format: int64
+                      least:
+                        type: object
+                        description: Memory in MiB. With a local master the executors' sizes are 0.
+                        properties:
+                          driverMemoryMiB:
+                            type: integer
+                            format: int64
+                          driverOverheadMiB:
+                            type: integer
+                            format: int64
+                          executorMemoryMiB:
+                            type: integer
+                            format: int64
+                          executorOverheadMiB:
+                            type: integer
+                            format: int64
+                          executors:
+                            type: integer
+                            format: int64
+                      memoryFraction:
+                        type: number
+                    required:
+                    - size
+                    - least
+                  resized:
+                    type: object
+                    description: The size that a run has under `stoker.dev/right-size`.
+                    properties:
+                      fingerprint:
+                        type: string
+                      asked:
+                        type: object
+                        description: Memory in MiB. With a local master the executors' sizes are 0.
+                        properties:
+                          driverMemoryMiB:
+                            type: integer
+                            format: int64
+                          driverOverheadMiB:
+                            type: integer
+                            format: int64
+                          executorMemoryMiB:
+                            type: integer
+                            format: int64
+                          executorOverheadMiB:
+                            type: integer
+                            format: int64
+                          executors:
+                            type: integer
+                            format: int64
+                      given:
+                        type: object
+                        description: Memory in MiB. With a local master the executors' sizes are 0.
+                        properties:
+                          driverMemoryMiB:
+                            type: integer
+                            format: int64
+                          driverOverheadMiB:
+                            type: integer
+                            format: int64
+                          executorMemoryMiB:
+                            type: integer
+                            format: int64
+                          executorOverheadMiB:
+                            type: integer
+                            format: int64
+                          executors:
+                            type: integer
+                            format: int64
+                      fallback:
+                        type: object
+                        description: Memory in MiB. With a local master the executors' sizes are 0.
+                        properties:
+                          driverMemoryMiB:
+                            type: integer
+                            format: int64
+                          driverOverheadMiB:
+                            type: integer
+                            format: int64
+                          executorMemoryMiB:
+                            type: integer
+                            format: int64
+                          executorOverheadMiB:
+                            type: integer
+                            format: int64
+                          executors:
+                            type: integer
+                            format: int64
+                    required:
+                    - fingerprint
+                    - asked
+                    - given
+                    - fallback
                 required:
                 - format
                 x-kubernetes-preserve-unknown-fields: true
@@ -11408,6 +11978,211 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+                  sampled:
+                    type: object
+                    description: All samples of one driver pod so far.
+                    properties:
+                      podUID:
+                        type: string
+                      at:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      answeredAt:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      failure:
+                        type: string
+                      failingSince:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      activity:
+                        type: string
+                      since:
+                        type: string
+                        format: date-time
+                        nullable: true
+                      lasted:
+                        type: integer
+                        format: int64
+                      progress:
+                        type: object
+                        description: Counts over all Spark jobs that the run has started so far. More
+                          jobs may follow.
+                        properties:
+                          completedTasks:
+                            type: integer
+                            format: int64
+                          activeTasks:
+                            type: integer
+                            format: int64
+                          failedTasks:
+                            type: integer
+                            format: int64
+                          totalTasks:
+                            type: integer
+                            format: int64
+                          completedStages:
+                            type: integer
+                            format: int64
+                          activeStages:
+                            type: integer
+                            format: int64
+                          failedStages:
+                            type: integer
+                            format: int64
+                          completedJobs:
+                            type: integer
+                            format: int64
+                          activeJobs:
+                            type: integer
+                            format: int64
+                          failedJobs:
+                            type: integer
+                            format: int64
+                          lastTaskTime:
+                            type: string
+                            format: date-time
+                            nullable: true
+                          usualSeconds:
+                            type: integer
+                            format: int64
+                        required:
+                        - completedTasks
+                        - activeTasks
+                        - failedTasks
+                        - totalTasks
+                      records:
+                        type: integer
+                        format: int64
+                      stagesUnderWay:
+                        type: boolean
+                      isStream:
+                        type: boolean
+                      longestTask:
+                        type: integer
+                        format: int64
+                      longestIdle:
+                        type: integer
+                        format: int64
+                      executors:
+                        type: integer
+                        format: int64
+                      tasksPerExecutor:
+                        type: integer
+                        format: int64
+                      driver:
+                        type: object
+                        description: The most memory that the driver, or any one executor, was seen to
+                          use.
+                        properties:
+                          heapMiB:
+                            type: integer
+                            format: int64
+                          outsideHeapMiB:
+                            type: integer
+                            format: int64
+                          processMetrics:
+                            type: boolean
+                          unifiedMiB:
+                            type: integer
+                            format: int64
+                          storageMiB:
+                            type: integer
+                            format: int64
+                      executor:
+                        type: object
+                        description: The most memory that the driver, or any one executor, was seen to
+                          use.
+                        properties:
+                          heapMiB:
+                            type: integer
+                            format: int64
+                          outsideHeapMiB:
+                            type: integer
+                            format: int64
+                          processMetrics:
+                            type: boolean
+                          unifiedMiB:
+                            type: integer
+                            format: int64
+                          storageMiB:
+                            type: integer
+                            format: int64
+                      driverGC:
+                        type: number
+                      clock:
+                        type: integer
+                        format: int64
+                      slotTime:
+                        type: integer
+                        format: int64
+                      busyTime:
+                        type: integer
+                        format: int64
+                      jobs:
+                        type: object
+                        description: Sums over the Spark jobs that have ended, since Spark itself keeps
+                          only the latest 1,000.
+                        properties:
+                          until:
+                            type: integer
+                            format: int64
+                          completed:
+                            type: integer
+                            format: int64
+                          failed:
+                            type: integer
+                            format: int64
+                          completedStages:
+                            type: integer
+                            format: int64
+                          failedStages:
+                            type: integer
+                            format: int64
+                          completedTasks:
+                            type: integer
+                            format: int64
+                          failedTasks:
+                            type: integer
+                            format: int64
+                      stages:
+                        type: object
+                        description: Sums over the stages that have ended. Times are in milliseconds.
+                        properties:
+                          until:
+                            type: integer
+                            format: int64
+                          count:
+                            type: integer
+                            format: int64
+                          reported:
+                            type: integer
+                            format: int64
+                          runTime:
+                            type: integer
+                            format: int64
+                          gcTime:
+                            type: integer
+                            format: int64
+                          spilledBytes:
+                            type: integer
+                            format: int64
+                          mostTasks:
+                            type: integer
+                            format: int64
+                      stagesNotBefore:
+                        type: string
+                        format: date-time
+                        nullable: true
+                    required:
+                    - podUID
+                    - at
+                  endedIdle:
+                    type: integer
+                    format: int64
                 x-kubernetes-preserve-unknown-fields: true
 ---
 apiVersion: apiextensions.k8s.io/v1

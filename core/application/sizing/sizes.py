@@ -1,0 +1,83 @@
+"""The size that a manifest asks for, and the least that its other settings allow."""
+
+import re
+
+from stoker.core.api.application import Manifest
+from stoker.core.api.measured import MEMORY_FRACTION, Sizing
+from stoker.core.api.namespace_rules import NamespaceRules
+from stoker.core.api.platform import Platform
+from stoker.core.api.run_size import RunSize
+from stoker.core.kube.kinds import Json
+from stoker.core.submission.plan import Plan
+from stoker.core.submission.render import plan_run
+from stoker.core.submission.run_ids import ANY_RUN
+from stoker.core.submission.shapes import readable_spec
+from stoker.core.submission.spark import settings
+from stoker.core.submission.spark.executors import executor_probe
+from stoker.core.submission.spark.resources import heap_and_overhead
+from stoker.core.submission.spark.submit_arguments import Conf, ResourceType, Role, resource_type
+
+LEAST_HEAP = 512
+"""Spark refuses a heap below 450 MiB."""
+LEAST_OVERHEAD = 384
+"""Spark's own minimum."""
+
+# The JVM does not start if one of these is larger than the heap.
+_SIZED_HEAP = re.compile(r"-Xm[sn]|-XX:(Initial|Min)HeapSize|-XX:(Max)?NewSize")
+_MIB = 1000 * settings.MIB
+
+
+def sizing_of(manifest: Manifest, platform: Platform, rules: NamespaceRules) -> Sizing | None:
+    """None if the manifest is invalid."""
+    plan, spec = plan_run(manifest, ANY_RUN, platform).value_or(None), readable_spec(manifest)
+    if not (plan and spec):
+        return None
+    kind, requested = resource_type(spec.main_application_file), plan.requested
+    driver = _of_role(plan, "driver", kind, rules)
+    executor = (0, 0, 0, 0) if requested.local else _of_role(plan, "executor", kind, rules)
+    count = 0 if requested.dynamic else requested.most
+    size, least = (
+        RunSize(
+            driver_heap=driver[at],
+            driver_overhead=driver[at + 1],
+            executor_heap=executor[at],
+            executor_overhead=executor[at + 1],
+            executors=executors,
+        )
+        for at, executors in ((0, count), (2, min(count, 1)))
+    )
+    return Sizing(size=size, least=least, memory_fraction=_memory_fraction(plan.submit.conf))
+
+
+def _of_role(
+    plan: Plan, role: Role, kind: ResourceType, rules: NamespaceRules
+) -> tuple[int, int, int, int]:
+    """The heap and the overhead, and the least of each."""
+    conf = plan.submit.conf
+    heap, overhead = heap_and_overhead(conf, role, kind)
+    pod = (plan.driver if role == "driver" else executor_probe(plan.submit))["spec"]
+    options = (conf.get(f"spark.{role}.{which}JavaOptions", "") for which in ("extra", "default"))
+    # A pod's own `resources` stay as they are, so smaller containers would save nothing.
+    is_fixed = bool(pod.get("resources"))
+    least_overhead = (
+        overhead if is_fixed or _has_tmpfs(conf, pod) else min(overhead, LEAST_OVERHEAD)
+    )
+    least_pod = max([0, *(-(-each.spec.least_memory // _MIB) for each in rules.limit_ranges)])
+    least_heap = max(LEAST_HEAP, least_pod - least_overhead)
+    if is_fixed or any(map(_SIZED_HEAP.search, options)):
+        least_heap = heap
+    return heap, overhead, min(heap, least_heap), least_overhead
+
+
+def _has_tmpfs(conf: Conf, pod: Json) -> bool:
+    """Files in memory count against the pod's limit, and no metric of Spark's shows them."""
+    media = ((volume.get("emptyDir") or {}).get("medium") for volume in pod.get("volumes") or ())
+    options = (value for key, value in conf.items() if key.endswith(".options.medium"))
+    return settings.is_on(conf, settings.K8S + "local.dirs.tmpfs") or "Memory" in (*media, *options)
+
+
+def _memory_fraction(conf: Conf) -> float:
+    text = conf.get("spark.memory.fraction", "")
+    return (
+        float(text) if settings.FACTOR.accepts(text) and 0 < float(text) <= 1 else MEMORY_FRACTION
+    )
