@@ -11,7 +11,8 @@ from stoker.core.kube.decoding import Time
 from stoker.core.kube.frozen import freeze
 
 MEMORY_FRACTION = 0.6
-"""Spark's default."""
+HEARTBEAT = 10
+"""These two are Spark's defaults."""
 
 
 class Progress(Stored, frozen=True, kw_only=True):
@@ -54,6 +55,8 @@ class Sizing(Stored, frozen=True, kw_only=True):
     """The manifest's other settings need at least this."""
     memory_fraction: float = MEMORY_FRACTION
     """`spark.memory.fraction`."""
+    heartbeat_seconds: int = HEARTBEAT
+    """The peaks that the driver reports may be this old."""
 
 
 class Measured(Stored, frozen=True, kw_only=True):

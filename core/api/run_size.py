@@ -15,8 +15,16 @@ from stoker.core.kube.kinds import Json
 PROCESS_METRICS = {
     "spark.executor.processTreeMetrics.enabled": "true",
     # By default an executor looks only at each heartbeat, and misses most of a short task.
-    "spark.executor.metrics.pollingInterval": "2s",
+    "spark.executor.metrics.pollingInterval": "1s",
 }
+SHORT_HEARTBEAT = {
+    # The peaks reach the driver only with a heartbeat, so the usual 10 s hide a short run's.
+    "spark.executor.heartbeatInterval": "2s",
+    # An executor still gives up on its driver only after ten minutes.
+    "spark.executor.heartbeat.maxFailures": "300",
+}
+_FEW_EXECUTORS = 20
+"""The heartbeats of more would load the driver."""
 
 
 class RunSize(Stored, frozen=True, kw_only=True):
@@ -102,5 +110,12 @@ def with_size(spec: bytes, resized: Resized) -> bytes:
     for key in (*changes, "sparkConf"):
         own = written.get(key) or {}
         if isinstance(own, dict):
-            written[key] = own | changes[key] if key in changes else PROCESS_METRICS | own
+            written[key] = own | changes[key] if key in changes else _measuring(own, resized.asked)
     return json.encode(written)
+
+
+def _measuring(conf: Json, asked: RunSize) -> Json:
+    is_dynamic = asked.executor_heap and not asked.executors
+    is_small = asked.executors <= _FEW_EXECUTORS and not is_dynamic
+    heartbeat = SHORT_HEARTBEAT if is_small and conf.keys().isdisjoint(SHORT_HEARTBEAT) else {}
+    return PROCESS_METRICS | heartbeat | conf

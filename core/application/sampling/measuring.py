@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from stoker.core.api.measured import Measured
+from stoker.core.api.measured import HEARTBEAT, Measured
 from stoker.core.api.sampled import Activity, Sampled
 from stoker.core.api.status import Status
 from stoker.core.application.sampling.sums import mebibytes, share, total
@@ -25,11 +25,12 @@ def measured_by(status: Status, in_memory: Sampled | None, end: datetime) -> Mea
     stages_seen = share(stages.count, reported) if reported else 1
     # A stage's time is known only once it has ended, and sampling misses short tasks.
     task_time = min(max(stages.run_time, sampled.busy_time), sampled.slot_time)
+    sizing = status.ledger.sizing
+    lag = sizing.heartbeat_seconds if sizing else HEARTBEAT
+    covered = min(seconds_between(start, sampled.answered_at) - lag, seconds)
     ongoing = {sampled.activity: sampled.lasted}
     return Measured(
-        seen=share(
-            min(seconds_between(start, sampled.answered_at), seconds) * stages_seen, seconds
-        ),
+        seen=share(covered * stages_seen, seconds),
         driver=sampled.driver,
         executor=sampled.executor,
         busy=share(task_time, sampled.slot_time),
@@ -43,5 +44,5 @@ def measured_by(status: Status, in_memory: Sampled | None, end: datetime) -> Mea
         longest_task=max(sampled.longest_task, ongoing.get(Activity.TASKS, 0)),
         longest_idle=max(sampled.longest_idle, ongoing.get(Activity.IDLE, 0)),
         executors_out_of_memory=deaths.container_oom + deaths.heap_oom if deaths else 0,
-        sizing=status.ledger.sizing,
+        sizing=sizing,
     )

@@ -1,13 +1,15 @@
 """The size that a manifest asks for, and the least that its other settings allow."""
 
 import re
+from math import ceil
 
 from stoker.core.api.application import Manifest
-from stoker.core.api.measured import MEMORY_FRACTION, Sizing
+from stoker.core.api.measured import HEARTBEAT, MEMORY_FRACTION, Sizing
 from stoker.core.api.namespace_rules import NamespaceRules
 from stoker.core.api.platform import Platform
 from stoker.core.api.run_size import RunSize
 from stoker.core.kube.kinds import Json
+from stoker.core.kube.times import parse_duration
 from stoker.core.submission.plan import Plan
 from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import ANY_RUN
@@ -46,7 +48,9 @@ def sizing_of(manifest: Manifest, platform: Platform, rules: NamespaceRules) -> 
         )
         for at, executors in ((0, count), (2, min(count, 1)))
     )
-    return Sizing(size=size, least=least, memory_fraction=_memory_fraction(plan.submit.conf))
+    conf = plan.submit.conf
+    fraction, heartbeat = _memory_fraction(conf), _heartbeat(conf)
+    return Sizing(size=size, least=least, memory_fraction=fraction, heartbeat_seconds=heartbeat)
 
 
 def _of_role(
@@ -74,6 +78,12 @@ def _has_tmpfs(conf: Conf, pod: Json) -> bool:
     media = ((volume.get("emptyDir") or {}).get("medium") for volume in pod.get("volumes") or ())
     options = (value for key, value in conf.items() if key.endswith(".options.medium"))
     return settings.is_on(conf, settings.K8S + "local.dirs.tmpfs") or "Memory" in (*media, *options)
+
+
+def _heartbeat(conf: Conf) -> int:
+    """Spark writes minutes as `m` or `min`, and reads a bare number as milliseconds."""
+    text = conf.get("spark.executor.heartbeatInterval", "").strip().lower().replace("min", "m")
+    return ceil(parse_duration(f"{text}ms" if text.isdigit() else text).value_or(HEARTBEAT))
 
 
 def _memory_fraction(conf: Conf) -> float:

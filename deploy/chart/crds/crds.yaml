@@ -5455,6 +5455,9 @@ spec:
                                   format: int64
                             memoryFraction:
                               type: number
+                            heartbeatSeconds:
+                              type: integer
+                              format: int64
                           required:
                           - size
                           - least
@@ -6055,6 +6058,9 @@ spec:
                             format: int64
                       memoryFraction:
                         type: number
+                      heartbeatSeconds:
+                        type: integer
+                        format: int64
                     required:
                     - size
                     - least
