@@ -95,6 +95,15 @@ def test_retry(ns, read, operator):
     guide.run("stoker explain")
 
 
+def test_right_size(ns, read, operator):
+    guide = read("guides/right-size")
+    guide.script("sales.yaml", "spec.template.driver", "log started")
+    guide.run("kubectl apply")
+    guide.run("stoker trigger")
+    ns.until(lambda: any(each.get("status") for each in ns.list(APPLICATION)))
+    guide.run("kubectl get")
+
+
 def test_usage(ns, read, operator):
     guide = read("guides/usage")
     guide.script("load.yaml", "spec.driver", "exit 1")
