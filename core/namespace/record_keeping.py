@@ -37,6 +37,7 @@ from stoker.core.application.stopping.record_wait import has_ended_run
 from stoker.core.kube.times import before, seconds_between, stamp
 from stoker.core.namespace.record_days import KEPT_DAYS, added, is_empty, on_day, shares, shifted
 from stoker.core.namespace.record_entries import Entry, as_deleted
+from stoker.core.namespace.record_size import fitted
 
 KEPT_RUNS = 500
 KEPT_JOBS = 200
@@ -100,7 +101,7 @@ def updated(
     is_open = is_full if is_last else stays_open or has_runs or bool(counted.live)
     if not has_runs and is_open == was_open and {*old.incomplete}.issuperset(new.incomplete):
         return Update(old, was_open, False)
-    return Update(replace(new, written_at=stamp(now), counted=counted), is_open, True)
+    return Update(fitted(replace(new, written_at=stamp(now), counted=counted), now), is_open, True)
 
 
 def _days_between(start: datetime, end: datetime) -> list[date]:

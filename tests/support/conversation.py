@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from stoker.core.api.application import decode_application
 from stoker.core.api.namespace_rules import NO_RULES
+from stoker.core.api.record import record_body
 from stoker.core.application import lifecycle
 from stoker.core.application.policy import Policy, policy_for
 from stoker.core.effects.observed import Observed, observe
@@ -25,6 +26,7 @@ from stoker.core.effects.steps import (
     ReadAll,
     ReadEvents,
     ReadLog,
+    ReadRecord,
     RecordEvent,
     RemoveFinalizer,
     Reread,
@@ -110,6 +112,8 @@ class Conversation:
         """The namespace's quotas and the like, and the queue's answer."""
         self.recording = None
         """What is known of the namespace's record."""
+        self.record = None
+        """The namespace's record, as the API server has it."""
         self.sampled = None
         """What the collector knows of the driver."""
         self.refuses = lambda step: None
@@ -199,6 +203,8 @@ class Conversation:
                 return 200, self.log.encode()
             case ReadEvents():
                 return 200, json.encode({"items": self.events})
+            case ReadRecord() if self.record:
+                return 200, json.encode(record_body(self.record, False, "1"))
             case Read(kind, name):
                 found = self.objects.get((kind.kind, name))
                 return (200, json.encode(found)) if found else (404, b"")

@@ -538,9 +538,10 @@ cures: {PythonException: 'Stoker does not know this failure. Start from the exce
     pods., InitContainerFailed: 'Fix the init container fetch, in spec.driver.initContainers[1].', BadCommand: 'Correct spec.driver.template.spec.containers[0].command
     (/run), or check that spec.driver.image (own) is a Spark image.', ProbeFailed: Fix or loosen that probe in spec.driver.template., DeadlineExceeded: 'Raise
     spec.driver.template.spec.activeDeadlineSeconds (60), or make the job shorter.', RunDeadlineExceeded: 'Find what made the run slow, or raise the limit
-    in the annotation stoker.dev/run-deadline.', DriverKilled: 'Native code crashed. Look for the library in the log, and replace it in spec.driver.image
-    (own).', DriverFailed: Stoker does not know why the driver failed. `stoker logs -n team job` has the whole log while the pod lasts., Evicted: 'If its
-    node was low on memory, raise spec.driver.memoryOverhead (2g). Stoker reruns an evicted driver as often as stoker.dev/disruption-retries allows.', Preempted: Raise
+    in the annotation stoker.dev/run-deadline.', Stalled: 'Find in the driver''s log what it waited for. If such a pause is normal for this job, raise the
+    annotation stoker.dev/stall-timeout.', DriverKilled: 'Native code crashed. Look for the library in the log, and replace it in spec.driver.image (own).',
+  DriverFailed: Stoker does not know why the driver failed. `stoker logs -n team job` has the whole log while the pod lasts., Evicted: 'If its node was
+    low on memory, raise spec.driver.memoryOverhead (2g). Stoker reruns an evicted driver as often as stoker.dev/disruption-retries allows.', Preempted: Raise
     spec.driver.priorityClassName (not set). Stoker reruns a preempted driver as often as stoker.dev/disruption-retries allows., DriverDeleted: 'The pod
     was deleted, and not by Stoker; the API server''s audit log says by whom. spec.restartPolicy.type (not set) decides whether it runs again.', NotStarted: 'Remove
     what kept the driver from starting, and `stoker rerun -n team job`.', NotReady: 'Ask for fewer or smaller executors, or allow them longer to start.',

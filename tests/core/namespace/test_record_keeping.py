@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 from msgspec import json
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
+from stoker.core.api.measured import JobHistory, Measured, Peaks, Sizing
 from stoker.core.api.record import (
     DELETED,
     Days,
@@ -14,12 +15,15 @@ from stoker.core.api.record import (
     empty_record,
     record_body,
 )
+from stoker.core.api.run_size import RunSize
 from stoker.core.api.status import Outcome
 from stoker.core.api.usage import Usage
+from stoker.core.application.job_name import LONGEST_JOB
+from stoker.core.application.sizing.history import KEPT_HISTORIES
 from stoker.core.application.stopping.record_wait import short_key
 from stoker.core.kube.objects import Meta
 from stoker.core.namespace.record_days import added, on_day, shares, shifted
-from stoker.core.namespace.record_entries import LONGEST_JOB, LONGEST_MESSAGE, Entry
+from stoker.core.namespace.record_entries import LONGEST_MESSAGE, Entry
 from stoker.core.namespace.record_keeping import (
     KEPT_JOBS,
     KEPT_RUNS,
@@ -30,6 +34,7 @@ from stoker.core.namespace.record_keeping import (
     updated,
     with_entries,
 )
+from stoker.core.namespace.record_size import LARGEST_RECORD, fitted
 from tests.support.builders import at
 from tests.support.recorded import DAY
 
@@ -298,8 +303,8 @@ def test_a_flood_of_runs_shortens_the_memory_of_them_and_marks_the_day():
     assert flood(MOST_LISTED, entry("ahead", 0, 11))[:2] == (MOST_LISTED + 1, at(-170))
 
 
-def test_the_largest_record_is_well_within_etcds_limit():
-    """etcd takes 1.5 MiB. Here each job has used over 1,000 cores and GPUs on each of the days."""
+def largest_record():
+    """Here each job has used over 1,000 cores and GPUs on each of the days."""
     large = 99_999_999.999
     usage = Usage(
         core_seconds=large,
@@ -319,7 +324,7 @@ def test_the_largest_record_is_well_within_etcds_limit():
     days = Days(runs=counts, failed=counts, lower_bounds=counts, partial_until=date.max)
     days = replace(days, core_seconds=amounts, memory_gib_seconds=amounts, gpu_seconds=amounts)
     keys = [short_key(str(n)) for n in range(MOST_LISTED)]
-    record = replace(
+    return replace(
         EMPTY,
         total=days,
         jobs={f"{n:0{LONGEST_JOB}}": days for n in range(KEPT_JOBS)},
@@ -331,4 +336,46 @@ def test_the_largest_record_is_well_within_etcds_limit():
             live=dict.fromkeys(keys[:MOST_LIVE], live),
         ),
     )
+
+
+def largest(shape, **given):
+    """A driver may answer any number up to 2**53."""
+    numbers = {each.name: 1 << 53 for each in fields(shape) if each.type in (int, float)}
+    return shape(**numbers | given)
+
+
+def with_largest_measurements(record):
+    size, peaks = largest(RunSize), largest(Peaks, process_metrics=True)
+    sizing = largest(Sizing, size=size, least=size)
+    measured = largest(Measured, driver=peaks, executor=peaks, sizing=sizing)
+    history = largest(
+        JobHistory, last=at(0), seconds=(10**8,) * 5, asked=size, highest=measured, floor=size
+    )
+    histories = {
+        f"{n:0{LONGEST_JOB}}": replace(history, last=at(-n)) for n in range(KEPT_HISTORIES)
+    }
+    runs = tuple(replace(run, measured=measured) for run in record.runs)
+    return replace(record, runs=runs, history=histories)
+
+
+def test_the_largest_record_is_well_within_etcds_limit():
+    """etcd takes 1.5 MiB."""
+    plain = largest_record()
+    live = [Entry(key, run, None) for key, run in plain.counted.live.items()]
+    stored = StoredRecord(Meta(name="default"), with_largest_measurements(plain))
+    record = updated(stored, live, at(1)).record
     assert len(json.encode(record_body(record, True, "1"))) < 1_200_000
+    assert (record.runs, record.jobs) == (plain.runs, plain.jobs)
+    assert sorted(map(int, record.history)) == list(range(len(record.history)))
+    room = LARGEST_RECORD - len(json.encode(record))
+    assert 0 <= room < 2 * len(json.encode(record.history)) / len(record.history)
+
+
+def test_the_oldest_runs_lose_what_was_measured_before_any_job_loses_its_history():
+    full = with_largest_measurements(replace(EMPTY, runs=largest_record().runs))
+    record = fitted(full, at(1))
+    has_measured = [bool(run.measured) for run in record.runs]
+    assert (record.history, has_measured) == (full.history, sorted(has_measured))
+    room = LARGEST_RECORD - len(json.encode(record))
+    assert 0 <= room < len(json.encode(record.runs[-1].measured)) + len(',"measured":')
+    assert fitted(record, at(1)) is record

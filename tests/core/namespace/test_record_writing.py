@@ -38,7 +38,9 @@ def test_the_first_run_creates_the_record_and_nothing_new_writes_nothing():
     server = StoredRecords()
     assert (write(server, NEW, app()), server.body) == (replace(NEW, is_inherited=False), None)
     keeping = write(server, writing.failed(NEW, Reason.FAILING, "earlier"), ENDED)
-    assert keeping == replace(NEW, counted=server.record.counted, is_open=True, is_inherited=False)
+    stored = {"counted": server.record.counted, "history": server.record.history}
+    assert keeping == replace(NEW, **stored, is_open=True, is_inherited=False)
+    assert writing.recording_of(keeping).history["job"].seconds == (5,)
     assert (write(server, keeping, ENDED), server.version) == (keeping, 1)
     assert (server.labels, server.record.total.runs) == ({OPEN: "true"}, (1,))
     assert not write(server, keeping, ENDED, is_last=True).is_open
