@@ -100,6 +100,8 @@ def _with_stages(sampled: Sampled, reading: Reading, reported: int) -> Sampled:
     if reading.has_all_stages:
         ended = sums.ended_stages(sampled.stages, stages, reported)
         sampled = replace(sampled, stages=ended, stages_not_before=None)
+    else:
+        sampled = replace(sampled, stages=sums.with_active(sampled.stages, active))
     return replace(
         sampled,
         records=sums.records_in(active),

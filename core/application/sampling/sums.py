@@ -7,6 +7,8 @@ once, by the time at which it ended.
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from msgspec.structs import replace
+
 from stoker.core.api.measured import Peaks, Progress
 from stoker.core.api.sampled import EndedJobs, EndedStages
 from stoker.core.application.sampling.rest_api import (
@@ -82,6 +84,11 @@ def ended_stages(earlier: EndedStages, stages: Sequence[Stage], reported: int) -
         spilled_bytes=total(spills, earlier.spilled_bytes),
         most_tasks=max(earlier.most_tasks, _most_tasks([*new, *active(stages)])),
     )
+
+
+def with_active(earlier: EndedStages, stages: Sequence[Stage]) -> EndedStages:
+    """No sample may see a run's last stage end, so its tasks count while it runs."""
+    return replace(earlier, most_tasks=max(earlier.most_tasks, _most_tasks(stages)))
 
 
 def active(stages: Sequence[Stage]) -> list[Stage]:
