@@ -18,7 +18,7 @@ from tools.bench.suite import PARTS, QUICK, Size, measure, order_of_turns
 def test_the_quick_size_fills_every_row_and_its_counts_are_right():
     # uvloop would swallow the exception that pytest-timeout raises from its signal handler.
     found = uvloop.run(asyncio.wait_for(measure(QUICK, set(PARTS) - {"failover"}), 1140))
-    assert len(list(rows(found))) == 31
+    assert len(list(rows(found))) == 33
     queue = found["queue"]
     assert (queue["states"], queue["drivers"]) == ({"COMPLETED": QUICK.queued}, QUICK.queued)
     assert 0 < queue["used"] < queue["held"] <= 1
@@ -26,6 +26,10 @@ def test_the_quick_size_fills_every_row_and_its_counts_are_right():
     assert found["life"][10]["services"] == 3
     assert found["isolation"]["hung"] == QUICK.hung_reruns
     assert found["calls"] == found["release_calls"] == {"writes": 6, "lists": 0}
+    sampling = found["sampling"]
+    assert sampling["with_progress"] == QUICK.drivers
+    assert sampling["faulty_called"] == QUICK.faulty_drivers
+    assert sampling["young"]["reads_of_all_stages"] > 0
     full = found["full"]
     assert (full["wrong"], full["idle_writes"], full["restart_writes_to_others"]) == (0, 0, 0)
     assert full["restart_writes"] > 0

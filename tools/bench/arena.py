@@ -78,8 +78,8 @@ class Arena:
         )
         return await self.call("POST", APPLICATION, body=body)
 
-    async def set_phase(self, pod, role, phase):
-        body = {"status": pod_status(f"spark-kubernetes-{role}", phase, started=0)}
+    async def set_phase(self, pod, role, phase, started=0, **status):
+        body = {"status": pod_status(f"spark-kubernetes-{role}", phase, started=started, **status)}
         await self.call("PATCH", POD, pod, "status", body=body, content_type=MERGE_PATCH)
 
     async def submit_all(self, names, **spec):

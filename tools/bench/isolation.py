@@ -22,18 +22,18 @@ async def isolation(command, reruns, seconds):
         await hung.submit_all(jobs, restartPolicy=_ALWAYS)
         await each(jobs, lambda name: hung.set_phase(f"{name}-driver", "driver", "Running"))
         await site.submit_all(["warm-0"])
-        calm = await _probe(site, "calm", seconds / 4)
+        calm = await probe(site, "calm", seconds / 4)
         with broken_webhook(site.cluster, "hung", hangs=True):
             _, behind = await asyncio.gather(
                 each(jobs, lambda name: hung.set_phase(f"{name}-driver", "driver", "Failed")),
-                _probe(site, "behind", seconds),
+                probe(site, "behind", seconds),
             )
             stored = json.decode(await hung.call("GET", APPLICATION))["items"]
         states = [app["status"]["applicationState"]["state"] for app in stored]
         return {"hung": states.count("PENDING_RERUN"), "calm": calm, "behind": behind}
 
 
-async def _probe(site, prefix, seconds):
+async def probe(site, prefix, seconds):
     submitted = await site.times(APPLICATION, b'"state":"SUBMITTED"')
     completed = await site.times(APPLICATION, b'"state":"COMPLETED"')
     waits, end = {"submission": [], "verdict": []}, time.monotonic() + seconds

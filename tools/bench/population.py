@@ -40,8 +40,8 @@ async def start_executor(site, owner, number):
     await site.set_phase(pod["metadata"]["name"], "executor", "Running")
 
 
-async def run_pods(site, name, executors):
-    await site.set_phase(f"{name}-driver", "driver", "Running")
+async def run_pods(site, name, executors, **driver_status):
+    await site.set_phase(f"{name}-driver", "driver", "Running", **driver_status)
     owner = await owner_of(site, name)
     for number in range(1, executors + 1):
         await start_executor(site, owner, number)

@@ -63,6 +63,8 @@ def rows(found):
         yield from _scale(size["applications"], found["tenth"], found["full"])
     if pages := found.get("full", {}).get("dashboard"):
         yield _dashboard(size["applications"], pages)
+    if "sampling" in found:
+        yield from _sampling(size, found["sampling"])
     if records := found.get("records"):
         more = records["full_mb"] - records["small_mb"]
         yield (
@@ -146,6 +148,33 @@ def _waiting(count, line):
         f"{line['events']:,} event writes for all {line['jobs']:,} jobs; "
         f"{line['idle_cpu_percent']:.1f}% CPU while nothing moves",
         not line["writes"] and line["records"] <= 1,
+    )
+
+
+def _sampling(size, found):
+    young, steady, calm, behind = (found[span] for span in ("young", "steady", "calm", "behind"))
+    yield (
+        f"Sampling {size['drivers']:,} running drivers",
+        "a quarter of a core",
+        f"{steady['cores']:.2f} of a core for {steady['samples']:,} samples and "
+        f"{steady['writes']:,.0f} writes; {young['cores']:.2f} while all runs are young; "
+        f"{found['with_progress']:,} show progress; {found['calm_mb']:.0f} MB",
+        max(young["cores"], steady["cores"]) <= 0.25 and found["with_progress"] == size["drivers"],
+    )
+    waits = ("submission", "verdict")
+    said = (
+        f"{what}: {behind[what]['max_s']:.2f} s at worst ({calm[what]['max_s']:.2f} s), "
+        f"p50 {behind[what]['p50_s'] * 1000:.0f} ms ({calm[what]['p50_s'] * 1000:.0f} ms)"
+        for what in waits
+    )
+    yield (
+        f"Other jobs, with {found['faulty_called']} drivers that hang or never end (and without)",
+        "samples at most 1 s further apart; other waits at worst 3 × the p50 without, or 1 s",
+        f"between samples: {behind['interval_max_s']:.1f} s at worst "
+        f"({calm['interval_max_s']:.1f} s); {'; '.join(said)}; {found['peak_mb']:.0f} MB",
+        found["faulty_called"] == size["faulty_drivers"]
+        and behind["interval_max_s"] <= calm["interval_max_s"] + 1
+        and all(behind[w]["max_s"] < max(3 * calm[w]["p50_s"], 1) for w in waits),
     )
 
 

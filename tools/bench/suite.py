@@ -27,6 +27,7 @@ from tools.bench import (
 )
 from tools.bench.arena import FLOOR, RUN, STOKER
 from tools.bench.burst import burst
+from tools.bench.sampling import sampling
 from tools.bench.startup import startup
 from tools.bench.usage import usage_times
 
@@ -40,6 +41,7 @@ PARTS = (
     "queue",
     "waiting",
     "scale",
+    "sampling",
     "records",
     "usage",
     "churn",
@@ -72,6 +74,10 @@ class Size(NamedTuple):
     waiting: int = 5000
     admissions: int = 100
     records: int = 100
+    drivers: int = 1000
+    faulty_drivers: int = 100
+    young_seconds: float = 180
+    sampling_seconds: float = 90
 
 
 QUICK = Size(
@@ -95,6 +101,10 @@ QUICK = Size(
     waiting=50,
     admissions=6,
     records=2,
+    drivers=20,
+    faulty_drivers=3,
+    young_seconds=10,
+    sampling_seconds=8,
 )
 
 
@@ -163,6 +173,10 @@ async def measure(size, parts, command=STOKER):
         found["tenth"] = await scale.full_cluster(command, size.applications // 10, 1, 1)
         found["full"] = await scale.full_cluster(
             command, size.applications, size.idle_seconds, size.rounds
+        )
+    if "sampling" in parts and command == STOKER:
+        found["sampling"] = await sampling(
+            size.drivers, size.faulty_drivers, size.young_seconds, size.sampling_seconds
         )
     if "records" in parts and command == STOKER:
         found["records"] = await records.full_records(size.records)
