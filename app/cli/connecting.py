@@ -1,7 +1,7 @@
 """Gives a command kubectl's connection flags and a Session."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, TypeVar
 
 import anyio
@@ -11,7 +11,8 @@ from returns.result import Result
 
 from stoker.adapters.kubernetes.client import connect
 from stoker.adapters.kubernetes.credentials import CredentialsError
-from stoker.app.cli.printing import progress_bar, say
+from stoker.app.cli.printing import progress_bar
+from stoker.app.cli.task_bars import TaskBars
 from stoker.app.client.session import ClientError, Session, WrongKind
 
 T = TypeVar("T")
@@ -22,7 +23,9 @@ def in_session(work: Callable[[Session], Awaitable[T]], **flags: Any) -> T:
         async with connect(flags.get("kubeconfig"), flags.get("context")) as api:
             chosen = flags.get("namespace") or api.namespace
             session = Session(api, "" if flags.get("all_namespaces") else chosen)
-            session.tell, session.progress = partial(say, err=True), progress_bar
+            bars = TaskBars()
+            session.tell, session.progress = bars.tell, progress_bar
+            session.show_bar, session.hide_bar = bars.show, bars.hide
             return await work(session)
 
     return run_client(connected)

@@ -31,6 +31,7 @@ def print_summaries(summaries: Sequence[Summary], namespaces: bool, now: datetim
     rows = [_cells(each, now) for each in summaries]
     gpus = any(each.usage and each.usage.gpu_seconds for each in summaries)
     hidden = {"NAMESPACE": not namespaces, "GPU-HOURS": not gpus}
+    hidden["TASKS"] = not any(each.progress for each in summaries)
     if sys.stdout.isatty() and get_terminal_size().columns < _WIDE:
         # The cause matters more than the usage.
         hidden |= dict.fromkeys(("CORE-HOURS", "GIB-HOURS", "GPU-HOURS"), True)
@@ -47,13 +48,14 @@ def print_summaries(summaries: Sequence[Summary], namespaces: bool, now: datetim
 
 
 def _cells(each: Summary, now: datetime) -> dict[str, str]:
-    used = each.usage
+    used, tasks = each.usage, each.progress
     return {
         "NAMESPACE": each.namespace,
         "NAME": f"{_SHORT[each.kind]}/{each.name}",
         "STATE": printable(each.state) + " (deleted)" * (each.deleted and each.state != DELETED),
         "AGE": format_age(seconds_between(each.created or now, now)),
         "EXECUTORS": str(each.executors),
+        "TASKS": f"{tasks.completed_tasks}/{tasks.total_tasks}" if tasks else "-",
         "CORE-HOURS": format_hours(used.core_seconds, used) if used else "-",
         "GIB-HOURS": format_hours(used.memory_gib_seconds, used) if used else "-",
         "GPU-HOURS": format_hours(used.gpu_seconds, used) if used else "-",

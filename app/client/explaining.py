@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from stoker.app.client.listing import list_all
 from stoker.app.client.queue_places import QueuePlaces
-from stoker.app.client.records import explain_recorded, read_records
+from stoker.app.client.records import explain_recorded, read_records, with_histories
 from stoker.app.client.session import POLL, CallFailed, ClientError, NotFound, Session
 from stoker.core.api.application import Application
 from stoker.core.api.link_formats import LinkFormats
@@ -54,7 +54,8 @@ async def explain_named(
     try:
         subjects = await session.subjects(name)
         deadline = anyio.current_time() + OPERATOR_TIMEOUT
-        return {key_of(s): (await explain_one(session, s, deadline, links))[0] for s in subjects}
+        said = {key_of(s): (await explain_one(session, s, deadline, links))[0] for s in subjects}
+        return await with_histories(session, subjects, said)
     except NotFound as missing:
         kinds, bare = kinds_meant(name)
         if APPLICATION not in kinds or not bare:
@@ -65,7 +66,7 @@ async def explain_named(
         }
         if not apps:
             raise NotFound(". ".join((str(missing), *records.unread.values()))) from missing
-        return {key: await explain_recorded(session, app, links) for key, app in apps.items()}
+        return {key: await explain_recorded(session, a, records, links) for key, a in apps.items()}
 
 
 async def explain_one(
@@ -133,7 +134,7 @@ async def explain_all(session: Session, links: LinkFormats = NO_FORMATS) -> dict
     async with anyio.create_task_group() as looks:
         for app in due if len(due) <= _MOST_AWAITED else ():
             looks.start_soon(look_again, app)
-    return said
+    return await with_histories(session, found.subjects, said)
 
 
 async def _list_events(session: Session, subject: Subject) -> list[Event]:

@@ -26,8 +26,14 @@ from stoker.app.client.session import (
 )
 from stoker.app.runtime.store import InformerStore
 from stoker.core.api.application import Application, decode_application
-from stoker.core.application.reports.progress import exit_code, is_superseded, progress_line
+from stoker.core.application.reports.progress import (
+    beside_bar,
+    exit_code,
+    is_superseded,
+    progress_line,
+)
 from stoker.core.application.reports.queue_place import may_be_queued
+from stoker.core.application.reports.tasks import live_progress
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.kube.pods import Pod
@@ -50,7 +56,10 @@ async def follow_all(
     places = QueuePlaces(session)
 
     async def follow(app: Application) -> None:
-        codes[app.meta.uid] = await _Follower(session, app, logs, places).run(deadline)
+        try:
+            codes[app.meta.uid] = await _Follower(session, app, logs, places).run(deadline)
+        finally:
+            session.hide_bar(app.meta.name)
 
     deadline = anyio.current_time() + (math.inf if timeout is None else timeout)
     async with anyio.create_task_group() as followers:
@@ -105,6 +114,11 @@ class _Follower:
         if self._said != (headline := progress_line(app, observed)):
             self._said = headline
             self._session.tell(f"{app.meta.name}: {headline}")
+        if (tasks := live_progress(app)) and not superseded:
+            done, total = tasks.completed_tasks, tasks.total_tasks
+            self._session.show_bar(app.meta.name, done, total, beside_bar(tasks))
+        else:
+            self._session.hide_bar(app.meta.name)
         if self._logs and app.status.ledger.driver_uid != self._logged and not superseded:
             with suppress(CallFailed):
                 if source := await find_log(self._session, app, None):

@@ -78,6 +78,9 @@ class Session:
         self.tell: Callable[[str], None] = lambda line: None
         """Shows the user a warning or a change of state."""
         self.progress: Progress = lambda title, total: nullcontext(lambda count: None)
+        self.show_bar: Callable[[str, int, int, str], None] = lambda name, done, total, words: None
+        """Keeps a bar of that name in view, until `hide_bar`."""
+        self.hide_bar: Callable[[str], None] = lambda name: None
 
     @property
     def where(self) -> str:

@@ -102,6 +102,7 @@ async def application_page(request: web.Request) -> web.Response:
     visit, app, values = await _begin_detail(request, APPLICATION)
     links = {each.number: each for each in links_of(app, visit.site.links, visit.now)}
     live, plot = state_of(app) in ACTIVE, executor_plot(app, visit.now)
+    await recorded.add_advice(visit, app, values)
     return visit.page("app", links=links, live=live, plot=plot, **values)
 
 
@@ -110,7 +111,7 @@ async def schedule_page(request: web.Request) -> web.Response:
     visit, schedule, values = await _begin_detail(request, SCHEDULE)
     with visit.contact.required():
         runs = [] if values["warnings"] else await visit.session.around(schedule, APPLICATION)
-    values |= await recorded.recorded_failures(visit, schedule, runs)
+    values |= await recorded.of_schedule(visit, schedule, runs, values["said"])
     return visit.page("schedule", runs={run.meta.name: run for run in runs}, **values)
 
 

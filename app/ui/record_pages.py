@@ -11,14 +11,22 @@ from stoker.app.ui.recorded import in_scope, time_range
 from stoker.app.ui.visit import Visit
 from stoker.core.api.application import decode_application
 from stoker.core.application.reports.links import history_at
+from stoker.core.application.reports.measurement import advice_from
+from stoker.core.application.sizing.history import usual_seconds
 from stoker.core.effects.http import path_of
 from stoker.core.kube.kinds import APPLICATION
 from stoker.core.reports.bar_plot import bar_plot
-from stoker.core.reports.deleted import DeletedExplanation, deleted_applications, latest_of
+from stoker.core.reports.deleted import (
+    SCHEDULED,
+    DeletedExplanation,
+    deleted_applications,
+    latest_of,
+)
 from stoker.core.reports.job_runs import job_runs
 from stoker.core.reports.overview import page_of
 from stoker.core.reports.records import histories_of, record_warnings
 from stoker.core.reports.usage_totals import UsageReport, size_by, usage_report
+from stoker.core.reports.waste import waste_ranking
 
 
 async def usage_page(request: web.Request) -> web.Response:
@@ -29,6 +37,7 @@ async def usage_page(request: web.Request) -> web.Response:
     values["warnings"] += record_warnings(records, histories)
     report = usage_report(histories, time_range(visit, values), visit.now, choice.sort)
     rows = page_of(report.jobs, choice.page)
+    values["waste"] = waste_ranking(histories, report)
     return visit.page("usage", rows=rows, **_by_day(report, choice.sort), **values)
 
 
@@ -42,7 +51,11 @@ async def job_page(request: web.Request) -> web.Response:
     runs = job_runs(histories, job, subjects, report.first_day)
     ended = [each for each in reversed(runs) if each.run.outcome]
     listed = [each for each in runs if each.is_failed or not request.query.get("failed")]
+    history = next(filter(None, (each.of_jobs().get(job) for each in histories)), None)
     values |= {
+        "usual": usual_seconds(history),
+        "advice": advice_from(history),
+        "paste_under": "spec.template" if job.startswith(SCHEDULED) else "spec",
         "job": job,
         "runs": runs,
         "durations": bar_plot(ended, [each.seconds for each in ended]),
@@ -84,7 +97,7 @@ async def _explained(visit: Visit) -> tuple[DeletedExplanation, bool]:
         records = await read_records(session)
         apps = deleted_applications(records, existing, visit.now, name=name)
         app = latest_of(apps, visit.number("ended"))
-        said = await explain_recorded(session, app, visit.site.links) if app else None
+        said = await explain_recorded(session, app, records, visit.site.links) if app else None
     if said is None:
         lacks = f"The record of {session.namespace} has no run of a deleted application {name}"
         raise Notice(404, "Not in the record", next(iter(records.unread.values()), lacks) + ".")

@@ -10,6 +10,7 @@ from stoker.app.client.records import read_records
 from stoker.app.ui.notices import Notice
 from stoker.app.ui.visit import Visit
 from stoker.core.api.application import Application
+from stoker.core.api.reports import Explanation
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.custom_resources import Subject
 from stoker.core.kube.kinds import APPLICATION, Kind
@@ -20,6 +21,7 @@ from stoker.core.reports.deleted import (
     deleted_lately,
     range_notes,
 )
+from stoker.core.reports.job_history import job_histories, needs_history, with_history
 from stoker.core.reports.job_runs import job_runs, schedule_job, schedule_report
 from stoker.core.reports.overview import Choice, is_in_scope
 from stoker.core.reports.records import (
@@ -73,12 +75,25 @@ def add_counts_of_runs(visit: Visit, schedules: Sequence[Subject], values: Value
     }
 
 
-async def recorded_failures(visit: Visit, schedule: Subject, runs: Sequence[Application]) -> Values:
+async def add_advice(visit: Visit, app: Application, values: Values) -> None:
+    """A record is large, so the one that a list page has cached is preferred."""
+    if needs_history(values["said"]):
+        records = chosen(visit.cache.records(), app.meta.namespace)
+        if not records.stored:
+            with visit.contact.required():
+                records = await read_records(visit.session)
+        values["said"] = with_history(values["said"], app, job_histories(records, [app], visit.now))
+
+
+async def of_schedule(
+    visit: Visit, schedule: Subject, runs: Sequence[Application], said: Explanation
+) -> Values:
     with visit.contact.required():
         records, now = await read_records(visit.session), visit.now
     histories = histories_of(records, runs, lambda _: Observed(), now)
     every = job_runs(histories, schedule_job(schedule), runs)
     return {
+        "said": with_history(said, schedule, job_histories(records, runs, now)),
         "failures": [each for each in every if each.is_failed],
         "counted": schedule_report(records, schedule, runs, now),
         "notes": record_warnings(records, histories),

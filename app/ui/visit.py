@@ -20,6 +20,7 @@ from stoker.core.api.link_formats import LinkFormats
 from stoker.core.api.usage import Usage, format_hours, format_usage, lines_to_paste
 from stoker.core.application.job_name import job_name
 from stoker.core.application.reports import charts
+from stoker.core.application.reports.tasks import format_stages, format_tasks
 from stoker.core.application.status.status_updates import why_run_ended
 from stoker.core.effects.http import path_of
 from stoker.core.kube.custom_resources import Subject
@@ -28,6 +29,7 @@ from stoker.core.kube.times import format_age, format_duration, format_time, sec
 from stoker.core.reports.deleted import DeletedApplication
 from stoker.core.reports.severity import severity_of, severity_of_trouble
 from stoker.core.reports.usage_totals import OTHER_JOBS
+from stoker.core.reports.waste import ABOUT_WASTE
 from stoker.core.schedule.backfill_request import format_backfill
 from stoker.core.schedule.reports import duration_of, slowdown_of
 from stoker.core.subjects import KINDS
@@ -124,7 +126,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"kinds": KINDS, "other_jobs": OTHER_JOBS}
+_TEMPLATES.globals |= {"kinds": KINDS, "other_jobs": OTHER_JOBS, "about_waste": ABOUT_WASTE}
 _TEMPLATES.tests["deleted"] = lambda subject: isinstance(subject, DeletedApplication)
 _TEMPLATES.filters |= {
     "account": why_run_ended,
@@ -147,6 +149,8 @@ _TEMPLATES.filters |= {
     "run_path": record_paths.run_path,
     "share": charts.share,
     "slowdown": slowdown_of,
+    "stages": format_stages,
+    "tasks": format_tasks,
     "time": format_time,
     "usage": format_usage,
 }

@@ -27,6 +27,7 @@ class Sign(StrEnum):
     CRASH_LOOP = "CrashLoop"
     NOT_SUCCEEDING = "NotSucceeding"
     LATE = "Late"
+    STALLED = "Stalled"
     BLOCKED = "Blocked"
     EXECUTORS_DYING = "ExecutorsDying"
     RETRYING = "Retrying"

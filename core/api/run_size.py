@@ -6,7 +6,7 @@ These types are a stored format.
 from collections.abc import Callable
 
 from msgspec import field, json
-from msgspec.structs import astuple, fields
+from msgspec.structs import astuple
 
 from stoker.core.api.defaults import written_fields
 from stoker.core.kube.custom_resources import Stored
@@ -62,7 +62,7 @@ class NextSize(Stored, frozen=True, kw_only=True):
 def combined(choose: Callable[..., int], *sizes: RunSize) -> RunSize:
     """The size in which each field is `choose` of that field of these sizes."""
     values = map(choose, *map(astuple, sizes))
-    return RunSize(**{each.name: n for each, n in zip(fields(RunSize), values, strict=True)})
+    return RunSize(**dict(zip(RunSize.__struct_fields__, values, strict=True)))
 
 
 def total_memory(size: RunSize) -> int:

@@ -22,7 +22,7 @@ from stoker.core.kube.conditions import Condition, find_condition
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.events import Event
 from stoker.core.kube.pods import Pod
-from stoker.core.kube.times import format_time, seconds_between
+from stoker.core.kube.times import format_duration, format_time, seconds_between
 from stoker.core.submission.spark.settings import PORT
 
 _TOLD = (SERVER_POD_READY, EXECUTORS_ADMITTED)
@@ -70,10 +70,13 @@ def explain_server(
 
 
 def _end_of(connect: Connect) -> str:
-    """Only an annotation's deadline is known here, and not the operator's flag."""
-    deadline = run_deadline(connect.status.start_time, annotated(connect.annotations, Policy()))
-    if deadline and connect.status.state != FAILED:
-        return f"it is ended at {format_time(deadline)}, its run-deadline"
+    """Only the annotations are known here, and not the operator's flags."""
+    policy = annotated(connect.annotations, Policy())
+    deadline, idle = run_deadline(connect.status.start_time, policy), policy.idle_timeout
+    ends = [f"at {format_time(deadline)}, its run-deadline"] if deadline else []
+    ends += [f"after {format_duration(idle)} with no job, its idle-timeout"] if idle else []
+    if ends and connect.status.state != FAILED:
+        return f"it is ended {', or '.join(ends)}"
     return "nothing until a pod or the manifest changes"
 
 

@@ -17,6 +17,14 @@ from stoker.core.api.usage import Usage, format_usage, total_of
 from stoker.core.application.kind import APPLICATIONS
 from stoker.core.application.reports.diagnosis import of_cause
 from stoker.core.application.reports.links import RunLinks, links_of_recorded
+from stoker.core.application.reports.measurement import (
+    Advice,
+    Measurement,
+    advice_after,
+    advice_facts,
+    measurement_facts,
+    measurement_of_run,
+)
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.custom_resources import Subject
 from stoker.core.kube.frozen import EMPTY
@@ -66,6 +74,8 @@ class DeletedExplanation(Explanation, frozen=True, kw_only=True):
     """Of the runs that have any."""
     earlier: int
     """How many applications in the record had its name before it."""
+    measurement: Measurement | None = None
+    advice: Advice | None = None
 
     def stored_error(self) -> str:
         return self.runs[-1].message if self.causes else ""
@@ -74,6 +84,8 @@ class DeletedExplanation(Explanation, frozen=True, kw_only=True):
         yield "Next", self.next
         yield "Job", self.job
         yield "Usage", format_usage(self.usage)
+        yield from measurement_facts(self.measurement)
+        yield from advice_facts(self.advice, "spec")
         lines = (
             f"{run.number}  {format_time(run.start)} to {format_time(run.end)}  {run.outcome}  "
             + ": ".join(filter(None, (run.cause, self.brief(run.message))))
@@ -264,6 +276,7 @@ def explain_deleted(app: DeletedApplication, formats: LinkFormats) -> DeletedExp
     causes = _causes(last, meta)
     why = _WHY.get(last.outcome) or f"its last run ended as {last.outcome}"
     links = (links_of_recorded(meta, run, formats) for run in app.runs)
+    measurement = measurement_of_run(last.number, last.outcome, last.measured)
     return DeletedExplanation(
         name=meta.name,
         namespace=meta.namespace,
@@ -276,6 +289,8 @@ def explain_deleted(app: DeletedApplication, formats: LinkFormats) -> DeletedExp
         usage=total_of(run.usage for run in app.runs),
         links=tuple(each for each in links if each.history or each.logs),
         earlier=app.earlier,
+        measurement=measurement,
+        advice=advice_after(measurement),
     )
 
 

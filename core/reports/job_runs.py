@@ -43,7 +43,7 @@ def job_runs(
     runs = (
         run
         for history in histories
-        for run in _all_runs(history)
+        for run in all_runs(history)
         if run.job == job and not run.is_executor and day_of(run.end) >= first
     )
     return [listed(run) for run in sorted(runs, key=attrgetter("start", "number"), reverse=True)]
@@ -67,7 +67,7 @@ def schedule_report(
     return replace(report, notes=tuple(n for n in report.notes if n != MARK_OF_LOWER_BOUND))
 
 
-def _all_runs(history: History) -> list[RecordedRun]:
+def all_runs(history: History) -> list[RecordedRun]:
     """A later part has a live run's latest usage, or its end."""
     parts = history.parts()
     ended = {key for part in history.additions for key in part.counted.ended}

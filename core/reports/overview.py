@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.causes import cause_name
 from stoker.core.api.link_formats import LinkFormats
+from stoker.core.api.measured import Progress
 from stoker.core.api.record import DELETED
 from stoker.core.api.reports import Explanation, QueuePlace, Sign, Trouble
 from stoker.core.api.status import FINISHED, State
@@ -18,6 +19,7 @@ from stoker.core.api.usage import Usage
 from stoker.core.application.reports.diagnosis import other_names
 from stoker.core.application.reports.explain import explain
 from stoker.core.application.reports.queue_place import certain_place, may_be_queued
+from stoker.core.application.reports.tasks import live_progress
 from stoker.core.application.reports.troubles import held_by_bad_policy, with_place
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.steps import NOTHING
@@ -59,6 +61,8 @@ class Summary(Struct, frozen=True, kw_only=True, rename="camel"):
     """Of the runs that the cluster still holds, a live one included."""
     deleted: bool = False
     """Only the namespace's record has it."""
+    progress: Progress | None = None
+    """Of an application's live run."""
 
 
 def summary_of(subject: Subject, observed: Observed, now: datetime) -> Summary:
@@ -79,6 +83,7 @@ def summary_of(subject: Subject, observed: Observed, now: datetime) -> Summary:
         message=trouble.message if trouble else note,
         usage=kind.usage(subject, observed, now),
         deleted=isinstance(subject, DeletedApplication),
+        progress=live_progress(subject) if isinstance(subject, Application) else None,
     )
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from returns.pipeline import is_successful
 
 from stoker.core.api.application import Application, state_of
+from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import Counted, Record, StoredRecord, decode_record, empty_record
 from stoker.core.api.status import ACTIVE
 from stoker.core.application.policy import is_airflows
@@ -62,6 +63,10 @@ class History(Struct, frozen=True):
 
     def parts(self) -> tuple[Record, ...]:
         return (self.stored.record, *self.additions) if self.stored else self.additions
+
+    def of_jobs(self) -> Mapping[str, JobHistory]:
+        """Each part's goes on from that of the part before."""
+        return parts[-1].history if (parts := self.parts()) else EMPTY
 
 
 class _Named(Struct):
@@ -120,7 +125,7 @@ def histories_of(
         History(
             namespace,
             stored := records.stored.get(namespace),
-            tuple(_additions(_counted(stored), entries.get(namespace, ()), now)),
+            tuple(_additions(stored, entries.get(namespace, ()), now)),
             _behind_since(records, namespace, entries.get(namespace, ()), now),
         )
         for namespace in sorted({*records.stored, *entries})
@@ -150,13 +155,18 @@ def _counted(stored: StoredRecord | None) -> Counted:
     return stored.record.counted if stored else _NOTHING_COUNTED
 
 
-def _additions(counted: Counted, entries: Sequence[Entry], now: datetime) -> Iterator[Record]:
+def _additions(
+    stored: StoredRecord | None, entries: Sequence[Entry], now: datetime
+) -> Iterator[Record]:
     """A record has room for only so many jobs and runs. Each of these is given no more."""
+    counted, history = _counted(stored), stored.record.history if stored else EMPTY
     for start in range(0, len(entries), KEPT_JOBS):
         some = entries[start : start + KEPT_JOBS]
         live = {each.key: counted.live[each.key] for each in some if each.key in counted.live}
-        blank = replace(empty_record(now), counted=replace(counted, live=live))
-        yield with_entries(blank, some, now)
+        blank = replace(empty_record(now), counted=replace(counted, live=live), history=history)
+        addition = with_entries(blank, some, now)
+        history = addition.history
+        yield addition
 
 
 def _behind_since(

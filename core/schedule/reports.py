@@ -20,7 +20,10 @@ from stoker.core.api.reports import (
 from stoker.core.api.status import State
 from stoker.core.api.usage import GrownMemory
 from stoker.core.application.reports.diagnosis import diagnose
+from stoker.core.application.reports.measurement import Advice, advice_facts
 from stoker.core.application.reports.queue_place import causes_of_place, certain_place
+from stoker.core.application.reports.stall_cures import of_stall
+from stoker.core.application.reports.tasks import format_usual
 from stoker.core.application.retries.memory_growth import has_grown_for
 from stoker.core.application.starting.ownership import owned_by
 from stoker.core.application.starting.queueing import queued_since
@@ -75,6 +78,9 @@ class ScheduleExplanation(Explanation, frozen=True, kw_only=True):
     unserved_since: Time | None
     """The first tick that has come while the schedule is suspended or invalid."""
     backfill: Backfill | None
+    usual_seconds: int = 0
+    """This and `advice` come from the namespace's record."""
+    advice: Advice | None = None
 
     def stored_error(self) -> str:
         # `failure_in_words` puts the run's message after its class.
@@ -91,6 +97,8 @@ class ScheduleExplanation(Explanation, frozen=True, kw_only=True):
         yield "Next", self.next
         last = self.last_success
         yield "Succeeded", f"last at {format_time(last)}" if last else "not yet"
+        yield from titled("Duration", filter(None, [format_usual(self.usual_seconds)]))
+        yield from advice_facts(self.advice, "spec.template")
         for title, lines in tick_sections(self):
             yield from titled(title, lines)
 
@@ -122,6 +130,8 @@ def explain_schedule(
         more = f" (and {len(queued) - 1} more of its runs)" if queued[1:] else ""
         why = f"{name} waits{more}, {place.reason}; {why}"
         causes += causes_of_place(place, schedule.meta.namespace)
+    for name, stall in [(run.meta.name, each) for run in runs for each in of_stall(run)][:1]:
+        why, causes = f"{name} has stalled; {why}", (*causes, stall)
     return ScheduleExplanation(
         name=schedule.meta.name,
         namespace=schedule.meta.namespace,

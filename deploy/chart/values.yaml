@@ -125,6 +125,10 @@ controller:
   # Read a failed driver's log to find the cause. Off, the operator may read no log.
   excerpts:
     enable: true
+  # Read each running driver's REST API, for progress, stalls and waste. A NetworkPolicy of yours
+  # must let the operator's pods reach the drivers' UI port, 4040 by default.
+  collector:
+    enable: true
   # Store a failed job's own message, redacted, in its status and events. Off, they hold only facts
   # such as the exception's type. The annotation stoker.dev/quote-errors overrides this for one job.
   quoteErrors: false

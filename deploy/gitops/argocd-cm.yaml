@@ -75,6 +75,10 @@ data:
       if state == "" and elsewhere then return "Progressing", "Waiting for " .. manager end
       if state == "" then return "Progressing", "No driver exists yet; `stoker explain` says why" end
 
+      -- A stall may pass, or end in a retry.
+      local stalled = condition("Stalled", "True")
+      if stalled then return "Progressing", "Stalled: " .. stalled.message end
+
       local unready = message("PodsReady", "False")
       if state == "RUNNING" and not unready then
         -- Argo CD takes a Healthy hook to have succeeded, and may then delete it.
@@ -105,8 +109,10 @@ data:
     local function connect()
       local unready = condition("ServerPodReady", "False") or {}
       local unapplied = condition("SpecApplied", "False") or {}
-      -- Stoker reads no edit of the spec once the deadline has passed.
-      if unready.reason == "RunDeadlineExceeded" then return "Degraded", unready.message end
+      -- Stoker reads no edit of the spec once the deadline or the idle timeout has passed.
+      if unready.reason == "RunDeadlineExceeded" or unready.reason == "IdleTimeout" then
+        return "Degraded", unready.message
+      end
       if not status.state or is_outdated() then return "Progressing", UNSEEN end
       if unapplied.reason == "RestartNeeded" then return "Suspended", unapplied.message end
 

@@ -14,6 +14,7 @@ from tests.core.schedule.test_schedule import Cron, name
 from tests.support import gitops
 from tests.support.builders import deleted, executor, unschedulable, when
 from tests.support.conversation import Job
+from tests.support.measurements import idle_server, sample, stalled
 
 UNSEEN = ("Progressing", "Stoker has not acted on the latest change yet")
 SUSPENDED = ("Suspended", "spec.suspend is true")
@@ -172,6 +173,18 @@ def test_an_invalid_edit_is_degraded_while_the_old_run_goes_on():
 def test_an_invalid_annotation_is_in_the_message():
     job = after(ready().edit({"annotations": {"stoker.dev/run-deadline": "soon"}}), 3)
     assert_health(job, "Healthy", "stoker.dev/run-deadline")
+
+
+def test_a_stalled_job_is_not_healthy_until_it_goes_on():
+    job = stalled("NoTaskFinished")
+    assert_health(job, "Progressing", "Stalled: no task has finished")
+    assert health(sample(job, 9000))[0] == "Healthy"
+
+
+def test_a_connect_server_that_was_idle_too_long_is_degraded_even_after_an_edit():
+    server = idle_server()
+    assert_health(server, "Degraded", "stoker.dev/idle-timeout")
+    assert_health(server.edit(image="spark:5"), "Degraded", "stoker.dev/idle-timeout")
 
 
 def test_suspension():

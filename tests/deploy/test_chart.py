@@ -193,6 +193,11 @@ def test_the_queue_is_on_unless_a_value_turns_it_off():
     assert flags({"controller": {"queue": {"enable": False}}})["enable-queue"] == "false"
 
 
+def test_the_collector_is_on_unless_a_value_turns_it_off():
+    assert "enable-collector" not in flags({})
+    assert flags({"controller": {"collector": {"enable": False}}})["enable-collector"] == "false"
+
+
 def test_the_alerts_are_shipped_whole_and_the_dashboard_follows_the_prefix():
     objects = render(EVERYTHING)
     alerts = yaml.safe_load((CHART / "monitoring/alerts.yaml").read_text())

@@ -10,10 +10,13 @@ from prometheus_client import CollectorRegistry, Gauge, start_http_server
 from stoker.app.sandbox.processes import free_port
 from stoker.app.sandbox.tools import packaged
 from stoker.core.kube.kinds import SCHEDULE
+from stoker.core.reports.metrics import job_troubles
 from stoker.core.reports.queue_metrics import QUEUE_GAUGES
 from tests.e2e.test_daily_commands import schedule
+from tests.support.builders import at
 from tests.support.chart import CHART
 from tests.support.manifests import application
+from tests.support.measurements import stalled
 
 
 def prometheus(ns, operator, folder):
@@ -90,6 +93,30 @@ def test_each_alert_names_its_job_and_cause(ns, start_operator, tmp_path):
         )
     finally:
         process.kill()
+
+
+def test_a_stalled_job_raises_its_alert(ns, tmp_path):
+    """A stall takes minutes to be named, so the test serves the series that the core gives."""
+    registry = CollectorRegistry()
+    labels = ("kind", "namespace", "name", "trouble", "cause")
+    gauge = Gauge("stoker_job_trouble", "", labels, registry=registry)
+    (series,), _ = job_troubles([stalled("NoExecutors").subject], at(9000))
+    gauge.labels(*series).set(1)
+    server, _ = start_http_server(0, "127.0.0.1", registry)
+    gauges = SimpleNamespace(metrics=f"127.0.0.1:{server.server_port}")
+    process, ask = prometheus(ns, gauges, tmp_path)
+
+    def alerts():
+        found = ask("alerts").get("alerts", ())
+        return [a for a in found if a["labels"]["alertname"] == "SparkJobIsStalled"]
+
+    try:
+        summaries = [each["annotations"]["summary"] for each in ns.until(alerts)]
+        assert summaries == ["team/job has stalled: NoExecutors"]
+    finally:
+        process.kill()
+        server.shutdown()
+        server.server_close()
 
 
 def test_only_a_queue_that_does_not_move_raises_its_alert(ns, tmp_path):

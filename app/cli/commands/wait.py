@@ -88,6 +88,9 @@ async def exit_when_ended(
 ) -> NoReturn:
     """Wait for the applications, and end the command with the highest of their exit codes."""
     sink = partial(click.echo, nl=False) if logs else None
+    if logs:
+        # A bar would overwrite the log's lines.
+        session.show_bar = lambda name, done, total, words: None
     raise click.exceptions.Exit(await follow_all(session, apps, sink, timeout))
 
 

@@ -48,6 +48,7 @@ from stoker.core.application.reports.logs import (
     why_executors_fail,
     with_logs,
 )
+from stoker.core.application.reports.stall_cures import cure_for_stall, of_stall
 from stoker.core.application.retries.memory_growth import grew_after, has_grown_for
 from stoker.core.application.starting.ownership import Owned, existing_pods, owned_by
 from stoker.core.application.status.restore import AWAITING_STATUS, lacks_restored_status
@@ -122,6 +123,7 @@ def diagnose(
         *of_deaths(status.executor_deaths, app.meta, spec),
         *_of_waiting(app),
         *(each for pod in pods for each in diagnose_pod(pod, app.meta, spec)),
+        *of_stall(app),
         *_of_held_pods(app, pods),
         *_of_deletions([app.meta, *(p.meta for p in pods), *(r.meta for r in own.resources)], now),
         *_of_missing_objects(said, spec),
@@ -230,6 +232,8 @@ def of_cause(
         if exact := exact or list(_of_missing_objects([cause.message], spec)):
             return exact
     cure = cure_for(cause, subject, spec, pod_exists=pod_exists)
+    if cause.class_ is CauseClass.STALLED:
+        cure = f"{cure_for_stall(cause.reason, subject, is_live=False)} {cure}".strip()
     return [Diagnosis(cause.class_.value, cause.message, cure)]
 
 

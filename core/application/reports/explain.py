@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from stoker.core.api.application import Application, state_of
 from stoker.core.api.causes import ExecutorDeaths, format_deaths
 from stoker.core.api.link_formats import LinkFormats
+from stoker.core.api.measured import Progress
 from stoker.core.api.reports import (
     SHOWN_EVENTS,
     Diagnosis,
@@ -19,7 +20,16 @@ from stoker.core.api.reports import (
     memory_facts,
     titled,
 )
-from stoker.core.api.status import ACTIVE, PODS_READY, WAITING, Outcome, PastRun, State, Status
+from stoker.core.api.status import (
+    ACTIVE,
+    PODS_READY,
+    RIGHT_SIZED,
+    WAITING,
+    Outcome,
+    PastRun,
+    State,
+    Status,
+)
 from stoker.core.api.usage import GrownMemory, Usage, format_usage
 from stoker.core.application.embedding import decider
 from stoker.core.application.policy import recorded_flags
@@ -30,8 +40,18 @@ from stoker.core.application.reports.diagnosis import (
     why_not_taken,
 )
 from stoker.core.application.reports.links import RunLinks, links_of, spark_ui_of
+from stoker.core.application.reports.measurement import (
+    Advice,
+    Measurement,
+    advice_after,
+    advice_facts,
+    measurement_facts,
+    measurement_of,
+)
 from stoker.core.application.reports.other_manager import left_to_manager
 from stoker.core.application.reports.queue_place import causes_of_place, certain_place, place_of
+from stoker.core.application.reports.stall_cures import stall_in
+from stoker.core.application.reports.tasks import progress_facts, why_no_samples
 from stoker.core.application.retries.memory_growth import grew_after, has_grown_for
 from stoker.core.application.retries.retry import restart_policy_of, retries_left
 from stoker.core.application.starting.ownership import owned_by
@@ -73,6 +93,7 @@ from stoker.core.submission.checks.defaults import INVALID_DEFAULTS
 NO_FORMATS = LinkFormats()
 _NOTHING_READ = Observed()
 _FINISHED = (State.COMPLETED, State.FAILED)
+_NO_WARNINGS = (PODS_READY, RIGHT_SIZED)
 _RECENT = 360
 """The operator repeats an event about a lasting obstacle more often than this."""
 _OBSTACLES = (
@@ -109,6 +130,13 @@ class ApplicationExplanation(Explanation, frozen=True, kw_only=True):
     """The URL of the live UI's Ingress or HTTPRoute."""
     links: tuple[RunLinks, ...] = ()
     """Of the runs that have any."""
+    progress: Progress | None = None
+    """Of the live run, or of a last run that did not succeed."""
+    unsampled: str = ""
+    """Why the running driver gives no samples."""
+    measurement: Measurement | None = None
+    advice: Advice | None = None
+    right_sized: Condition | None = None
 
     def stored_error(self) -> str:
         cause = self.runs[-1].cause if self.runs and self.state not in ACTIVE else None
@@ -133,11 +161,16 @@ class ApplicationExplanation(Explanation, frozen=True, kw_only=True):
             f"{counts.running} running, {counts.pending} pending, {counts.requested} requested"
             + (f"; died: {format_deaths(counts.deaths)}" if counts.deaths else ""),
         )
+        yield from progress_facts(self.progress, self.unsampled)
         last = self.runs[-1] if self.runs else None
         if self.usage:
             yield "Usage", f"so far: {format_usage(self.usage)}"
         elif last and last.usage:
             yield "Usage", f"run {last.number}: {format_usage(last.usage)}"
+        if sized := self.right_sized:
+            yield from titled(RIGHT_SIZED, f"{sized.reason}: {sized.message}".splitlines())
+        yield from measurement_facts(self.measurement)
+        yield from advice_facts(self.advice, "spec")
         spans = ((run, f"{format_time(run.start)} to {format_time(run.end)}") for run in self.runs)
         lines = (
             f"{run.number}  {span}  {run.outcome}  {self.brief(why_run_ended(run))}"
@@ -209,7 +242,7 @@ def explain(
     if place:
         late = _causes_in_queue(app, place, late, leases, now)
     own = owned_by(app, observed)
-    counts, ui = status.executors, spark_ui_of(app)
+    counts, ui, measurement = status.executors, spark_ui_of(app), measurement_of(app)
     said = ApplicationExplanation(
         name=app.meta.name,
         namespace=app.meta.namespace,
@@ -227,7 +260,7 @@ def explain(
         ),
         causes=late + diagnose(app, own, now, obstacles, driver_log, observed),
         warnings=tuple(
-            c for c in status.conditions if c.status == "False" and c.type != PODS_READY
+            c for c in status.conditions if c.status == "False" and c.type not in _NO_WARNINGS
         ),
         runs=status.runs,
         events=tuple(events[-SHOWN_EVENTS:]),
@@ -235,6 +268,11 @@ def explain(
         grown=status.ledger.grown,
         spark_ui=ui.route if ui else "",
         links=tuple(run for run in links_of(app, links, now) if run.history or run.logs),
+        progress=status.progress,
+        unsampled=why_no_samples(app, own.driver),
+        measurement=measurement,
+        advice=None if status.ledger.grown else advice_after(measurement),
+        right_sized=find_condition(status.conditions, RIGHT_SIZED),
     )
     if place:
         why = "; ".join(filter(None, (status.application_state.error_message, place.reason)))
@@ -309,6 +347,8 @@ def _why(app: Application) -> str:
     conditions = [WAITING, PODS_READY] if state in ACTIVE else [WAITING]
     said = (find_condition(status.conditions, each) for each in conditions)
     reasons = [status.application_state.error_message, *(each.message for each in said if each)]
+    if stall_in(app):
+        reasons.insert(0, "it has stalled")
     if state in ACTIVE and status.executor_deaths:
         reasons.append(f"executors have died: {format_deaths(status.executor_deaths)}")
     return "; ".join(filter(None, dict.fromkeys(reasons))) or "the operator has recorded no reason"

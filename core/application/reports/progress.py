@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from returns.result import Failure, Result, Success
 
 from stoker.core.api.application import Application, state_of
+from stoker.core.api.measured import Progress
 from stoker.core.api.reports import without_error
 from stoker.core.api.status import ACTIVE, PODS_READY, State, driver_container, executor_container
 from stoker.core.application.failures.exits import failing_container
 from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.reports.other_manager import left_to_manager
 from stoker.core.application.reports.queue_place import certain_place
+from stoker.core.application.reports.stall_cures import stall_in
+from stoker.core.application.reports.tasks import format_tasks, format_usual
 from stoker.core.application.starting.edits import edit_restarts
 from stoker.core.application.starting.ownership import owned_by
 from stoker.core.application.status.status_updates import SPEC_VALID
@@ -34,12 +37,19 @@ def progress_line(app: Application, observed: Observed = _NOTHING_READ) -> str:
     ready = find_condition(status.conditions, PODS_READY)
     pods = ready.message if ready and not status.termination_time else None
     detail = status.application_state.error_message or pods or left_to_manager(app)
+    if stall := stall_in(app):
+        detail = f"stalled: {stall.message}"
     if place := certain_place(app, observed):
         detail = "; ".join(filter(None, (status.application_state.error_message, place.reason)))
     if detail and state_of(app) is State.FAILED and status.runs and status.runs[-1].cause:
         # The command ends with the cause, which has this error.
         detail = without_error(detail, status.runs[-1].cause.message)
     return f"{application_state(app)} ({detail})" if detail else application_state(app)
+
+
+def beside_bar(progress: Progress) -> str:
+    """The words beside a bar of tasks."""
+    return "; ".join(filter(None, (format_tasks(progress), format_usual(progress.usual_seconds))))
 
 
 def job_output(driver_log: str, failed: bool) -> list[str]:

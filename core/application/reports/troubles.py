@@ -11,6 +11,7 @@ from stoker.core.api.reports import LOOP, QueuePlace, Sign, Trouble
 from stoker.core.api.status import ACTIVE, PODS_READY, WAITING, State, Status
 from stoker.core.application.executors.readiness import BLOCKED, NODE_NOT_READY
 from stoker.core.application.reports.queue_place import NO_ROOM
+from stoker.core.application.reports.stall_cures import stall_in
 from stoker.core.application.spark_policies.next_run import AWAITS_POLICY, AWAITS_VALID_POLICY
 from stoker.core.application.status.completion import cause_of_last_run
 from stoker.core.application.status.restore import AWAITING_STATUS, lacks_restored_status
@@ -44,7 +45,7 @@ def application_trouble(app: Application, now: datetime) -> Trouble | None:
         message = f"the last {LOOP} runs failed: {last and last.message}"
         return Trouble(Sign.CRASH_LOOP, cause, message)
     if state in ACTIVE:
-        return _of_live_run(status, now)
+        return _with_stall(app, _of_live_run(status, now))
     return Trouble(Sign.RETRYING, cause, message) if cause and message else None
 
 
@@ -86,6 +87,14 @@ def _keeps_failing(status: Status, now: datetime) -> bool:
     live = status.application_state.state in ACTIVE
     recovered = live and seconds_between(ledger.running_since or now, now) >= RECOVERED_AFTER
     return min(charged, len(failed)) == LOOP and not recovered
+
+
+def _with_stall(app: Application, of_pods: Trouble | None) -> Trouble | None:
+    """A stall is the graver, and what is wrong with the pods often explains it."""
+    if (stall := stall_in(app)) is None:
+        return of_pods
+    message = f"{stall.message}; {of_pods.message}" if of_pods else stall.message
+    return Trouble(Sign.STALLED, stall.reason, message)
 
 
 def _of_live_run(status: Status, now: datetime) -> Trouble | None:

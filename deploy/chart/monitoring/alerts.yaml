@@ -129,6 +129,12 @@ groups:
         annotations:
           summary: "Executors of {{ $labels.namespace }}/{{ $labels.name }} keep dying: {{ $labels.cause }}"
           description: "`stoker explain -n {{ $labels.namespace }} {{ $labels.name }}` has the counts and the cure."
+      - alert: SparkJobIsStalled
+        expr: job_name:stoker_job_trouble:max{trouble="Stalled"}
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.name }} has stalled: {{ $labels.cause }}"
+          description: "`stoker explain -n {{ $labels.namespace }} {{ $labels.name }}` says since when, and has the cure."
       - alert: SparkQueueIsNotMoving
         expr: >-
           max by (namespace) (label_replace(

@@ -24,6 +24,9 @@ can break the YAML, and `$` is doubled, so the kubelet expands nothing in it.
 {{- if ne (include "stoker.excerpts" .) "true" }}
   {{- $_ := set $flags "enable-excerpts" false }}
 {{- end }}
+{{- if not (dig "collector" "enable" true $c) }}
+  {{- $_ := set $flags "enable-collector" false }}
+{{- end }}
 {{- if not (dig "queue" "enable" true $c) }}
   {{- $_ := set $flags "enable-queue" false }}
 {{- end }}

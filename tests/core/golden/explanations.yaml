@@ -22,6 +22,11 @@ UnpullableImage:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 Unschedulable:
   name: job
   namespace: team
@@ -46,6 +51,11 @@ Unschedulable:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 PodCannotStart:
   name: job
   namespace: team
@@ -69,6 +79,11 @@ PodCannotStart:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 QuotaExceeded:
   name: job
   namespace: team
@@ -99,6 +114,11 @@ QuotaExceeded:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 MissingServiceAccount:
   name: job
   namespace: team
@@ -129,6 +149,11 @@ MissingServiceAccount:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 ExecutorContainerOOM:
   name: job
   namespace: team
@@ -156,6 +181,11 @@ ExecutorContainerOOM:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 BlockedByFinalizer:
   name: job
   namespace: team
@@ -188,6 +218,11 @@ BlockedByFinalizer:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 StuckTerminating:
   name: job
   namespace: team
@@ -220,6 +255,11 @@ StuckTerminating:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 WaitingForKueue:
   name: job
   namespace: team
@@ -244,6 +284,11 @@ WaitingForKueue:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 NoOperator:
   name: job
   namespace: team
@@ -287,6 +332,11 @@ healthy:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 waiting to retry:
   name: job
   namespace: team
@@ -320,6 +370,11 @@ waiting to retry:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 completed:
   name: job
   namespace: team
@@ -349,6 +404,11 @@ completed:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 suspended:
   name: job
   namespace: team
@@ -371,6 +431,11 @@ suspended:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 ended unseen:
   name: job
   namespace: team
@@ -395,6 +460,11 @@ ended unseen:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 sizes missing:
   name: job
   namespace: team
@@ -419,6 +489,11 @@ sizes missing:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 being deleted:
   name: job
   namespace: team
@@ -441,6 +516,11 @@ being deleted:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 no reason:
   name: job
   namespace: team
@@ -463,6 +543,11 @@ no reason:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 NodeNotReady:
   name: job
   namespace: team
@@ -487,6 +572,11 @@ NodeNotReady:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 NotTakenYet:
   name: job
   namespace: team
@@ -511,6 +601,11 @@ NotTakenYet:
   grown: null
   sparkUi: ''
   links: []
+  progress: null
+  unsampled: ''
+  measurement: null
+  advice: null
+  rightSized: null
 no Lease to read: {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy.
     If this lasts: Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
 held: {cause: NotTakenYet, evidence: 'a step is due, and the operator holds its Lease', cure: 'It may be behind (stoker_queue_depth), or unable to serve
@@ -565,6 +660,7 @@ summaries:
   message: ''
   usage: {coreSeconds: 580.0, memoryGibSeconds: 1039.883, gpuSeconds: 190.0, peakExecutors: 1}
   deleted: false
+  progress: null
 - kind: SparkApplication
   namespace: team
   name: job
@@ -576,8 +672,9 @@ summaries:
   message: ''
   usage: {coreSeconds: 280.0, memoryGibSeconds: 499.941, gpuSeconds: 90.0, peakExecutors: 1}
   deleted: false
+  progress: null
 - {kind: SparkApplication, namespace: team, name: job, state: NEW, created: '2030-01-01T00:00:00Z', executors: 0, trouble: null, cause: '', message: '',
-  usage: null, deleted: false}
+  usage: null, deleted: false, progress: null}
 - kind: SparkApplication
   namespace: team
   name: job
@@ -589,6 +686,7 @@ summaries:
   message: 'driver container failed with ExitCode: 1, Reason: Error'
   usage: {}
   deleted: false
+  progress: null
 - kind: ScheduledSparkApplication
   namespace: team
   name: cron
@@ -600,10 +698,11 @@ summaries:
   message: ''
   usage: {coreSeconds: 280.0, memoryGibSeconds: 499.941, gpuSeconds: 90.0, peakExecutors: 1}
   deleted: false
+  progress: null
 - {kind: ScheduledSparkApplication, namespace: team, name: cron, state: Suspended, created: null, executors: 0, trouble: null, cause: '', message: '', usage: null,
-  deleted: false}
+  deleted: false, progress: null}
 - {kind: ScheduledSparkApplication, namespace: team, name: cron, state: New, created: null, executors: 0, trouble: null, cause: '', message: '', usage: null,
-  deleted: false}
+  deleted: false, progress: null}
 - kind: SparkConnect
   namespace: team
   name: sc
@@ -615,7 +714,9 @@ summaries:
   message: ''
   usage: {lowerBound: true}
   deleted: false
-- {kind: SparkConnect, namespace: team, name: sc, state: New, created: null, executors: 0, trouble: null, cause: '', message: '', usage: null, deleted: false}
+  progress: null
+- {kind: SparkConnect, namespace: team, name: sc, state: New, created: null, executors: 0, trouble: null, cause: '', message: '', usage: null, deleted: false,
+  progress: null}
 servers:
 - name: sc
   namespace: team

@@ -24,4 +24,4 @@ def test_each_state_has_its_severity_and_trouble_spoils_only_a_good_one(severity
 
 
 def test_only_a_failure_is_worse_than_a_warning():
-    assert [severity_of_trouble(each) for each in Sign] == ["failed", *["warn"] * 6]
+    assert [severity_of_trouble(each) for each in Sign] == ["failed", *["warn"] * 7]
