@@ -4,8 +4,9 @@ These types are a stored format.
 """
 
 from collections.abc import Callable
+from typing import Annotated
 
-from msgspec import field, json
+from msgspec import Meta, field, json
 from msgspec.structs import astuple
 
 from stoker.core.api.defaults import written_fields
@@ -55,7 +56,8 @@ class NextSize(Stored, frozen=True, kw_only=True):
     uid: str
     run: int
     resized: Resized
-    reason: str
+    reason: Annotated[str, Meta(pattern=r"\A[A-Za-z]{1,32}\Z")]
+    """It becomes the reason of a condition, and anyone who edits the application can write it."""
     message: str
 
 

@@ -112,7 +112,7 @@ class Conversation:
         """The namespace's quotas and the like, and the queue's answer."""
         self.recording = None
         """What is known of the namespace's record."""
-        self.record = None
+        self.spark_record = None
         """The namespace's record, as the API server has it."""
         self.sampled = None
         """What the collector knows of the driver."""
@@ -203,8 +203,8 @@ class Conversation:
                 return 200, self.log.encode()
             case ReadEvents():
                 return 200, json.encode({"items": self.events})
-            case ReadRecord() if self.record:
-                return 200, json.encode(record_body(self.record, False, "1"))
+            case ReadRecord() if self.spark_record:
+                return 200, json.encode(record_body(self.spark_record, False, "1"))
             case Read(kind, name):
                 found = self.objects.get((kind.kind, name))
                 return (200, json.encode(found)) if found else (404, b"")

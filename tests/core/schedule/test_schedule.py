@@ -113,6 +113,13 @@ def spans(ranges):
     return [(seconds(each.first), seconds(each.last), each.outcome) for each in ranges]
 
 
+def test_a_run_inherits_right_sizing_but_never_a_size():
+    cron = Cron({"annotations": {"stoker.dev/right-size": "true", "stoker.dev/next-size": "{}"}})
+    cron.talk(10)
+    cron.talk(60)
+    assert cron.notes(name(60)).keys() & {"right-size", "next-size"} == {"right-size"}
+
+
 def test_a_new_schedule_waits_for_its_first_tick_and_then_starts_one_run():
     texts = {"labels": {"team": "a"}, "annotations": {"stoker.dev/rerun": "1", "other": "b"}}
     cron = Cron(texts)

@@ -231,7 +231,7 @@ def test_a_costly_list_of_stages_is_left_alone_for_two_minutes():
     assert sample(costly, 20, LIVE, stages=NoAnswer.NOT_OK).stages_not_before == at(130)
     stages = [stage(10, end=5, inputRecords=9), stage(1)]
     waiting = sample(costly, 20, LIVE, stages=stages)
-    assert (waiting.stages, waiting.stages_not_before) == (EndedStages(), at(130))
+    assert (waiting.stages, waiting.stages_not_before) == (EndedStages(most_tasks=10), at(130))
     again = sample(waiting, 130, spark_job(numCompletedStages=1), stages=stages)
     assert (again.stages.count, again.stages.reported) == (1, 2)
     assert (again.stages_not_before, again.records) == (None, 0)
