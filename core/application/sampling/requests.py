@@ -12,7 +12,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stoker.core.api.sampled import NoAnswer, Sampled
+from stoker.core.api.sampled import EndedJobs, EndedStages, NoAnswer, Sampled
 from stoker.core.application.sampling import rest_api
 from stoker.core.application.sampling.rest_api import Executor, Job, SparkApp, Stage
 from stoker.core.application.sampling.sums import ended_jobs, reported_stages
@@ -79,9 +79,10 @@ def _endpoint(reading: Reading, earlier: Sampled | None, now: datetime) -> Endpo
         return Endpoint.EXECUTORS
     if reading.jobs is None:
         return Endpoint.JOBS
-    earlier = earlier or Sampled(pod_uid="", at=now)
-    reported = reported_stages(ended_jobs(earlier.jobs, reading.jobs), reading.jobs)
-    if reported != earlier.stages.reported and (earlier.stages_not_before or now) <= now:
+    jobs, stages = (earlier.jobs, earlier.stages) if earlier else (EndedJobs(), EndedStages())
+    must_wait = earlier and earlier.stages_not_before and now < earlier.stages_not_before
+    reported = reported_stages(ended_jobs(jobs, reading.jobs), reading.jobs)
+    if reported != stages.reported and not must_wait:
         return Endpoint.STAGES
     return Endpoint.ACTIVE_STAGES if any(job.num_active_stages for job in reading.jobs) else None
 

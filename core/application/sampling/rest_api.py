@@ -64,7 +64,7 @@ class Executor(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
 
 class Job(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
     status: str
-    description: str | None = None
+    description: str = ""
     completion_time: str | None = None
     num_tasks: _Number
     num_active_tasks: _Number
@@ -94,7 +94,7 @@ class Stage(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
 
 def list_of(shape: type[T], body: bytes) -> tuple[T, ...] | None:
     """None if the reply is not a list of these."""
-    with suppress(DecodeError, RecursionError, UnicodeDecodeError):
+    with suppress(DecodeError, RecursionError):
         return json.decode(body, type=tuple[shape, ...])  # type: ignore[valid-type]
     return None
 
@@ -108,5 +108,5 @@ def application_in(body: bytes) -> SparkApp | None:
 def milliseconds(time: str | None) -> int:
     """From a time such as `2026-12-31T14:36:01.886GMT`. 0 if there is none."""
     with suppress(ValueError):
-        return (datetime.fromisoformat(f"{(time or '')[:23]}Z") - _EPOCH) // _MILLISECOND
+        return (datetime.fromisoformat(f"{str(time)[:23]}Z") - _EPOCH) // _MILLISECOND
     return 0

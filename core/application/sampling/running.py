@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from stoker.core.api.application import as_started, has_fingerprint, manifest_of
+from stoker.core.api.application import Application, as_started, has_fingerprint, manifest_of
 from stoker.core.api.causes import CauseClass, RunCause
 from stoker.core.api.measured import JobHistory
+from stoker.core.api.record import Recording
 from stoker.core.api.sampled import Sampled
 from stoker.core.api.status import STALLED, Outcome
 from stoker.core.application.failures.outcome import RunEnd
@@ -22,11 +23,14 @@ def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | Wake]:
     """The status with its progress and its `Stalled` condition, and the end of a stalled run."""
     status, sampled = builder.app.status, builder.observed.sampled
     if not builder.policy.collector:
-        cleared = replace(status, progress=None) if status.progress else status
+        cleared = replace(status, progress=None)
         return builder.with_status(cleared).with_condition(STALLED, None), AtRest()
     if sampled is None or sampled.pod_uid != status.ledger.driver_uid:
         return builder, AtRest()
-    history, timeout = _history_of(builder), builder.policy.stall_timeout
+    history, timeout = (
+        history_of(builder.app, builder.observed.recording),
+        builder.policy.stall_timeout,
+    )
     pods = status.executors.running + status.executors.pending
     stalled = stalls.stall_of(sampled, pods, history, timeout)
     if stalled and stalls.stops_run(stalled, sampled, timeout, builder.now):
@@ -42,10 +46,10 @@ def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | Wake]:
     return _with_progress(builder, sampled, history)
 
 
-def _history_of(builder: StatusBuilder) -> JobHistory | None:
+def history_of(app: Application, recording: Recording | None) -> JobHistory | None:
     """With no record, the application's own runs may still say that the job does finish."""
-    recording, runs = builder.observed.recording, builder.app.status.runs
-    if recording and recording.history and (found := recording.history.get(job_name(builder.app))):
+    runs = app.status.runs
+    if recording and recording.history and (found := recording.history.get(job_name(app))):
         return found
     return next((JobHistory(last=r.end) for r in runs if r.outcome is Outcome.SUCCEEDED), None)
 

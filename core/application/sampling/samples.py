@@ -17,6 +17,7 @@ LONGEST_GAP = 90
 """Seconds between two samples. Anything may have happened in a longer gap, so it does not count."""
 
 _DRIVER = "driver"
+_NO_PROGRESS = Progress(completed_tasks=0, active_tasks=0, failed_tasks=0, total_tasks=0)
 # Spark describes a stream's jobs itself, unless the job sets a description of its own.
 _OF_A_STREAM = re.compile(r"\nrunId = [-0-9a-f]{36}\nbatch = |\AStreaming job (from|running) ")
 _NEVER_ENDS = re.compile(r"\AStreaming job running receiver |\nbatch = init\Z")
@@ -36,23 +37,25 @@ def sampled_after(
     activity = _activity(reading.jobs, reading.executors)
     has_moved = _finished(new.progress) != _finished(earlier.progress)
     has_moved |= new.records != earlier.records
-    return _with_activity(new, earlier, activity, has_moved, was_seen=earlier.failure is None)
+    return _with_activity(
+        new, earlier, activity, was_seen=earlier.failure is None, has_moved=has_moved
+    )
 
 
 def _failed(earlier: Sampled, why: NoAnswer, now: datetime) -> Sampled:
     new = replace(earlier, at=now, failure=why, failing_since=earlier.failing_since or now)
     if why is not NoAnswer.REFUSED or earlier.answered_at is None:
         return new
-    return _with_activity(new, earlier, Activity.REFUSING, False, was_seen=earlier.failure is why)
+    return _with_activity(new, earlier, Activity.REFUSING, was_seen=earlier.failure is why)
 
 
 def _with_activity(
-    new: Sampled, earlier: Sampled, activity: Activity, has_moved: bool, was_seen: bool
+    new: Sampled, earlier: Sampled, activity: Activity, was_seen: bool, has_moved: bool = False
 ) -> Sampled:
     """Counts how long nothing has changed. A pause that has ended is one that this job may have."""
+    gap = max(int(seconds_between(earlier.at, new.at)), 0)
     if activity is earlier.activity and not has_moved:
-        gap = int(seconds_between(earlier.at, new.at))
-        return replace(new, lasted=earlier.lasted + (was_seen and 0 < gap <= LONGEST_GAP) * gap)
+        return replace(new, lasted=earlier.lasted + gap) if was_seen and gap <= LONGEST_GAP else new
     if earlier.activity is Activity.TASKS:
         new = replace(new, longest_task=max(new.longest_task, earlier.lasted))
     if earlier.activity is Activity.IDLE:
@@ -66,14 +69,13 @@ def _activity(jobs: Sequence[Job], executors: Sequence[Executor]) -> Activity:
         return Activity.IDLE
     if not any(each.is_active and each.max_tasks > 0 for each in executors):
         return Activity.NO_EXECUTORS
-    is_endless = all(_NEVER_ENDS.search(job.description or "") for job in running)
+    is_endless = all(_NEVER_ENDS.search(job.description) for job in running)
     return Activity.RECEIVING if is_endless else Activity.TASKS
 
 
 def _finished(progress: Progress | None) -> tuple[int, int]:
     """How many tasks and how many jobs have ended."""
-    if progress is None:
-        return 0, 0
+    progress = progress or _NO_PROGRESS
     return (
         progress.completed_tasks + progress.failed_tasks,
         progress.completed_jobs + progress.failed_jobs,
@@ -85,7 +87,7 @@ def _with_jobs(sampled: Sampled, jobs: Sequence[Job]) -> Sampled:
     progress = sums.counts(ended, jobs)
     has_finished = _finished(progress)[0] != _finished(before)[0]
     last = sampled.at if has_finished else before.last_task_time if before else None
-    is_stream = sampled.is_stream or any(_OF_A_STREAM.search(j.description or "") for j in jobs)
+    is_stream = sampled.is_stream or any(_OF_A_STREAM.search(j.description) for j in jobs)
     progress = replace(progress, last_task_time=last)
     return replace(sampled, jobs=ended, progress=progress, is_stream=is_stream)
 

@@ -48,8 +48,8 @@ def stall_of(
     Whoever sets a timeout knows the job, so that replaces any longer fixed wait.
     """
 
-    def has_lasted(fixed: float, at_least: float = 0) -> bool:
-        return sampled.lasted >= max(min(fixed, timeout or fixed), at_least)
+    def has_lasted(fixed: float) -> bool:
+        return sampled.lasted >= min(fixed, timeout or fixed)
 
     since = format_time(sampled.since or sampled.at)
     match sampled.activity if is_current(sampled) else None:
@@ -63,7 +63,8 @@ def stall_of(
             return Stalled(Stall.NO_EXECUTORS, f"tasks have waited with no executor since {since}")
         case Activity.TASKS:
             longest = max(sampled.longest_task, history.longest_task if history else 0)
-            if has_lasted(_tasks_after(sampled, history), TIMES_LONGEST_TASK * longest):
+            is_unusual = sampled.lasted >= TIMES_LONGEST_TASK * longest
+            if is_unusual and has_lasted(_tasks_after(sampled, history)):
                 usual = f"; earlier tasks took up to {format_duration(longest)}" * bool(longest)
                 return Stalled(
                     Stall.NO_TASK_FINISHED,

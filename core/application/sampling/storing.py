@@ -34,4 +34,4 @@ def needs_write(stored: Sampled | None, sampled: Sampled, has_timeout: bool) -> 
 def seconds_until_progress(written: datetime | None, now: datetime) -> float:
     """How long `status.progress` must still stay as it is."""
     waited = seconds_between(written, now) if written else BETWEEN_WRITES
-    return BETWEEN_WRITES - waited if 0 <= waited < BETWEEN_WRITES else 0
+    return max(BETWEEN_WRITES - waited, 0) if waited >= 0 else 0

@@ -26,7 +26,7 @@ _SUCCEEDED = "SUCCEEDED"
 
 def total(numbers: Iterable[int], start: int = 0) -> int:
     """A sum that a status can hold, whatever a job has answered."""
-    return min(start + sum(each for each in numbers if each > 0), LARGEST)
+    return min(start + sum(max(each, 0) for each in numbers), LARGEST)
 
 
 def running(jobs: Sequence[Job]) -> list[Job]:

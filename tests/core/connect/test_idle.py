@@ -148,6 +148,7 @@ def test_the_operators_own_timeout_has_a_server_sampled_too():
         "the host's network": (lambda: changed(server(), spec={"hostNetwork": True}), ""),
         "no timeout": (lambda: server(None), None),
         "no UI": (lambda: server(sparkConf={"spark.ui.enabled": "false"}), None),
+        "a pod of no age": (lambda: changed(server(), metadata={"creationTimestamp": None}), None),
         "no pod": (lambda: server().without("Pod"), None),
         "another pod": (lambda: changed(server(), metadata={"uid": "other"}), None),
     },

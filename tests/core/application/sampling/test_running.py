@@ -9,6 +9,7 @@ from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import Counted, Recording
 from stoker.core.api.sampled import NoAnswer
 from stoker.core.application.sampling.rest_api import LARGEST
+from stoker.core.application.sampling.running import history_of
 from tests.core.application.sampling.drivers import (
     BATCH,
     DRIVER,
@@ -156,6 +157,7 @@ def test_without_a_record_the_applications_own_runs_say_that_it_finishes(phase, 
     job.remove().running(30)
     watch(job, lambda earlier, now: sample(earlier, now, uid="job-driver-uid+"), 600)
     assert bool(job.condition("Stalled")) is is_named
+    assert history_of(job.subject, None) == (JobHistory(last=at(5)) if is_named else None)
 
 
 def test_a_stall_outlasts_one_lost_sample_but_not_a_minute_of_them():
