@@ -12,7 +12,8 @@ from stoker.core.api.measured import JobHistory, Measured, Peaks, Sizing
 from stoker.core.api.run_size import RunSize, combined, total_memory
 
 LEAST_SEEN = 0.75
-HEAVY_GC = 0.1
+HEAVY_GC = 0.2
+"""A job that fills a cache spends about a tenth in a heap that is many times too large."""
 MARGIN = 1.25
 SUCCESSES = 3
 """How many measured successes come before the first smaller run."""
@@ -42,7 +43,7 @@ def shortage(measured: Measured) -> str:
     if measured.spill:
         return "it spilled"
     is_heavy = max(measured.gc, measured.driver_gc) > HEAVY_GC
-    return "it spent over a tenth of its time in garbage collection" if is_heavy else ""
+    return "it spent over a fifth of its time in garbage collection" if is_heavy else ""
 
 
 def advice_for_run(measured: Measured) -> RunSize | None:

@@ -55,9 +55,9 @@ def test_thin_evidence_gives_no_advice(changes, expected):
     [
         ({"executors_out_of_memory": 1}, "executors ran out of memory"),
         ({"spill": 1}, "it spilled"),
-        ({"gc": 0.101}, "it spent over a tenth of its time in garbage collection"),
-        ({"driver_gc": 0.101}, "it spent over a tenth of its time in garbage collection"),
-        ({"gc": 0.1, "driver_gc": 0.1}, ""),
+        ({"gc": 0.201}, "it spent over a fifth of its time in garbage collection"),
+        ({"driver_gc": 0.201}, "it spent over a fifth of its time in garbage collection"),
+        ({"gc": 0.2, "driver_gc": 0.2}, ""),
     ],
 )
 def test_a_run_with_no_memory_to_spare_gives_no_advice(changes, expected):
