@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -q
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 CLIENTS := tests/support/client_pins
 
-.PHONY: demo test test-core test-bench test-chaos test-browser test-sign-on test-roles test-matrix test-node lint search mutate chaos bench docs pins
+.PHONY: demo test test-core test-bench test-chaos test-stalls test-browser test-sign-on test-roles test-matrix test-node lint search mutate chaos bench docs pins
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -38,6 +38,10 @@ test-bench: $(READY)
 # The chaos run at a small size, with a check that each fault really struck.
 test-chaos: $(READY)
 	$(PYTEST) -m chaos tests/tools
+
+# Each kind of stall on real Spark, with the operator's default waits.
+test-stalls: $(READY)
+	$(PYTEST) -m stalls tests/e2e $(ARGS)
 
 # The end-to-end tests again, with the chart's Roles in place of its ClusterRole.
 test-roles: $(READY)

@@ -3,14 +3,18 @@
 import json
 import sys
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from stoker.app.sandbox.api import SandboxApi
 from stoker.app.sandbox.processes import Child
+from stoker.core.application.sampling.requests import TIMEOUT
+from stoker.core.kube.kinds import APPLICATION
 from tests.support.dashboard import fetch
 from tests.support.manifests import REAL_SPARK, application
+from tests.support.real_programs import program
 from tests.support.waiting import until
 
 ECHO = """
@@ -131,3 +135,30 @@ def test_awkward_properties_and_arguments_reach_a_real_driver_unchanged(ns, oper
     ns.until_state("COMPLETED", timeout=240)
     (echo,) = (line for line in ns.logs("job-driver").splitlines() if line.startswith("ECHO "))
     assert json.loads(echo.removeprefix("ECHO ")) == [conf, arguments]
+
+
+@pytest.mark.spark
+def test_a_run_shows_its_progress_stops_at_its_stall_timeout_and_is_measured(ns, operator):
+    ns.create(program(ns, "job", "tasks(0, 0, 0, 0, 0, 0, 0, 3600)"))
+
+    def counts():
+        progress = ns.status().get("progress", {})
+        return [progress.get(f"{each}Tasks") for each in ("completed", "active", "failed", "total")]
+
+    ns.until_equal(counts, [7, 1, 0, 8], timeout=300)
+    # The driver's clock is its application's start plus its duration.
+    sampled = ns.status()["stoker"]["sampled"]
+    answered = datetime.fromisoformat(sampled["answeredAt"]).timestamp()
+    assert sampled["clock"] / 1000 == pytest.approx(answered, abs=3 * TIMEOUT)
+    assert sampled["slotTime"] > 0
+
+    ns.patch(APPLICATION, "job", {"metadata": {"annotations": {"stoker.dev/stall-timeout": "1s"}}})
+    (run,) = ns.until_state("FAILED", timeout=300)["runs"]
+    assert (run["cause"]["class"], run["cause"]["reason"]) == ("Stalled", "NoTaskFinished")
+    measured = run["measured"]
+    print(sampled, run)
+    assert 0 < measured["driver"]["heapMiB"] <= 512
+    assert 0 < measured["executor"]["heapMiB"] <= 512
+    assert (measured["mostTasks"], measured["tasksPerExecutor"]) == (8, 1)
+    assert 0 < measured["taskSeconds"] < measured["seconds"]
+    assert min(measured["seen"], measured["busy"]) > 0.5
