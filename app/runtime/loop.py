@@ -74,9 +74,7 @@ class Loop:
                                 deps.limiter.run, partial(self._queue.add, lane=Lane.FRESH)
                             )
                             callers.start_soon(deps.queues.run)
-                            callers.start_soon(
-                                deps.collector.run, partial(self._queue.add, lane=Lane.RESYNC)
-                            )
+                            callers.start_soon(deps.collector.run, self._queue.add_sampled)
                             callers.start_soon(self._check_calls)
                             while True:
                                 key, lane, waited = await self._queue.take()

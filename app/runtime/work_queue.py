@@ -40,11 +40,13 @@ class Lane(IntEnum):
     """Every subject, as at start-up. Most need nothing, so this goes quickly."""
     BACKLOG = 2
     """Applications that wait for their first submission."""
+    SAMPLED = 3
+    """Subjects with a new sample. These never stop coming, so they must hold up nothing else."""
 
     @property
     def label(self) -> str:
         """Its name in the metrics."""
-        return ("fresh", "survey", "backlog")[self]
+        return ("fresh", "survey", "backlog", "sampled")[self]
 
 
 @dataclass(slots=True)
@@ -52,6 +54,7 @@ class _KeyState:
     lane: Lane = Lane.FRESH
     ready_since: float | None = None
     due: float = math.inf
+    sampled_at: float = 0
     running: bool = False
     worker: Lane | None = None
     """The lane that its pass's worker is counted in. A pass that hangs has given its worker up."""
@@ -108,6 +111,17 @@ class WorkQueue:
         entry = self._entry(key)
         entry.debounced = True
         self.add(key, lane, max(entry.debounce_until - self._clock.monotonic(), DEBOUNCE_DELAY))
+
+    def add_sampled(self, key: Key) -> None:
+        """Ask for a pass once nothing else waits. The key keeps its timer until then.
+
+        A key that is ready, running or backing off is left as it is. The next sample asks again.
+        """
+        entry = self._entry(key)
+        if entry.ready_since is None and not (entry.running or entry.failures):
+            entry.sampled_at = self._clock.monotonic()
+            self._lanes[Lane.SAMPLED].add(key)
+            self._notify_if_due()
 
     async def take(self) -> tuple[Key, Lane, float]:
         """The next key once a worker is free, and how long it waited. Call `done` for it."""
@@ -174,6 +188,7 @@ class WorkQueue:
 
     def _make_ready(self, key: Key, entry: _KeyState, now: float) -> None:
         entry.ready_since, entry.due = now, math.inf
+        self._lanes[Lane.SAMPLED].discard(key)
         self._lanes[entry.lane].add(key)
 
     def _next_turn(self, now: float) -> tuple[Lane, str] | None:
@@ -212,8 +227,8 @@ class WorkQueue:
     def _start(self, lane: Lane, namespace: str, now: float) -> tuple[Key, Lane, float]:
         key = self._lanes[lane].pop(namespace)
         entry = self._entries[key]
-        waited = 0 if entry.ready_since is None else now - entry.ready_since
-        entry.ready_since, entry.running, entry.worker = None, True, lane
+        waited = now - (entry.sampled_at if entry.ready_since is None else entry.ready_since)
+        entry.ready_since, entry.due, entry.running, entry.worker = None, math.inf, True, lane
         if entry.debounced:
             entry.debounced, entry.debounce_until = False, now + DEBOUNCE_INTERVAL
         self._count(namespace, lane, 1)

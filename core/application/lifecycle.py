@@ -372,14 +372,14 @@ def _running(builder: StatusBuilder) -> Decision:
     if deadline and deadline.at <= builder.now:
         # The teardown lists the pods first, so a stale cache never times a run out.
         return _between(builder.with_run_ended(deadline.end).with_stop_recorded())
-    builder, sampling = with_samples(builder)
-    if isinstance(sampling, RunEnd):
-        return _between(builder.with_run_ended(sampling).with_stop_recorded())
+    builder, stalled = with_samples(builder)
+    if stalled:
+        return _between(builder.with_run_ended(stalled).with_stop_recorded())
     rest = run_record.create_missing(builder, driver)
     if isinstance(rest, RunEnd):
         return _between(builder.with_run_ended(rest).with_stop_recorded())
     builder, work = rest
-    wake = earliest(deadlines.wake_for(deadline, builder.now), sampling)
+    wake = deadlines.wake_for(deadline, builder.now)
     work = together(Decision((), wake), together(work, checking))
     return _keep_running(builder, driver, work)
 

@@ -49,7 +49,7 @@ async def sampling(healthy, faulty, young_seconds, seconds):
             calm = await _probed(site, "calm", seconds)
             found["calm_mb"] = megabytes(operator)
             _, behind = await asyncio.gather(
-                each(range(healthy, len(jobs)), run, workers=1), _probed(site, "behind", seconds)
+                each(range(healthy, len(jobs)), run, workers=2), _probed(site, "behind", seconds)
             )
             found |= {"calm": calm, "behind": behind, "peak_mb": megabytes(operator)}
             drivers.require_alive()

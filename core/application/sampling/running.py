@@ -14,19 +14,18 @@ from stoker.core.application.sampling import stalls, storing
 from stoker.core.application.sizing.history import usual_seconds
 from stoker.core.application.sizing.sizes import sizing_of
 from stoker.core.application.status.builder import StatusBuilder
-from stoker.core.effects.steps import AtRest, Wake, wait
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.times import format_duration, stamp
 
 
-def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | Wake]:
+def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | None]:
     """The status with its progress and its `Stalled` condition, and the end of a stalled run."""
     status, sampled = builder.app.status, builder.observed.sampled
     if not builder.policy.collector:
         cleared = replace(status, progress=None)
-        return builder.with_status(cleared).with_condition(STALLED, None), AtRest()
+        return builder.with_status(cleared).with_condition(STALLED, None), None
     if sampled is None or sampled.pod_uid != status.ledger.driver_uid:
-        return builder, AtRest()
+        return builder, None
     history, timeout = (
         history_of(builder.app, builder.observed.recording),
         builder.policy.stall_timeout,
@@ -43,7 +42,7 @@ def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | Wake]:
         builder = builder.with_condition(STALLED, finding)
     if storing.needs_write(status.ledger.sampled, sampled, bool(timeout)):
         builder = _with_sampled(builder, sampled)
-    return _with_progress(builder, sampled, history)
+    return _with_progress(builder, sampled, history), None
 
 
 def history_of(app: Application, recording: Recording | None) -> JobHistory | None:
@@ -65,13 +64,14 @@ def _with_sampled(builder: StatusBuilder, sampled: Sampled) -> StatusBuilder:
 
 def _with_progress(
     builder: StatusBuilder, sampled: Sampled, history: JobHistory | None
-) -> tuple[StatusBuilder, Wake]:
+) -> StatusBuilder:
+    """Progress that comes too soon is written with a later sample, and needs no pass of its own."""
     progress = sampled.progress and replace(sampled.progress, usual_seconds=usual_seconds(history))
     if progress in (None, builder.app.status.progress):
-        return builder, AtRest()
-    if left := storing.seconds_until_progress(builder.app.status.ledger.progress_at, builder.now):
-        return builder, wait(left, "the progress is written at most every 30 s")
+        return builder
+    if storing.seconds_until_progress(builder.app.status.ledger.progress_at, builder.now):
+        return builder
     builder = _with_sampled(builder, sampled)
     ledger = replace(builder.app.status.ledger, progress_at=stamp(builder.now))
     status = replace(builder.app.status, progress=progress, ledger=ledger)
-    return builder.with_status(status), AtRest()
+    return builder.with_status(status)

@@ -124,7 +124,7 @@ def test_lanes_are_served_in_order_and_a_key_moves_up_but_never_down(clock):
         queue.add(key, lane)
     queue.add(C, Lane.FRESH)
     queue.add(B, Lane.BACKLOG)
-    assert [queue.depth(lane) for lane in Lane] == [2, 1, 1]
+    assert [queue.depth(lane) for lane in Lane] == [2, 1, 1, 0]
     assert [take(queue) for _ in range(4)] == [OTHER, C, B, A]
 
 
@@ -151,4 +151,42 @@ def test_timers_that_were_replaced_do_not_pile_up(queue, clock):
 
 
 def test_the_lanes_keep_their_names_in_the_metrics():
-    assert [lane.label for lane in Lane] == ["fresh", "survey", "backlog"]
+    assert [lane.label for lane in Lane] == ["fresh", "survey", "backlog", "sampled"]
+
+
+def test_a_new_sample_waits_for_every_other_lane(queue):
+    queue.add_sampled(A)
+    queue.add(B, Lane.BACKLOG)
+    assert [take(queue), take(queue)] == [B, A]
+
+
+def test_a_key_with_a_new_sample_keeps_its_timer_and_gets_one_pass(queue, clock):
+    queue.add(A, Lane.FRESH, after=5)
+    queue.add_sampled(A)
+    queue.add(B, Lane.BACKLOG)
+    clock.time = 5
+    assert [take(queue), take(queue)] == [A, B]
+    queue.done(A)
+    with pytest.raises(Idle):
+        take(queue)
+
+
+def test_a_pass_for_a_new_sample_takes_the_place_of_the_timer(queue, clock):
+    queue.add(A, Lane.FRESH, after=5)
+    queue.add_sampled(A)
+    clock.time = 2
+    assert anyio.run(queue.take) == (A, Lane.SAMPLED, 2)
+    queue.add(A, Lane.FRESH, after=60)
+    queue.done(A)
+    assert (take(queue), clock.time) == (A, 62)
+
+
+def test_a_new_sample_neither_starts_a_second_pass_nor_cuts_a_back_off_short(queue, clock):
+    queue.add(A, Lane.FRESH)
+    queue.add_sampled(A)
+    assert take(queue) == A
+    queue.add_sampled(A)
+    queue.back_off(A, Lane.FRESH, first=1, retry_after=20)
+    queue.done(A)
+    queue.add_sampled(A)
+    assert (take(queue), clock.time) == (A, 20)

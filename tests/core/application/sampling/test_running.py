@@ -68,7 +68,7 @@ def test_progress_is_written_at_most_every_30_seconds_and_only_on_change():
     job = Job().running()
     said = watch(job, lambda s, now: sample(s, now, spark_job(min(now, 60), 99)), 200, 10, 10)
     assert writes(said) == [10, 40, 70]
-    assert said[20] == ["wait 20: the progress is written at most every 30 s"]
+    assert said[20] == [REST]
     assert (said[40], said[80]) == ([WRITE, REST], [REST])
     assert job.status["progress"] == {
         "completedTasks": 60,
