@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Annotated
 
 from msgspec import Meta, field, json
-from msgspec.structs import astuple
 
 from stoker.core.api.defaults import written_fields
 from stoker.core.kube.custom_resources import Stored
@@ -63,8 +62,8 @@ class NextSize(Stored, frozen=True, kw_only=True):
 
 def combined(choose: Callable[..., int], *sizes: RunSize) -> RunSize:
     """The size in which each field is `choose` of that field of these sizes."""
-    values = map(choose, *map(astuple, sizes))
-    return RunSize(**dict(zip(RunSize.__struct_fields__, values, strict=True)))
+    names = RunSize.__struct_fields__
+    return RunSize(**{name: choose(*(getattr(each, name) for each in sizes)) for name in names})
 
 
 def total_memory(size: RunSize) -> int:

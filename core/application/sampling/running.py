@@ -26,10 +26,8 @@ def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | None]:
         return builder.with_status(cleared).with_condition(STALLED, None), None
     if sampled is None or sampled.pod_uid != status.ledger.driver_uid:
         return builder, None
-    history, timeout = (
-        history_of(builder.app, builder.observed.recording),
-        builder.policy.stall_timeout,
-    )
+    history = history_of(builder.app, builder.observed.recording)
+    timeout = builder.policy.stall_timeout
     pods = status.executors.running + status.executors.pending
     stalled = stalls.stall_of(sampled, pods, history, timeout)
     if stalled and stalls.stops_run(stalled, sampled, timeout, builder.now):

@@ -90,7 +90,7 @@ def _needed(measured: Measured, sizing: Sizing, asked: RunSize, floor: RunSize) 
 
 
 def _unless_close(wanted: int, had: int) -> int:
-    return had if WORTH_CHANGING * had < wanted < had else wanted
+    return max(wanted, had) if wanted > WORTH_CHANGING * had else wanted
 
 
 def _heap(peaks: Peaks, had: int, memory_fraction: float) -> int:
@@ -112,7 +112,7 @@ def _rounded(size: float) -> int:
 
 def _sharing_cache(peaks: Peaks, had: int, count: int) -> Peaks:
     """The peaks of one of `count` executors that hold what `had` executors cached."""
-    more = ceil(peaks.storage * had / count) - peaks.storage if 0 < count < had else 0
+    more = max(ceil(peaks.storage * had / max(count, 1)) - peaks.storage, 0)
     return replace(peaks, heap=peaks.heap + more, unified=peaks.unified + more)
 
 

@@ -35,7 +35,7 @@ def history_after(
     has_succeeded, measured = run.outcome == Outcome.SUCCEEDED, run.measured
     if history is None and not has_succeeded:
         return None
-    history = replace(history or JobHistory(last=run.end), last=run.end)
+    history = replace(history, last=run.end) if history else JobHistory(last=run.end)
     size = resized.given if resized else measured and measured.sizing and measured.sizing.size
     asked = resized.asked if resized else size
     if asked and asked != history.asked:
@@ -92,7 +92,7 @@ def _highest(earlier: Measured | None, latest: Measured) -> Measured:
 
 def _in_smaller_heap(peaks: Peaks | None, less: int) -> Peaks | None:
     """The job has succeeded with that much less heap, so that much of an older peak was garbage."""
-    garbage = int(_YOUNG_GENERATION * max(less, 0))
+    garbage = max(int(_YOUNG_GENERATION * less), 0)
     return peaks and replace(peaks, heap=max(peaks.heap - garbage, 0))
 
 

@@ -4,7 +4,7 @@ The choice goes into an annotation before the run starts, since a new applicatio
 `manifest_of` applies it, so the queue, a restarted operator and the run's pods all see one size.
 """
 
-from msgspec import json
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import NEXT_SIZE
@@ -21,11 +21,17 @@ from stoker.core.application.sizing.sizes import sizing_of
 from stoker.core.application.status.builder import StatusBuilder
 from stoker.core.effects.observed import answer_to, refusal_of, was_tried
 from stoker.core.effects.steps import PatchSelf, ReadRecord
-from stoker.core.kube.conditions import Finding
 from stoker.core.kube.kinds import RECORD
 
 _READ = ReadRecord(RECORD, NAME)
 _FAILURES = (Outcome.FAILED, Outcome.DISRUPTED, Outcome.REFUSED)
+
+
+class _Why(Struct, frozen=True):
+    """What the `RightSized` condition says."""
+
+    reason: str
+    message: str
 
 
 def step_to_size(builder: StatusBuilder) -> PatchSelf | ReadRecord | None:
@@ -44,7 +50,7 @@ def step_to_size(builder: StatusBuilder) -> PatchSelf | ReadRecord | None:
     refusal = refusal_of(observed, _READ)
     if refusal and refusal.code != 404 and obstacle is None:
         why = f"the namespace's SparkRecord could not be read: {refusal.message}"
-        obstacle = Finding(False, "NoRecord", why)
+        obstacle = _Why("NoRecord", why)
     history = histories_in(answer_to(observed, _READ)).get(job_name(app))
     patch = _noting(next_size(app, sizing, history, obstacle))
     # If the annotation is refused, the run goes ahead at the size of its spec.
@@ -56,7 +62,7 @@ def _noting(chosen: NextSize | None) -> PatchSelf:
     return PatchSelf({"metadata": {"annotations": {NEXT_SIZE: text}}})
 
 
-def _stands(resized: Resized, sizing: Sizing, obstacle: Finding | None) -> bool:
+def _stands(resized: Resized, sizing: Sizing, obstacle: _Why | None) -> bool:
     """Anyone who may edit the application can write the annotation, so it is checked."""
     fits = all(each == _within(each, sizing) for each in (resized.given, resized.fallback))
     return resized.asked == sizing.size and fits and (obstacle is None or not is_shrunk(resized))
@@ -66,43 +72,43 @@ def _within(size: RunSize, sizing: Sizing) -> RunSize:
     return combined(min, combined(max, size, sizing.least), sizing.size)
 
 
-def _obstacle(app: Application) -> Finding | None:
+def _obstacle(app: Application) -> _Why | None:
     """Why the next run must have the size of its spec, whatever the job uses."""
     grown = app.status.ledger.grown
     if kueue.queue_of(app):
-        return Finding(False, "UnderKueue", "Kueue sizes the quota from the spec")
+        return _Why("UnderKueue", "Kueue sizes the quota from the spec")
     if retries_left(app.status.ledger.retries_used, app.restart) == 0:
         why = "spec.restartPolicy leaves no retry for this run, so it is not worth the risk"
-        return Finding(False, "NoRetry", why)
+        return _Why("NoRetry", why)
     if grown and grown.fingerprint == app.fingerprint:
-        return Finding(False, "MemoryGrown", "the job's memory has had to grow")
+        return _Why("MemoryGrown", "the job's memory has had to grow")
     return None
 
 
 def next_size(
-    app: Application, sizing: Sizing, history: JobHistory | None, obstacle: Finding | None
+    app: Application, sizing: Sizing, history: JobHistory | None, obstacle: _Why | None
 ) -> NextSize:
     asked = sizing.size
     as_asked = Resized(fingerprint=app.fingerprint, asked=asked, given=asked, fallback=asked)
     history = history if history and history.asked == asked else None
-    resized, finding = as_asked, obstacle
-    if finding is None:
-        resized, finding = _after_failure(app, as_asked) or _advised(history, as_asked)
+    resized, why = as_asked, obstacle
+    if why is None:
+        resized, why = _after_failure(app, as_asked) or _advised(history, as_asked)
     given, fallback = _within(resized.given, sizing), _within(resized.fallback, sizing)
     lines = "".join(f"\n{line}" for line in size_lines(asked, given))
     return NextSize(
         uid=app.meta.uid,
         run=app.status.ledger.run + 1,
         resized=replace(resized, given=given, fallback=fallback),
-        reason=finding.reason,
-        message=f"{finding.message}. This run has {f'these sizes:{lines}' if lines else _OWN}",
+        reason=why.reason,
+        message=f"{why.message}. This run has {f'these sizes:{lines}' if lines else _OWN}",
     )
 
 
 _OWN = "the sizes of its spec"
 
 
-def _after_failure(app: Application, as_asked: Resized) -> tuple[Resized, Finding] | None:
+def _after_failure(app: Application, as_asked: Resized) -> tuple[Resized, _Why] | None:
     """The record may not have the failed run yet, so the status decides."""
     ended = (run for run in reversed(app.status.runs) if run.outcome is not Outcome.SUSPENDED)
     last = next(ended, None)
@@ -111,23 +117,21 @@ def _after_failure(app: Application, as_asked: Resized) -> tuple[Resized, Findin
     if (last.resized.fingerprint, last.resized.asked) != (as_asked.fingerprint, as_asked.asked):
         return None
     how = "was too small, and is repeated" if repeats.is_repeated(last) else "failed"
-    return repeats.after_failure(last.resized), Finding(
-        False, "FellBack", f"run {last.number} {how}"
-    )
+    return repeats.after_failure(last.resized), _Why("FellBack", f"run {last.number} {how}")
 
 
-def _advised(history: JobHistory | None, as_asked: Resized) -> tuple[Resized, Finding]:
+def _advised(history: JobHistory | None, as_asked: Resized) -> tuple[Resized, _Why]:
     successes = history.successes if history else 0
     if not (history and history.highest and history.highest.sizing) or successes < advice.SUCCESSES:
         why = f"{successes} of the {advice.SUCCESSES} successful runs that it takes were measured"
-        return as_asked, Finding(False, "Measuring", why)
+        return as_asked, _Why("Measuring", why)
     needed, last_good = advice.advice_for_job(history), history.highest.sizing.size
     if needed is None and history.floor:
         why = "an earlier run had no memory to spare: it ran out, spilled or spent long in GC"
-        return as_asked, Finding(False, "AtFloor", why)
+        return as_asked, _Why("AtFloor", why)
     if needed is None:
-        return as_asked, Finding(False, "Fits", "the job needs most of what it asks for")
+        return as_asked, _Why("Fits", "the job needs most of what it asks for")
     given = advice.step_towards(needed, last_good)
     fallback = repeats.fallback_for(given, last_good, as_asked.asked)
     why = f"{successes} measured runs needed less than the spec asks for"
-    return replace(as_asked, given=given, fallback=fallback), Finding(True, "Shrunk", why)
+    return replace(as_asked, given=given, fallback=fallback), _Why("Shrunk", why)

@@ -60,13 +60,16 @@ def _of_role(
     conf = plan.submit.conf
     heap, overhead = heap_and_overhead(conf, role, kind)
     pod = (plan.driver if role == "driver" else executor_probe(plan.submit))["spec"]
-    options = (conf.get(f"spark.{role}.{which}JavaOptions", "") for which in ("extra", "default"))
+    keys = (f"spark.{role}.{which}JavaOptions" for which in ("extra", "default"))
+    options = filter(None, map(conf.get, keys))
     # A pod's own `resources` stay as they are, so smaller containers would save nothing.
     is_fixed = bool(pod.get("resources"))
     least_overhead = (
         overhead if is_fixed or _has_tmpfs(conf, pod) else min(overhead, LEAST_OVERHEAD)
     )
-    least_pod = max([0, *(-(-each.spec.least_memory // _MIB) for each in rules.limit_ranges)])
+    least_pod = max(
+        [LEAST_HEAP, *(-(-each.spec.least_memory // _MIB) for each in rules.limit_ranges)]
+    )
     least_heap = max(LEAST_HEAP, least_pod - least_overhead)
     if is_fixed or any(map(_SIZED_HEAP.search, options)):
         least_heap = heap
@@ -82,12 +85,13 @@ def _has_tmpfs(conf: Conf, pod: Json) -> bool:
 
 def _heartbeat(conf: Conf) -> int:
     """Spark writes minutes as `m` or `min`, and reads a bare number as milliseconds."""
-    text = conf.get("spark.executor.heartbeatInterval", "").strip().lower().replace("min", "m")
+    written = conf.get("spark.executor.heartbeatInterval", f"{HEARTBEAT}s")
+    text = written.strip().lower().replace("min", "m")
     return ceil(parse_duration(f"{text}ms" if text.isdigit() else text).value_or(HEARTBEAT))
 
 
 def _memory_fraction(conf: Conf) -> float:
-    text = conf.get("spark.memory.fraction", "")
-    return (
-        float(text) if settings.FACTOR.accepts(text) and 0 < float(text) <= 1 else MEMORY_FRACTION
-    )
+    text = conf.get("spark.memory.fraction")
+    if text and settings.FACTOR.accepts(text) and 0 < float(text) <= 1:
+        return float(text)
+    return MEMORY_FRACTION

@@ -379,3 +379,29 @@ def test_the_oldest_runs_lose_what_was_measured_before_any_job_loses_its_history
     room = LARGEST_RECORD - len(json.encode(record))
     assert 0 <= room < len(json.encode(record.runs[-1].measured)) + len(',"measured":')
     assert fitted(record, at(1)) is record
+
+
+RUN = entry("a", 0, 1, measured=Measured(seen=1), message="m").run
+HISTORY = JobHistory(last=at(0))
+OF_A_RUN, OF_A_JOB = len(',"measured":{"seen":1}'), len('"a"') + len(json.encode(HISTORY))
+
+
+@pytest.mark.parametrize(
+    ("excess", "runs", "jobs"),
+    [
+        (0, 2, 2),
+        (1, 1, 2),
+        (OF_A_RUN, 1, 2),
+        (OF_A_RUN + 1, 0, 2),
+        (2 * OF_A_RUN, 0, 2),
+        (2 * OF_A_RUN + 1, 0, 1),
+        (2 * OF_A_RUN + OF_A_JOB + 1, 0, 0),
+    ],
+)
+def test_a_record_loses_no_more_than_it_must(excess, runs, jobs):
+    record = replace(EMPTY, runs=(RUN, RUN), history=dict.fromkeys("ab", HISTORY))
+    message = "m" * (LARGEST_RECORD + excess - len(json.encode(record)) + 1)
+    record = replace(record, runs=(RUN, replace(RUN, message=message)))
+    found = fitted(record, at(1))
+    assert (sum(bool(run.measured) for run in found.runs), len(found.history)) == (runs, jobs)
+    assert (found is record) is (excess == 0)

@@ -69,6 +69,7 @@ def test_a_run_with_no_memory_to_spare_gives_no_advice(changes, expected):
     ("changes", "expected"),
     {
         "the peaks and a quarter": ({}, {}),
+        "just within a step": (executor(heap=1638, storage=9), {}),
         "rounded up": (executor(heap=1639), {"executor_heap": 2112}),
         "Spark's own memory must fit": (executor(unified=1200), {"executor_heap": 2816}),
         "in its fraction of the heap": (

@@ -337,6 +337,13 @@ def test_a_noted_size_does_not_outlast_its_reasons():
     assert not turned_off.document["metadata"]["annotations"]
 
 
+def test_a_run_with_no_retry_cannot_be_shrunk_by_the_annotation():
+    never = {"restartPolicy": {"type": "Never"}}
+    own = noted(new_job(**never).submitted())
+    forged = merged(own, {"resized": {"given": NOTE["resized"]["given"]}})
+    assert size_of(with_note(new_job(**never), forged).submitted()) == ASKED
+
+
 def test_no_run_starts_at_a_forged_size_that_cannot_be_replaced():
     job = with_note(new_job(), note(given=replace(HALF, executors=99)))
     job.refusals = {PATCH: (403, "no")}
