@@ -23,7 +23,7 @@ from stoker.core.reports.deleted import (
     latest_of,
 )
 from stoker.core.reports.job_runs import job_runs
-from stoker.core.reports.overview import page_of
+from stoker.core.reports.overview import PAGE_SIZE, page_of
 from stoker.core.reports.records import histories_of, record_warnings
 from stoker.core.reports.usage_totals import UsageReport, size_by, usage_report
 from stoker.core.reports.waste import waste_ranking
@@ -37,7 +37,8 @@ async def usage_page(request: web.Request) -> web.Response:
     values["warnings"] += record_warnings(records, histories)
     report = usage_report(histories, time_range(visit, values), visit.now, choice.sort)
     rows = page_of(report.jobs, choice.page)
-    values["waste"] = waste_ranking(histories, report)
+    values["waste"] = waste_ranking(histories, report, PAGE_SIZE)
+    values["has_more_waste"] = len(values["waste"]) == PAGE_SIZE
     return visit.page("usage", rows=rows, **_by_day(report, choice.sort), **values)
 
 

@@ -1,5 +1,6 @@
 """Ranks jobs by the memory that their advice would have saved, and by their idle cores."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -14,7 +15,7 @@ from stoker.core.application.reports.measurement import Advice, advice_from
 from stoker.core.application.sizing.advice import is_enough
 from stoker.core.reports.job_runs import all_runs
 from stoker.core.reports.records import History
-from stoker.core.reports.usage_totals import UsageReport, Used
+from stoker.core.reports.usage_totals import UsageReport, Used, size_by
 
 ABOUT_WASTE = (
     "Spare is the memory that the job's advice would have saved. Idle is the time in which an "
@@ -32,14 +33,31 @@ class Waste(Struct, frozen=True, kw_only=True, rename="camel"):
     advice: Advice | None
 
 
-def waste_ranking(histories: Sequence[History], report: UsageReport) -> list[Waste]:
+def waste_ranking(
+    histories: Sequence[History], report: UsageReport, most: int | None = None
+) -> list[Waste]:
     """The most spare memory comes first. A job with no well measured success is left out."""
-    used = {(each.namespace, each.job): each for each in report.jobs}
-    found = (each for history in histories for each in _of_jobs(history, used, report.first_day))
-    return sorted(found, key=lambda e: (-e.spare_memory_gib_seconds, -e.idle_core_seconds, e.job))
+    jobs = dict(each for history in histories for each in _measured_jobs(history, report.first_day))
+    ranking: list[Waste] = []
+    for total in sorted(report.jobs if jobs else (), key=size_by("memory"), reverse=True):
+        # Advice is slow to work out, and no job has more to spare than it used.
+        if len(ranking) == most and ranking[-1].spare_memory_gib_seconds > total.memory_gib_seconds:
+            break
+        known = jobs.get((total.namespace, total.job))
+        if known and (waste := _of_job(total, *known)):
+            insort(ranking, waste, key=_rank)
+            del ranking[most or len(ranking) :]
+    return ranking
 
 
-def _of_jobs(history: History, used: dict[tuple[str, str], Used], first: date) -> Iterator[Waste]:
+def _rank(waste: Waste) -> tuple[float, float, str]:
+    return -waste.spare_memory_gib_seconds, -waste.idle_core_seconds, waste.job
+
+
+def _measured_jobs(
+    history: History, first: date
+) -> Iterator[tuple[tuple[str, str], tuple[JobHistory, list[RecordedRun]]]]:
+    """By namespace and job, its history and its runs since that day."""
     measured = {job: each for job, each in history.of_jobs().items() if each.highest}
     runs: dict[str, list[RecordedRun]] = defaultdict(list)
     for run in all_runs(history) if measured else ():
@@ -47,10 +65,7 @@ def _of_jobs(history: History, used: dict[tuple[str, str], Used], first: date) -
         is_bare = run.outcome == Outcome.SUCCEEDED and run.measured is None
         if run.job in measured and day_of(run.end) >= first and not is_bare:
             runs[run.job].append(run)
-    for job, its_history in measured.items():
-        total = used.get((history.namespace, job))
-        if total and (waste := _of_job(total, its_history, runs[job])):
-            yield waste
+    return (((history.namespace, job), (each, runs[job])) for job, each in measured.items())
 
 
 def _of_job(total: Used, history: JobHistory, runs: Sequence[RecordedRun]) -> Waste | None:

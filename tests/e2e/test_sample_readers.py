@@ -45,7 +45,7 @@ def test_the_commands(ns):
     every = json.loads(ns.stoker("explain", "-o", "json", check=True).stdout)["items"]
     assert [each["progress"]["usualSeconds"] for each in every] == [1500, 1500]
     deleted = ns.stoker("explain", "etl-1", check=True).stdout
-    assert "Advice     Going by 3 measured runs, about 68% less memory would do." in deleted
+    assert "Advice     Going by 3 measured runs, about 68% less memory than requested" in deleted
 
     table = ns.stoker("usage", check=True).stdout.partition("IDLE-CORE-HOURS\n")[2]
     assert table.partition("\n\n")[0].split() == [ns.name, "etl", "13.69", "4.50"]

@@ -32,7 +32,7 @@ class Advice(Struct, frozen=True, kw_only=True, rename="camel"):
     def summary(self) -> str:
         less = 1 - total_memory(self.size) / max(total_memory(self.asked), 1)
         runs = f"{self.runs} measured run{'s' * (self.runs != 1)}"
-        return f"Going by {runs}, about {less:.0%} less memory would do"
+        return f"Going by {runs}, about {less:.0%} less memory than requested would do"
 
 
 class SizeRow(Struct, frozen=True):

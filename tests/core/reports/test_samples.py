@@ -173,7 +173,8 @@ def test_a_live_run_shows_what_it_has_used_so_far_and_gets_advice_once_it_has_su
     ]
     assert live.advice is None
     assert lines(said(succeeded(job), 620), "Advice") == [
-        "Going by 1 measured run, about 54% less memory would do. To paste under spec:",
+        "Going by 1 measured run, about 54% less memory than requested would do. "
+        "To paste under spec:",
         "  driver:",
         "    memory: 896m",
         "    memoryOverhead: 1638m",

@@ -35,9 +35,9 @@ def runs(job, count=3, **changes):
     return [run(job, 1 + n, **changes) for n in range(count)]
 
 
-def ranking(record, since=7 * DAY):
+def ranking(record, since=7 * DAY, most=None):
     histories = histories_of(records_of([record]), (), lambda _: Observed(), NOW)
-    found = waste_ranking(histories, usage_report(histories, since, NOW))
+    found = waste_ranking(histories, usage_report(histories, since, NOW), most)
     return [(each.job, each.spare_memory_gib_seconds, each.idle_core_seconds) for each in found]
 
 
@@ -61,6 +61,14 @@ def test_the_most_spare_memory_comes_first_and_thin_evidence_is_left_out():
         ("fits", 0, 3 * IDLE),
         ("spills", 0, 3 * IDLE),
     ]
+
+
+def test_a_page_has_the_first_of_the_whole_ranking_though_they_are_not_the_largest_jobs():
+    sizes = {"largest": (12, FITTING), "a": (3, LARGE), "b": (2, LARGE), "c": (1, LARGE)}
+    record = stored(*(r for job, (n, size) in sizes.items() for r in runs(job, n, size=size)))
+    assert [job for job, *_ in ranking(record)] == ["a", "b", "c", "largest"]
+    for most in range(1, 6):
+        assert ranking(record, most=most) == ranking(record)[:most]
 
 
 def test_only_the_days_of_the_report_count():
