@@ -20,6 +20,9 @@ from stoker.core.application.sampling.samples import sampled_after
 from stoker.core.application.sampling.storing import has_news
 from stoker.core.subjects import Key
 
+BATCH = 0.5
+"""Seconds. Samples start together at each multiple of this, which saves CPU."""
+
 log = structlog.get_logger()
 
 
@@ -68,11 +71,9 @@ class Collector:
         with driver.scope:
             while True:
                 count, now = len(self._followed), self._clock.now()
-                await self._clock.sleep(
-                    seconds_to_next(
-                        driver.sampled, driver.target.started, count, now, random.random()
-                    )
-                )
+                started, jitter = driver.target.started, random.random()
+                wait = seconds_to_next(driver.sampled, started, count, now, jitter)
+                await self._clock.sleep(wait + -(self._clock.monotonic() + wait) % BATCH)
                 try:
                     await self._sample(key, driver)
                 except Exception as error:

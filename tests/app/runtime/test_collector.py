@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 from structlog.testing import capture_logs
 
-from stoker.app.runtime.collector import Collector
+from stoker.app.runtime.collector import BATCH, Collector
 from stoker.core.api.sampled import NoAnswer, Target
 from stoker.core.application.sampling.requests import BACK_OFF, TIMEOUT, Endpoint
 from stoker.core.kube.kinds import APPLICATION
@@ -64,20 +64,22 @@ async def test_a_driver_is_sampled_about_every_30_s_however_often_it_is_followed
         for _ in range(300):
             collector.follow(KEY, OLD)
             await anyio.sleep(1)
-        assert 30 <= min(drivers.gaps()) <= max(drivers.gaps()) <= 33
+        assert 29.99 < min(drivers.gaps()) <= max(drivers.gaps()) <= 33 + BATCH
         assert drivers.passes == [KEY] * len(drivers.samples["first"])
-        assert len(drivers.passes) >= 9
+        assert len(drivers.passes) >= 8
         assert collector.sampled(KEY).progress.active_tasks == 2
 
 
 @in_virtual_time
-async def test_a_new_leaders_first_samples_are_spread_out():
+async def test_a_new_leaders_first_samples_are_spread_out_in_batches():
     async with leading() as (collector, drivers):
         for name in map(str, range(300)):
             collector.follow(Key(APPLICATION, "team", name), replace(OLD, pod_uid=name))
-        await anyio.sleep(30)
+        await anyio.sleep(31)
         assert len(drivers.samples) == 300
-        assert {times[0] // 10 for times in drivers.samples.values()} == {0, 1, 2}
+        firsts = {round(times[0], 6) for times in drivers.samples.values()}
+        assert {first % BATCH for first in firsts} == {0}
+        assert len(firsts) > 40
 
 
 @pytest.mark.parametrize("hangs", [False, True])
@@ -115,7 +117,7 @@ async def test_the_next_runs_driver_takes_the_place_of_the_last_and_none_of_its_
         collector.follow(KEY, replace(OLD, pod_uid="second", ip="127.0.0.3"))
         assert collector.sampled(KEY) is None
         drivers.calls.clear()
-        await anyio.sleep(30)
+        await anyio.sleep(30.25)
         assert {ip for ip, _ in drivers.calls} == {"127.0.0.3"}
         assert (collector.sampled(KEY).pod_uid, collector.sampled(KEY).lasted) == ("second", 0)
         assert tasks() == before
@@ -146,7 +148,7 @@ async def test_a_pod_with_no_address_of_its_own_gets_no_task_until_it_has_one():
         await anyio.sleep(300)
         assert (drivers.calls, tasks()) == ([], before)
         collector.follow(KEY, OLD)
-        await anyio.sleep(30)
+        await anyio.sleep(31)
         assert collector.sampled(KEY).answered_at
 
 
@@ -161,7 +163,7 @@ async def test_a_new_leader_goes_on_from_the_stored_sample():
     assert tasks() == before
     async with leading() as (collector, drivers):
         collector.follow(KEY, replace(OLD, stored=stored))
-        await anyio.sleep(30)
+        await anyio.sleep(31)
         sampled = collector.sampled(KEY)
         assert (sampled.since, sampled.jobs) == (stored.since, stored.jobs)
         assert sampled.lasted == (sampled.at - stored.since).total_seconds() > 200
@@ -180,7 +182,7 @@ async def test_drivers_that_hang_are_left_alone_for_a_while_and_delay_no_other()
             collector.follow(Key(APPLICATION, "team", name), replace(OLD, pod_uid=name))
         collector.follow(KEY, OLD)
         await anyio.sleep(400)
-        assert max(drivers.gaps()) <= 33
+        assert max(drivers.gaps()) <= 33 + BATCH
         assert min(drivers.gaps("0")) >= TIMEOUT + BACK_OFF
 
 
@@ -194,7 +196,7 @@ async def test_a_driver_that_is_still_starting_causes_no_pass():
         collector.follow(KEY, replace(OLD, started=at(0)))
         await anyio.sleep(55)
         assert drivers.calls and not drivers.passes
-        await anyio.sleep(30)
+        await anyio.sleep(31)
         assert drivers.passes
 
 
