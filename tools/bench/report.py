@@ -157,7 +157,7 @@ def _sampling(size, found):
         f"Sampling {size['drivers']:,} running drivers",
         "a quarter of a core",
         f"{steady['cores']:.2f} of a core for {steady['samples']:,} samples and "
-        f"{steady['writes']:,.0f} writes; {young['cores']:.2f} while all runs are young; "
+        f"{steady['writes']:,.0f} writes; {young['cores']:.2f} just after they start; "
         f"{found['with_progress']:,} show progress; {found['calm_mb']:.0f} MB",
         max(young["cores"], steady["cores"]) <= 0.25 and found["with_progress"] == size["drivers"],
     )
