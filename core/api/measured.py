@@ -45,6 +45,8 @@ class Peaks(Stored, frozen=True, kw_only=True):
     unified: int = field(default=0, name="unifiedMiB")
     """Spark's execution and storage memory on the heap."""
     storage: int = field(default=0, name="storageMiB")
+    direct: int = field(default=0, name="directMiB")
+    """Direct buffers. They are outside the heap, but by default the heap's size is their limit."""
 
 
 class Sizing(Stored, frozen=True, kw_only=True):

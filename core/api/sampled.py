@@ -62,6 +62,14 @@ class EndedStages(Stored, frozen=True, kw_only=True):
     most_tasks: int = 0
 
 
+class ActiveStages(Stored, frozen=True, kw_only=True):
+    """Sums over the stages that run. A run's last stage is seldom seen to end."""
+
+    run_time: int = 0
+    gc_time: int = 0
+    spilled_bytes: int = 0
+
+
 class Sampled(Stored, frozen=True, kw_only=True):
     """All samples of one driver pod so far."""
 
@@ -98,6 +106,7 @@ class Sampled(Stored, frozen=True, kw_only=True):
     """The active tasks at each sample, times the milliseconds since the one before."""
     jobs: EndedJobs = EndedJobs()
     stages: EndedStages = EndedStages()
+    active_stages: ActiveStages = ActiveStages()
     stages_not_before: Time | None = None
     """The list of all stages was too large or too slow, and is not asked for until then."""
 

@@ -23,8 +23,10 @@ def measured_by(status: Status, in_memory: Sampled | None, end: datetime) -> Mea
     stages, deaths, seconds = sampled.stages, status.executor_deaths, seconds_between(start, end)
     reported = total((sampled.progress.completed_stages, sampled.progress.failed_stages))
     stages_seen = share(stages.count, reported) if reported else 1
-    # A stage's time is known only once it has ended, and sampling misses short tasks.
-    task_time = min(max(stages.run_time, sampled.busy_time), sampled.slot_time)
+    active = sampled.active_stages
+    run_time = stages.run_time + active.run_time
+    # A task's time is known only once it has ended, and sampling misses short tasks.
+    task_time = min(max(run_time, sampled.busy_time), sampled.slot_time)
     sizing = status.ledger.sizing
     lag = sizing.heartbeat_seconds if sizing else HEARTBEAT
     covered = min(seconds_between(start, sampled.answered_at) - lag, seconds)
@@ -34,9 +36,9 @@ def measured_by(status: Status, in_memory: Sampled | None, end: datetime) -> Mea
         driver=sampled.driver,
         executor=sampled.executor,
         busy=share(task_time, sampled.slot_time),
-        gc=share(stages.gc_time, stages.run_time),
+        gc=share(stages.gc_time + active.gc_time, run_time),
         driver_gc=sampled.driver_gc,
-        spill=mebibytes(stages.spilled_bytes),
+        spill=mebibytes(stages.spilled_bytes + active.spilled_bytes),
         task_seconds=task_time // 1000,
         seconds=max(int(seconds), 0),
         most_tasks=max(stages.most_tasks, sampled.progress.active_tasks),

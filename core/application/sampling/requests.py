@@ -60,12 +60,14 @@ class Reading(Struct, frozen=True, kw_only=True):
     """If not, `stages` has only the active ones."""
     failure: NoAnswer | None = None
     stages_failure: NoAnswer | None = None
-    """A sample stands without its stages."""
+    """Why the list of all stages is missing. The active ones are asked for next."""
+    active_failure: NoAnswer | None = None
+    """A sample stands without any stages too."""
 
 
 def next_get(reading: Reading, earlier: Sampled | None, now: datetime) -> Get | None:
     """None once the sample is complete, or has failed."""
-    if reading.failure or reading.stages_failure or reading.stages is not None:
+    if reading.failure or reading.active_failure or reading.stages is not None:
         return None
     if reading.application is None:
         return Get(Endpoint.APPLICATIONS, _ROOT, _LARGEST_APPLICATION_LIST)
@@ -82,17 +84,20 @@ def _endpoint(reading: Reading, earlier: Sampled | None, now: datetime) -> Endpo
     jobs, stages = (earlier.jobs, earlier.stages) if earlier else (EndedJobs(), EndedStages())
     must_wait = earlier and earlier.stages_not_before and now < earlier.stages_not_before
     reported = reported_stages(ended_jobs(jobs, reading.jobs), reading.jobs)
-    if reported != stages.reported and not must_wait:
+    if reported != stages.reported and not (must_wait or reading.stages_failure):
         return Endpoint.STAGES
     return Endpoint.ACTIVE_STAGES if any(job.num_active_stages for job in reading.jobs) else None
 
 
 def received(reading: Reading, get: Get, reply: bytes | NoAnswer) -> Reading:
-    is_stages = get.endpoint in (Endpoint.STAGES, Endpoint.ACTIVE_STAGES)
     if isinstance(reply, bytes) and (read := _with_reply(reading, get.endpoint, reply)):
         return read
     why = reply if isinstance(reply, NoAnswer) else NoAnswer.UNREADABLE
-    return replace(reading, stages_failure=why) if is_stages else replace(reading, failure=why)
+    if get.endpoint is Endpoint.STAGES:
+        return replace(reading, stages_failure=why)
+    if get.endpoint is Endpoint.ACTIVE_STAGES:
+        return replace(reading, active_failure=why)
+    return replace(reading, failure=why)
 
 
 def _with_reply(reading: Reading, endpoint: Endpoint, body: bytes) -> Reading | None:

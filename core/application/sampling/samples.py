@@ -37,9 +37,10 @@ def sampled_after(
     activity = _activity(reading.jobs, reading.executors)
     has_moved = _finished(new.progress) != _finished(earlier.progress)
     has_moved |= new.records != earlier.records
-    return _with_activity(
-        new, earlier, activity, was_seen=earlier.failure is None, has_moved=has_moved
-    )
+    # Without the active stages, nobody knows whether the tasks moved records.
+    is_unknown = activity is Activity.TASKS and reading.active_failure
+    was_seen = not (earlier.failure or is_unknown)
+    return _with_activity(new, earlier, activity, was_seen, has_moved)
 
 
 def _failed(earlier: Sampled, why: NoAnswer, now: datetime) -> Sampled:
@@ -93,19 +94,20 @@ def _with_jobs(sampled: Sampled, jobs: Sequence[Job]) -> Sampled:
 
 
 def _with_stages(sampled: Sampled, reading: Reading, reported: int) -> Sampled:
-    if reading.stages_failure:
-        is_costly = reading.stages_failure in COSTLY
-        not_before = after(sampled.at, BACK_OFF) if is_costly else sampled.stages_not_before
-        return replace(sampled, stages_not_before=not_before, stages_under_way=False)
+    if reading.stages_failure in COSTLY:
+        sampled = replace(sampled, stages_not_before=after(sampled.at, BACK_OFF))
+    if reading.active_failure:
+        return sampled
     stages = reading.stages or ()
     active = sums.active(stages)
     if reading.has_all_stages:
         ended = sums.ended_stages(sampled.stages, stages, reported)
         sampled = replace(sampled, stages=ended, stages_not_before=None)
-    else:
-        sampled = replace(sampled, stages=sums.with_active(sampled.stages, active))
+    most_tasks = max(sampled.stages.most_tasks, sums.most_tasks(active))
     return replace(
         sampled,
+        stages=replace(sampled.stages, most_tasks=most_tasks),
+        active_stages=sums.active_stages(active),
         records=sums.records_in(active),
         stages_under_way=bool(active) and all(each.num_complete_tasks > 0 for each in active),
         longest_task=max(sampled.longest_task, sums.longest_mean_task(stages)),

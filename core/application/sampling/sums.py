@@ -7,10 +7,8 @@ once, by the time at which it ended.
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from msgspec.structs import replace
-
 from stoker.core.api.measured import Peaks, Progress
-from stoker.core.api.sampled import EndedJobs, EndedStages
+from stoker.core.api.sampled import ActiveStages, EndedJobs, EndedStages
 from stoker.core.application.sampling.rest_api import (
     LARGEST,
     Executor,
@@ -74,28 +72,34 @@ def reported_stages(ended: EndedJobs, jobs: Sequence[Job]) -> int:
 def ended_stages(earlier: EndedStages, stages: Sequence[Stage], reported: int) -> EndedStages:
     ends = [(milliseconds(stage.completion_time), stage) for stage in stages]
     new = [stage for end, stage in ends if end > earlier.until]
-    spills = (max(stage.memory_bytes_spilled, stage.disk_bytes_spilled) for stage in new)
     return EndedStages(
         until=max([earlier.until, *(end for end, _ in ends)]),
         count=total([len(new)], earlier.count),
         reported=reported,
         run_time=total((stage.executor_run_time for stage in new), earlier.run_time),
         gc_time=total((stage.jvm_gc_time for stage in new), earlier.gc_time),
-        spilled_bytes=total(spills, earlier.spilled_bytes),
-        most_tasks=max(earlier.most_tasks, _most_tasks([*new, *active(stages)])),
+        spilled_bytes=total(map(_spill, new), earlier.spilled_bytes),
+        most_tasks=max(earlier.most_tasks, most_tasks([*new, *active(stages)])),
     )
-
-
-def with_active(earlier: EndedStages, stages: Sequence[Stage]) -> EndedStages:
-    """No sample may see a run's last stage end, so its tasks count while it runs."""
-    return replace(earlier, most_tasks=max(earlier.most_tasks, _most_tasks(stages)))
 
 
 def active(stages: Sequence[Stage]) -> list[Stage]:
     return [stage for stage in stages if stage.status == "ACTIVE"]
 
 
-def _most_tasks(stages: Sequence[Stage]) -> int:
+def active_stages(stages: Sequence[Stage]) -> ActiveStages:
+    return ActiveStages(
+        run_time=total(stage.executor_run_time for stage in stages),
+        gc_time=total(stage.jvm_gc_time for stage in stages),
+        spilled_bytes=total(map(_spill, stages)),
+    )
+
+
+def _spill(stage: Stage) -> int:
+    return max(stage.memory_bytes_spilled, stage.disk_bytes_spilled)
+
+
+def most_tasks(stages: Sequence[Stage]) -> int:
     """Of the stages that overlapped in time. In the same millisecond, an end counts first."""
     starts = ((milliseconds(stage.submission_time), stage.num_tasks) for stage in stages)
     ends = ((milliseconds(stage.completion_time) or LARGEST, -stage.num_tasks) for stage in stages)
@@ -148,6 +152,7 @@ def highest(*some: Peaks | None) -> Peaks | None:
         process_metrics=any(each.process_metrics for each in known),
         unified=max(each.unified for each in known),
         storage=max(each.storage for each in known),
+        direct=max(each.direct for each in known),
     )
 
 
@@ -162,6 +167,7 @@ def _peaks(memory: Memory) -> Peaks:
         process_metrics=memory.ProcessTreeJVMRSSMemory > 0,
         unified=mebibytes(memory.OnHeapUnifiedMemory),
         storage=mebibytes(memory.OnHeapStorageMemory),
+        direct=mebibytes(memory.DirectPoolMemory),
     )
 
 

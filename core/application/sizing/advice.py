@@ -4,6 +4,7 @@ Every figure here errs on the large side: the peak heap includes garbage, and th
 counts the pages that Python's workers share more than once.
 """
 
+from bisect import bisect_left
 from math import ceil
 
 from msgspec.structs import replace
@@ -86,7 +87,15 @@ def _needed(measured: Measured, sizing: Sizing, asked: RunSize, floor: RunSize) 
         executor_overhead=_overhead(executor, size.executor_overhead),
     )
     wanted = combined(_unless_close, combined(max, wanted, least), size)
-    return combined(min, replace(wanted, executors=count), asked)
+    # A pod's limit is the sum of both, so what the overhead lacks has come out of unused heap.
+    wanted = replace(
+        wanted,
+        driver_heap=wanted.driver_heap + max(wanted.driver_overhead - asked.driver_overhead, 0),
+        executor_heap=wanted.executor_heap
+        + max(wanted.executor_overhead - asked.executor_overhead, 0),
+        executors=count,
+    )
+    return combined(min, wanted, asked)
 
 
 def _unless_close(wanted: int, had: int) -> int:
@@ -95,7 +104,8 @@ def _unless_close(wanted: int, had: int) -> int:
 
 def _heap(peaks: Peaks, had: int, memory_fraction: float) -> int:
     """Garbage fills any heap, so a peak never makes one grow. Spark's own count does."""
-    return max(min(_rounded(peaks.heap * MARGIN), had), _heap_for_spark(peaks, memory_fraction))
+    peak = max(peaks.heap, peaks.direct)
+    return max(min(_rounded(peak * MARGIN), had), _heap_for_spark(peaks, memory_fraction))
 
 
 def _heap_for_spark(peaks: Peaks, memory_fraction: float) -> int:
@@ -125,12 +135,9 @@ def _executors(measured: Measured, sizing: Sizing, asked: RunSize) -> int:
     time_as_asked = work / asked.executors
     in_time = ceil(work / (time_as_asked + ADDED_TIME * max(measured.seconds, 1)))
     count = max(min(ceil(measured.most_tasks / slots), in_time), 1)
-    return next(
-        (
-            each
-            for each in range(count, had)
-            if _heap_for_spark(_sharing_cache(peaks, had, each), sizing.memory_fraction)
-            <= sizing.size.executor_heap
-        ),
-        max(count, had),
-    )
+
+    def holds_cache(executors: int) -> bool:
+        heap = _heap_for_spark(_sharing_cache(peaks, had, executors), sizing.memory_fraction)
+        return heap <= sizing.size.executor_heap
+
+    return count + bisect_left(range(count, had), True, key=holds_cache)

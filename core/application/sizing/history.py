@@ -52,9 +52,10 @@ def _was_too_small(history: JobHistory, run: RecordedRun, resized: Resized | Non
         return True
     if not (resized and is_shrunk(resized)):
         return False
-    last_good = history.highest and history.highest.sizing and history.highest.sizing.size
-    is_unproven = run.outcome == Outcome.FAILED and resized.given != last_good
-    return is_unproven or is_due_to_size(run.cause)
+    sizing = history.highest and history.highest.sizing
+    is_proven = sizing and combined(max, resized.given, sizing.size) == resized.given
+    has_failed = run.outcome == Outcome.FAILED
+    return has_failed and (not is_proven or is_due_to_size(run.cause, run.message))
 
 
 def _with_success(history: JobHistory, run: RecordedRun) -> JobHistory:

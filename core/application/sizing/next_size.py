@@ -117,7 +117,7 @@ def _after_failure(app: Application, as_asked: Resized) -> tuple[Resized, _Why] 
     if (last.resized.fingerprint, last.resized.asked) != (as_asked.fingerprint, as_asked.asked):
         return None
     how = "was too small, and is repeated" if repeats.is_repeated(last) else "failed"
-    return repeats.after_failure(last.resized), _Why("FellBack", f"run {last.number} {how}")
+    return repeats.after_failure(last, last.resized), _Why("FellBack", f"run {last.number} {how}")
 
 
 def _advised(history: JobHistory | None, as_asked: Resized) -> tuple[Resized, _Why]:

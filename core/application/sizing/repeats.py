@@ -10,22 +10,30 @@ _FOR_ITS_SIZE = (
     CauseClass.EXECUTOR_HEAP_OOM,
     CauseClass.EXECUTOR_CONTAINER_OOM,
     # An admission policy may refuse a small pod.
-    CauseClass.REFUSED,
     CauseClass.EXECUTORS_REFUSED,
 )
+_DIRECT_MEMORY_FULL = "DirectMemoryFull: "
+"""A cause's message begins with the name of its known failure."""
 
 
-def is_due_to_size(cause: str) -> bool:
-    return cause in _FOR_ITS_SIZE
+def is_due_to_size(cause: str, message: str) -> bool:
+    return cause in _FOR_ITS_SIZE or message.startswith(_DIRECT_MEMORY_FULL)
 
 
 def is_repeated(run: PastRun) -> bool:
     """Executors that run out of memory often fail a job with another error, like a lost block."""
     if not (is_shrunk(run.resized) and run.outcome in (Outcome.FAILED, Outcome.REFUSED)):
         return False
-    deaths = run.executor_deaths
+    deaths, cause = run.executor_deaths, run.cause
     ran_out = deaths and deaths.container_oom + deaths.heap_oom
-    return bool(ran_out or (run.cause and is_due_to_size(run.cause.class_)))
+    return bool(
+        ran_out or _was_refused(run) or (cause and is_due_to_size(cause.class_, cause.message))
+    )
+
+
+def _was_refused(run: PastRun) -> bool:
+    """By the API server, and not by the queue."""
+    return run.cause is not None and run.cause.class_ is CauseClass.REFUSED
 
 
 def fallback_for(given: RunSize, last_good: RunSize, asked: RunSize) -> RunSize:
@@ -35,8 +43,11 @@ def fallback_for(given: RunSize, last_good: RunSize, asked: RunSize) -> RunSize:
     return doubled if larger == given else combined(min, larger, asked)
 
 
-def after_failure(failed: Resized) -> Resized:
-    """The size of the run that follows. It falls back in its turn, until it has what was asked."""
-    given, asked = failed.fallback, failed.asked
+def after_failure(run: PastRun, failed: Resized) -> Resized:
+    """The size of the run that follows. It falls back in its turn, until it has what was asked.
+
+    Most refusals have nothing to do with the size, so one more try must settle that.
+    """
+    given, asked = failed.asked if _was_refused(run) else failed.fallback, failed.asked
     fallback = fallback_for(given, given, asked)
     return Resized(fingerprint=failed.fingerprint, asked=asked, given=given, fallback=fallback)

@@ -73,6 +73,7 @@ def _of_role(
     least_heap = max(LEAST_HEAP, least_pod - least_overhead)
     if is_fixed or any(map(_SIZED_HEAP.search, options)):
         least_heap = heap
+    least_overhead = min(overhead, max(least_overhead, least_pod - heap))
     return heap, overhead, min(heap, least_heap), least_overhead
 
 

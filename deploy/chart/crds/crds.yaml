@@ -5359,6 +5359,9 @@ spec:
                             storageMiB:
                               type: integer
                               format: int64
+                            directMiB:
+                              type: integer
+                              format: int64
                         executor:
                           type: object
                           description: The most memory that the driver, or any one executor, was seen
@@ -5376,6 +5379,9 @@ spec:
                               type: integer
                               format: int64
                             storageMiB:
+                              type: integer
+                              format: int64
+                            directMiB:
                               type: integer
                               format: int64
                         busy:
@@ -5922,6 +5928,9 @@ spec:
                           storageMiB:
                             type: integer
                             format: int64
+                          directMiB:
+                            type: integer
+                            format: int64
                       executor:
                         type: object
                         description: The most memory that the driver, or any one executor, was seen to
@@ -5939,6 +5948,9 @@ spec:
                             type: integer
                             format: int64
                           storageMiB:
+                            type: integer
+                            format: int64
+                          directMiB:
                             type: integer
                             format: int64
                       driverGC:
@@ -6001,6 +6013,20 @@ spec:
                             type: integer
                             format: int64
                           mostTasks:
+                            type: integer
+                            format: int64
+                      activeStages:
+                        type: object
+                        description: Sums over the stages that run. A run's last stage is seldom seen
+                          to end.
+                        properties:
+                          runTime:
+                            type: integer
+                            format: int64
+                          gcTime:
+                            type: integer
+                            format: int64
+                          spilledBytes:
                             type: integer
                             format: int64
                       stagesNotBefore:
@@ -12098,6 +12124,9 @@ spec:
                           storageMiB:
                             type: integer
                             format: int64
+                          directMiB:
+                            type: integer
+                            format: int64
                       executor:
                         type: object
                         description: The most memory that the driver, or any one executor, was seen to
@@ -12115,6 +12144,9 @@ spec:
                             type: integer
                             format: int64
                           storageMiB:
+                            type: integer
+                            format: int64
+                          directMiB:
                             type: integer
                             format: int64
                       driverGC:
@@ -12177,6 +12209,20 @@ spec:
                             type: integer
                             format: int64
                           mostTasks:
+                            type: integer
+                            format: int64
+                      activeStages:
+                        type: object
+                        description: Sums over the stages that run. A run's last stage is seldom seen
+                          to end.
+                        properties:
+                          runTime:
+                            type: integer
+                            format: int64
+                          gcTime:
+                            type: integer
+                            format: int64
+                          spilledBytes:
                             type: integer
                             format: int64
                       stagesNotBefore:
