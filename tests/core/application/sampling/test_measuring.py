@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from stoker.core.api.causes import ExecutorDeaths
 from stoker.core.api.measured import Measured, Peaks, Sizing
 from stoker.core.api.run_size import RunSize
-from stoker.core.api.sampled import Activity, EndedStages
+from stoker.core.api.sampled import ActiveStages, Activity, EndedStages
 from stoker.core.api.status import Ledger, Status
 from stoker.core.application.sampling.measuring import latest_sample, measured_by
 from tests.core.application.sampling.drivers import MIB, UID, known, progress
@@ -38,8 +38,9 @@ def test_everything_that_is_measured():
         longest_task=5,
         longest_idle=6,
         stages=EndedStages(
-            count=2, run_time=100_000, gc_time=2000, spilled_bytes=7 * MIB, most_tasks=8
+            count=2, run_time=60_000, gc_time=1500, spilled_bytes=4 * MIB, most_tasks=8
         ),
+        active_stages=ActiveStages(run_time=40_000, gc_time=500, spilled_bytes=3 * MIB),
     )
     deaths = ExecutorDeaths(container_oom=2, heap_oom=1)
     assert measured_by(status(deaths, sizing=SIZING), sampled, at(100)) == Measured(

@@ -2,6 +2,7 @@
 
 import pytest
 from msgspec import json
+from msgspec.structs import asdict
 
 from stoker.core.api.sampled import EndedJobs, EndedStages, NoAnswer
 from stoker.core.application.sampling.requests import Reading, seconds_to_next
@@ -63,7 +64,8 @@ def test_a_bad_reply_ends_the_sample_which_stands_if_only_the_stages_are_missing
     path = read(replies)[1][place].path
     reading, calls = read(replies | {path: reply})
     why = reply if isinstance(reply, NoAnswer) else NoAnswer.UNREADABLE
-    assert (reading.failure, reading.stages_failure) == ((None, why) if place == 3 else (why, None))
+    failed = "failure" if place < 3 else "stages_failure" if job is ENDED else "active_failure"
+    assert {key: n for key, n in asdict(reading).items() if "failure" in key and n} == {failed: why}
     assert len(calls) == place + 1
 
 
@@ -116,3 +118,9 @@ def test_anything_else_is_no_time(text):
 def test_seconds_to_the_next_sample(sampled, age, drivers, expected):
     found = [seconds_to_next(sampled, at(0), drivers, at(age), jitter) for jitter in (0, 0.5)]
     assert found == pytest.approx(expected)
+
+
+def test_if_the_list_of_all_stages_fails_the_active_ones_are_read():
+    replies = answers(9, [ENDED, LIVE], [stage()]) | {f"{ROOT}/spark-1/stages": NoAnswer.TOO_LARGE}
+    reading, calls = read(replies)
+    assert ([each.endpoint for each in calls[3:]], len(reading.stages)) == (ALL + ACTIVE, 1)

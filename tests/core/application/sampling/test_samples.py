@@ -7,7 +7,14 @@ from msgspec import json
 from msgspec.structs import replace
 
 from stoker.core.api.measured import JobHistory, Peaks, Progress
-from stoker.core.api.sampled import Activity, EndedJobs, EndedStages, NoAnswer, Sampled
+from stoker.core.api.sampled import (
+    ActiveStages,
+    Activity,
+    EndedJobs,
+    EndedStages,
+    NoAnswer,
+    Sampled,
+)
 from stoker.core.application.sampling.requests import Reading
 from stoker.core.application.sampling.rest_api import LARGEST
 from stoker.core.application.sampling.samples import sampled_after
@@ -227,7 +234,6 @@ def test_a_costly_list_of_stages_is_left_alone_for_two_minutes():
     first = sample(None, 0, LIVE, stages=[stage(1, inputRecords=5)])
     costly = sample(first, 10, ENDED, LIVE, stages=NoAnswer.TOO_LARGE)
     assert (costly.failure, costly.records, costly.stages_not_before) == (None, 5, at(130))
-    assert costly.stages_under_way is False
     assert sample(costly, 20, LIVE, stages=NoAnswer.NOT_OK).stages_not_before == at(130)
     stages = [stage(10, end=5, inputRecords=9), stage(1)]
     waiting = sample(costly, 20, LIVE, stages=stages)
@@ -248,3 +254,18 @@ def test_whatever_a_job_answers_only_numbers_that_json_keeps_are_stored(rounds):
         for leaf in leaves(json.decode(json.encode(sampled))):
             is_text = isinstance(leaf, str)
             assert (leaf in own or leaf.startswith("2030-")) if is_text else 0 <= leaf <= LARGEST
+
+
+def test_a_stage_counts_while_it_runs_since_its_end_may_not_be_seen():
+    used = {"executorRunTime": 7, "jvmGcTime": 2, "diskBytesSpilled": 5}
+    first = sample(None, 9, LIVE, stages=[stage(**used), stage(**used), stage(end=5, **used)])
+    assert first.active_stages == ActiveStages(run_time=14, gc_time=4, spilled_bytes=10)
+    later = sample(first, 20)
+    assert (later.active_stages, later.stages.most_tasks) == (ActiveStages(), 20)
+
+
+def test_time_without_the_active_stages_counts_for_no_stall_of_tasks():
+    blind = {"stages": NoAnswer.TIMED_OUT}
+    assert sample(sample(None, 0, LIVE), 30, LIVE, **blind).lasted == 0
+    blind |= {"executors": [DRIVER]}
+    assert sample(sample(None, 0, LIVE, **blind), 30, LIVE, **blind).lasted == 30

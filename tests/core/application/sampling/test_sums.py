@@ -164,7 +164,9 @@ WORKERS = {"ProcessTreePythonRSSMemory": 200, "ProcessTreeOtherRSSMemory": 7}
 )
 def test_peaks(memory, expected):
     listed = convert([spark_executor(heap=100, memory=memory)], list[Executor], strict=False)
-    assert sums.peaks_with(None, listed) == Peaks(heap=100, **expected)
+    assert sums.peaks_with(None, listed) == Peaks(
+        heap=100, direct=memory.get("DirectPoolMemory", 0), **expected
+    )
 
 
 def test_an_executor_has_no_peaks_until_its_first_heartbeat():

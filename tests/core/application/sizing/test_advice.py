@@ -1,7 +1,7 @@
 """The size that a job needs, from what was measured."""
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from stoker.core.api.measured import Peaks
 from stoker.core.api.run_size import RunSize
@@ -80,7 +80,14 @@ def test_a_run_with_no_memory_to_spare_gives_no_advice(changes, expected):
             executor(process_metrics=False) | {"driver": replace(DRIVER, process_metrics=False)},
             {"executor_overhead": 2048, "driver_overhead": 1024},
         ),
-        "never more than was asked": (executor(outside_heap=9999), {"executor_overhead": 2048}),
+        "what the overhead lacks stays in the heap": (
+            executor(outside_heap=2048) | {"driver": replace(DRIVER, outside_heap=1024)},
+            asdict(size(1280, 1024, 2560, 2048, 4)),
+        ),
+        "direct buffers fit within the heap's size": (
+            executor(direct=2048),
+            {"executor_heap": 2560},
+        ),
         "never less than the manifest allows": (
             {"least": replace(LEAST, driver_heap=3000)},
             {"driver_heap": 3000},

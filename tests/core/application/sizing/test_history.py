@@ -22,9 +22,9 @@ from tests.support.recorded import DAY
 from tests.support.tables import cases
 
 
-def run(used=None, outcome="Succeeded", cause="", end=70):
-    times = {"start": at(10), "end": at(end)}
-    return RecordedRun(name="a", job="a", outcome=outcome, cause=cause, measured=used, **times)
+def run(used=None, outcome="Succeeded", cause="", end=70, message=""):
+    more = {"message": message, "start": at(10), "end": at(end)}
+    return RecordedRun(name="a", job="a", outcome=outcome, cause=cause, measured=used, **more)
 
 
 def test_a_job_has_no_history_until_it_succeeds():
@@ -76,6 +76,17 @@ def test_another_size_in_the_manifest_starts_the_count_again(used, given):
         "an eviction at a new size": (run(None, "Disrupted"), resized(NEEDED, HALF), None),
         "a failure at a size that has worked": (run(None, "Failed"), resized(), None),
         "unless it ran out of memory": (run(None, "Failed", "DriverHeapOOM"), resized(), ASKED),
+        "or out of direct memory": (
+            run(None, "Failed", message="DirectMemoryFull: x"),
+            resized(),
+            ASKED,
+        ),
+        "a failure at a larger size": (
+            run(None, "Failed"),
+            resized(replace(HALF, driver_heap=3000)),
+            None,
+        ),
+        "a refusal": (run(None, "Refused", "Refused"), resized(NEEDED, HALF), None),
         "a failure at its own size": (run(None, "Failed", "DriverHeapOOM"), resized(ASKED), None),
         "without right-sizing": (run(measured(), "Failed", "DriverHeapOOM"), None, None),
     },

@@ -44,5 +44,15 @@ def test_the_fallback_is_the_last_good_size_or_else_twice_as_much():
 
 
 def test_failures_lead_back_to_the_size_that_was_asked_for():
-    assert after_failure(resized(NEEDED, HALF)) == resized(HALF, ASKED)
-    assert after_failure(resized(HALF, ASKED)) == resized(ASKED, ASKED)
+    assert after_failure(FAILED, resized(NEEDED, HALF)) == resized(HALF, ASKED)
+    assert after_failure(OUT_OF_MEMORY, resized(HALF, ASKED)) == resized(ASKED, ASKED)
+
+
+def test_a_refused_run_is_tried_once_more_as_the_spec_asks():
+    refused = replace(FAILED, outcome=Outcome.REFUSED, cause=RunCause(class_=CauseClass.REFUSED))
+    assert after_failure(refused, resized(NEEDED, HALF)) == resized(ASKED, ASKED)
+
+
+def test_a_smaller_heap_is_a_smaller_limit_on_direct_memory():
+    cause = RunCause(class_=CauseClass.DRIVER_FAILED, message="DirectMemoryFull: no room")
+    assert is_repeated(replace(FAILED, cause=cause))

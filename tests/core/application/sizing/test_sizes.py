@@ -98,3 +98,8 @@ def test_the_heartbeat(text, seconds):
 )
 def test_the_memory_fraction(text, fraction):
     assert sizing(sparkConf={"spark.memory.fraction": text}).memory_fraction == fraction
+
+
+def test_the_overhead_makes_up_what_the_whole_heap_lacks_of_a_limit_range():
+    least = sizing(rules({}, limit_range(min={"memory": "4896Mi"}))).least
+    assert least == size(4096, 800, 4512, 384, 1)
