@@ -1,10 +1,20 @@
 """Stoker's annotations, other than those that override a flag."""
 
+from collections.abc import Mapping
+
 PREFIX = "stoker.dev/"
 RERUN = PREFIX + "rerun"
 """Giving this a new value restarts the application, as an edit does."""
 SECRET_CONF = PREFIX + "secret-conf"
 """The Spark and Hadoop properties whose values are in Secrets."""
+PYTHON_REQUIREMENTS = PREFIX + "python-requirements"
+"""The Python packages to install for each run, as in a requirements file."""
+PYTHON_INDEX = PREFIX + "python-index"
+"""The URL of the index that has those packages."""
+PYTHON_INDEX_SECRET = PREFIX + "python-index-secret"
+"""The Secret with the `username` and the `password` for that index."""
+ACCOUNT_HINT = PREFIX + "service-account-hint"
+"""The driver's service account, if neither the manifest nor any default names one."""
 SCHEDULED_TIME = PREFIX + "scheduled-time"
 """The tick that a schedule's run is for."""
 SCHEDULED_DATE = PREFIX + "scheduled-date"
@@ -31,6 +41,16 @@ JOB = PREFIX + "job"
 
 OF_ONE_RUN = (SCHEDULED_TIME, SCHEDULED_DATE, TRIGGERED, PAST_TICK, BACKFILL, UNRECORDED, NEXT_SIZE)
 """Each run gets its own, so a run never inherits them from the schedule."""
-EVERY = (RERUN, SECRET_CONF, GROWN_MEMORY, FIRST_TRIED, FILLED, *OF_ONE_RUN)
-AFFECT_RENDERING = (SECRET_CONF, SCHEDULED_TIME, SCHEDULED_DATE)
+OF_INDEX = (PYTHON_INDEX, PYTHON_INDEX_SECRET)
+OF_PODS = (SECRET_CONF, PYTHON_REQUIREMENTS, *OF_INDEX)
+"""Users write these, and they change a run's pods as a field of the spec would."""
+EVERY = (RERUN, GROWN_MEMORY, FIRST_TRIED, FILLED, ACCOUNT_HINT, *OF_PODS, *OF_ONE_RUN)
+AFFECT_RENDERING = (*OF_PODS, ACCOUNT_HINT, SCHEDULED_TIME, SCHEDULED_DATE)
 """The annotations that affect how a run's objects are rendered."""
+
+
+def index_over(under: Mapping[str, str], over: Mapping[str, str]) -> dict[str, str]:
+    """One set of annotations over another. One index's credentials never go to another index."""
+    is_other = over.get(PYTHON_INDEX, under.get(PYTHON_INDEX)) != under.get(PYTHON_INDEX)
+    kept = {k: v for k, v in under.items() if not (is_other and k == PYTHON_INDEX_SECRET)}
+    return {**kept, **over}

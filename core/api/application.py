@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 from returns.result import Result
 
-from stoker.core.api.annotations import AFFECT_RENDERING, NEXT_SIZE
+from stoker.core.api.annotations import AFFECT_RENDERING, NEXT_SIZE, index_over
 from stoker.core.api.defaults import NO_DEFAULTS, Defaults, from_stored, is_lost, with_defaults
 from stoker.core.api.fingerprint import (
     fingerprint_of_text,
@@ -174,11 +174,15 @@ def manifest_as_asked(app: Application) -> Manifest:
     )
     spec = with_sizes(app.spec, grown) if grown and applies else app.spec
     spec = with_defaults(spec, defaults_of(app))
-    notes = rendered_annotations(app.annotations)
+    notes = rendered_annotations(app.annotations, defaults_of(app))
     return Manifest(meta.name, meta.namespace, meta.uid, tuple(app.labels.items()), spec, notes)
 
 
-def rendered_annotations(annotations: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+def rendered_annotations(
+    annotations: Mapping[str, str], defaults: Defaults = NO_DEFAULTS
+) -> tuple[tuple[str, str], ...]:
+    if defaults.annotations:
+        annotations = index_over(defaults.annotations, annotations)
     return tuple([(key, annotations[key]) for key in AFFECT_RENDERING if key in annotations])
 
 

@@ -27,6 +27,7 @@ class CauseClass(StrEnum):
     EXECUTORS_FAILED = "ExecutorsFailed"
     EXECUTORS_REFUSED = "ExecutorsRefused"
     INIT_CONTAINER_FAILED = "InitContainerFailed"
+    PYTHON_INSTALL_FAILED = "PythonInstallFailed"
     BAD_COMMAND = "BadCommand"
     PROBE_FAILED = "ProbeFailed"
     DEADLINE_EXCEEDED = "DeadlineExceeded"

@@ -73,6 +73,10 @@ class Platform(Struct, frozen=True, kw_only=True, eq=False):
     """Whether `sparkConf` may name images and service accounts."""
     default_service_account: str = ""
     """The account of a driver or a Connect server whose manifest names none."""
+    python_index: str = ""
+    """The index of a job's Python requirements, unless the job or its namespace names one."""
+    python_index_secret: str = ""
+    """The Secret, in each job's namespace, with the credentials for that index."""
     ui_service: bool = True
     ingress_url_format: str = ""
     ingress_class_name: str = ""

@@ -12,6 +12,7 @@ from stoker.core.api.causes import ExecutorDeaths, RunCause
 from stoker.core.api.defaults import Defaults
 from stoker.core.api.link_formats import LinkFormats
 from stoker.core.api.measured import Measured, Progress, Sizing
+from stoker.core.api.python_packages import PythonPackages
 from stoker.core.api.run_size import Resized
 from stoker.core.api.sampled import Sampled
 from stoker.core.api.usage import ExecutorSample, GrownMemory, RunningUsage, Usage
@@ -110,6 +111,7 @@ class PastRun(Stored, frozen=True, kw_only=True):
     """When Stoker noticed the end, if that is not close to `end`."""
     measured: Measured | None = None
     resized: Resized | None = None
+    python_packages: PythonPackages | None = None
 
 
 class CreatedObject(Stored, frozen=True, kw_only=True):
@@ -251,6 +253,8 @@ class Ledger(Stored, frozen=True, kw_only=True):
     """The live run's size, once its driver has answered."""
     resized: Resized | None = None
     """The live run's size under `stoker.dev/right-size`."""
+    python_packages: PythonPackages | None = None
+    """What the live run has installed."""
 
     def __post_init__(self) -> None:
         if not (

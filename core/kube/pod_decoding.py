@@ -204,6 +204,7 @@ def _narrow(wire: _Pod) -> Pod:
         and ("ContainersReady", "False") not in conditions,
         resize_pending=conditions.get(("PodResizePending", "True")),
         failed_init=_failed_init(spec, status) if inits else None,
+        installed=_installed(status) if inits else "",
         awaited_init=_awaited_init(status) if inits else "",
         awaits_kubelet=("PodScheduled", "True") in conditions and _nothing_has_started(status),
     )
@@ -238,6 +239,14 @@ def _failing_sidecar(spec: _Spec, status: _Status) -> Cause | None:
             words = f"sidecar {each.name} keeps exiting with ExitCode: {exit.exit_code}"
             return Cause("CrashLoopBackOff", f"{words}, Reason: {exit.reason}")
     return None
+
+
+def _installed(status: _Status) -> str:
+    for each in status.init_container_statuses:
+        exit = each.state.terminated
+        if each.name == labels.PYTHON_CONTAINER and exit and not exit.exit_code:
+            return str(shared(exit.message))
+    return ""
 
 
 def _awaited_init(status: _Status) -> str:

@@ -91,6 +91,8 @@ class Pod(Struct, frozen=True, gc=False, kw_only=True):
     resize_pending: Cause | None = None
     failed_init: Container | None = None
     """The init container that failed. Native sidecars do not count, as they are always killed."""
+    installed: str = ""
+    """The termination message of the init container that installed its Python packages."""
     awaited_init: str = ""
     """The init container that runs, and that the others wait for."""
     awaits_kubelet: bool = False

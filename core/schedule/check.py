@@ -79,8 +79,12 @@ def _checked(
     breached: tuple[Problem, ...] = ()
     if policies:
         defaults = defaults_for(manifest, policies, policy.platform)
-        manifest = replace(manifest, spec=with_defaults(manifest.spec, defaults))
         notes = sample["metadata"].get("annotations", {})
+        manifest = replace(
+            manifest,
+            spec=with_defaults(manifest.spec, defaults),
+            annotations=rendered_annotations(notes, defaults),
+        )
         breached = breaches_of(manifest, policies, annotated(notes, policy, defaults=defaults))
     faults = [
         Problem(_in_template(problem.path), problem.message)

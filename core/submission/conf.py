@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import join, normpath
 
-from stoker.core.api.annotations import SCHEDULED_DATE, SCHEDULED_TIME
+from stoker.core.api.annotations import ACCOUNT_HINT, SCHEDULED_DATE, SCHEDULED_TIME
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform
 from stoker.core.api.spec import DynamicAllocation, Spec
@@ -13,7 +13,7 @@ from stoker.core.kube.kinds import Json
 from stoker.core.kube.problems import Problem
 from stoker.core.submission.plan import LONGEST
 from stoker.core.submission.spark import settings
-from stoker.core.submission.spark.conf_files import platform_defaults
+from stoker.core.submission.spark.conf_files import platform_defaults, template_file
 from stoker.core.submission.spark.features import LOCAL_DIR
 from stoker.core.submission.spark.settings import DYNAMIC, INSTANCES, K8S, K8S_DRIVER, K8S_EXECUTOR
 from stoker.core.submission.spark.submit_arguments import Role
@@ -23,6 +23,7 @@ EXECUTOR_ENV = "spark.executorEnv."
 Property = tuple[str, object, str]
 """A key, its value (None if the field is not set), and the path of the field."""
 
+_ACCOUNT = K8S + "authenticate.driver.serviceAccountName"
 _SECRET_FILES = {
     "GCPServiceAccount": ("GOOGLE_APPLICATION_CREDENTIALS", "key.json"),
     "HadoopDelegationToken": ("HADOOP_TOKEN_FILE_LOCATION", "hadoop.token"),
@@ -50,6 +51,8 @@ def conf_of(manifest: Manifest, spec: Spec, platform: Platform) -> dict[str, str
     }
     if not conf.get(INSTANCES) and not settings.is_on(conf, DYNAMIC + "enabled"):
         conf[INSTANCES] = "1"
+    if manifest.annotations:
+        conf |= _hinted_account(dict(manifest.annotations), spec, conf, platform)
     return conf | _versioned_images(conf, spec.spark_version)
 
 
@@ -77,7 +80,21 @@ def _default_account(spec: Spec, platform: Platform) -> dict[str, str]:
     template = (spec.driver.template or {}).get("spec") or {}
     if template.get("serviceAccountName") or not platform.default_service_account:
         return {}
-    return {f"{K8S}authenticate.driver.serviceAccountName": platform.default_service_account}
+    return {_ACCOUNT: platform.default_service_account}
+
+
+def _hinted_account(
+    annotations: Mapping[str, str], spec: Spec, conf: Mapping[str, str], platform: Platform
+) -> dict[str, str]:
+    """The hint is a client's guess, so an account that is named anywhere else rules it out."""
+    hint = annotations.get(ACCOUNT_HINT, "")
+    if conf.get(_ACCOUNT) or not settings.OBJECT_NAME.accepts(hint):
+        return {}
+    for template in (spec.driver.template, template_file(conf, "driver", platform).value_or(None)):
+        pod = (template or {}).get("spec")
+        if isinstance(pod, dict) and (pod.get("serviceAccountName") or pod.get("serviceAccount")):
+            return {}
+    return {_ACCOUNT: hint}
 
 
 def origins(manifest: Manifest, spec: Spec) -> dict[str, str]:

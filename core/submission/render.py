@@ -31,6 +31,8 @@ from stoker.core.submission.pods.executor_overrides import ExecutorOverrides, ex
 from stoker.core.submission.pods.gang import gang_scheduler, pod_groups, task_groups, with_gang
 from stoker.core.submission.pods.init_containers import with_init_containers, written_properties
 from stoker.core.submission.pods.monitoring import with_monitoring
+from stoker.core.submission.pods.read_only_root import with_writable_folders
+from stoker.core.submission.python import environment as python
 from stoker.core.submission.run_ids import Run, run_of
 from stoker.core.submission.shapes import ReadSpec, read_spec
 from stoker.core.submission.sizing import executors_requested_in, initial_executors, memory_limit
@@ -128,13 +130,14 @@ def _planned(
         spec = with_gang(manifest, platform, spec, yunikorn)
         conf = conf_of(manifest, spec, platform)
     overrides = executor_overrides(spec, conf, platform)
+    packages = python.environment_of(spec, conf, dict(manifest.annotations), platform)
 
     def completed(plan: Plan) -> Result[Plan, Invalid]:
         executor = executor_probe(plan.submit)
         found = review.whole_pod_problems(given, plan.submit.conf, run, plan.driver, executor)
         if fields_valid and (faults := first_problems(found)).problems:
             return Failure(faults)
-        driver = _with_init_containers(manifest, plan)
+        driver = _with_init_containers(manifest, plan, packages)
         pods = (1, driver), (initial_executors(conf), executor)
         if scheduler == "yunikorn" and not yunikorn:
             described = task_groups(given, plan.submit, pods)
@@ -145,6 +148,7 @@ def _planned(
             *ingress_warnings(manifest, run, platform, given),
             *review.warnings_for(manifest, platform, given, plan.submit),
             *overrides.warnings,
+            *python.python_warnings(given, dict(manifest.annotations), platform),
         )
         return Success(
             replace(
@@ -160,14 +164,19 @@ def _planned(
 
     return Result.do(
         plan
-        for submit in _submit_arguments(manifest, run, platform, spec, overrides)
+        for submit in _submit_arguments(manifest, run, platform, spec, overrides, packages)
         for objects in _built(submit, run, spec)
         for plan in completed(_plan(manifest, run, platform, spec, submit, objects))
     )
 
 
 def _submit_arguments(
-    manifest: Manifest, run: Run, platform: Platform, spec: Spec, overrides: ExecutorOverrides
+    manifest: Manifest,
+    run: Run,
+    platform: Platform,
+    spec: Spec,
+    overrides: ExecutorOverrides,
+    packages: python.Environment | None,
 ) -> Result[SubmitArguments, Invalid]:
     conf, secrets = overrides.conf, secret_conf.secret_properties(dict(manifest.annotations))
 
@@ -175,8 +184,9 @@ def _submit_arguments(
         submit = SubmitArguments(
             conf=_identified(manifest, run, platform, conf, driver, executor)
             | secret_conf.redaction(conf, secrets)
-            | (NO_LIMIT if run.limits_failures else {}),
-            main_resource=spec.main_application_file,
+            | (NO_LIMIT if run.limits_failures else {})
+            | (python.dependency_conf(packages, conf) if packages else {}),
+            main_resource=python.main_file(packages, spec.main_application_file),
             main_class=spec.main_class,
             arguments=spec.arguments,
             proxy_user=spec.proxy_user,
@@ -185,11 +195,15 @@ def _submit_arguments(
             conf_files={k: v for k, v in platform.conf_files.items() if k != DEFAULTS_FILE},
             environment=platform.environment,
             hadoop_files=platform.hadoop_files,
-            properties_file=written_properties(conf, secrets),
+            properties_file=written_properties(
+                conf, secrets, python.PROPERTIES if packages else ""
+            ),
             late_conf=overrides.late_conf,
             executors_hadoop_conf=not overrides.own_hadoop_conf,
         )
         template = _executor_template(manifest, spec, submit, executor, overrides.env)
+        if packages:
+            template |= {"spec": _with_executors_folders(submit, template["spec"])}
         return replace(submit, executor_template=template)
 
     return Result.do(
@@ -199,11 +213,23 @@ def _submit_arguments(
     )
 
 
-def _with_init_containers(manifest: Manifest, plan: Plan) -> Json:
+def _with_executors_folders(submit: SubmitArguments, pod: Json) -> Json:
+    name = submit.conf[K8S + "executor.podTemplateContainerName"]
+    own = split_containers(pod, name)[0].get("volumeMounts", [])
+    return with_writable_folders(pod, name, added_mounts(submit, families(submit.conf), own))
+
+
+def _with_init_containers(
+    manifest: Manifest, plan: Plan, packages: python.Environment | None
+) -> Json:
     secrets = secret_conf.secret_properties(dict(manifest.annotations))
     spark = plan.submit.conf[K8S + "driver.podTemplateContainerName"]
-    given = f"{CONF_DIR}/{PROPERTIES_FILE}"
-    return with_init_containers(plan.driver, spark, plan.submit.conf, secrets, given)
+    pod, given = plan.driver, f"{CONF_DIR}/{PROPERTIES_FILE}"
+    if packages:
+        pod = pod | {"spec": with_writable_folders(pod["spec"], spark)}
+        pod = python.with_installer(pod, spark, packages, plan.submit, given)
+        given = python.PROPERTIES
+    return with_init_containers(pod, spark, plan.submit.conf, secrets, given)
 
 
 def _identified(

@@ -97,6 +97,11 @@ controller:
   # For drivers and Connect servers that name no service account, such as stoker-spark. It must
   # exist in each job's namespace. Empty means the namespace's account `default`.
   defaultServiceAccount: ""
+  # The index for stoker.dev/python-requirements. Empty leaves it to each image's pip. The Secret has
+  # the keys username and password, and must exist in each job's namespace.
+  pythonIndex:
+    url: ""
+    secret: ""
   # 0 leaves the limiting to the API server's priority and fairness.
   kubeAPIQPS: 0
   kubeAPIBurst: 30

@@ -18,6 +18,7 @@ from stoker.app.cli.flags.values import (
 from stoker.core.api.link_formats import LinkFormats, parse_url_format
 from stoker.core.api.platform import SPARK_CONF_DIR, Platform
 from stoker.core.kube.kinds import Json
+from stoker.core.submission.python.index import parse_index
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -102,6 +103,20 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
         default="",
         help="The service account of a driver or a Connect server whose manifest names none.",
     ),
+    option(
+        "--python-index",
+        type=flag_type(parse_index),
+        default="",
+        metavar="URL",
+        help="The index of Python requirements, for a job whose namespace and manifest name none.",
+    ),
+    option(
+        "--python-index-secret",
+        type=account,
+        default="",
+        metavar="NAME",
+        help="A Secret in each job's namespace, with the username and password for that index.",
+    ),
     switch("--enable-ui-service", default=True, help="Give each run a Service for its web UI."),
     option(
         "--ingress-url-format",
@@ -161,6 +176,8 @@ def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
             environment=environment,
             image_and_account_conf=values.pop("allow_image_and_account_conf"),
             default_service_account=values.pop("default_service_account"),
+            python_index=values.pop("python_index"),
+            python_index_secret=values.pop("python_index_secret"),
             ui_service=values.pop("enable_ui_service"),
             ingress_url_format=values.pop("ingress_url_format"),
             ingress_class_name=values.pop("ingress_class_name"),
@@ -175,6 +192,8 @@ def platform_options(function: Callable[..., Any]) -> Callable[..., Any]:
             kube_scheduler_names=values.pop("kube_scheduler_names"),
         )
         _check_routes(platform)
+        if platform.python_index_secret and not platform.python_index:
+            raise click.UsageError("--python-index-secret needs --python-index")
         return function(platform=with_files(platform), **values)
 
     for add in reversed(_OPTIONS):

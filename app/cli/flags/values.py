@@ -58,7 +58,7 @@ def url_path(text: str) -> str:
 
 
 def account(text: str) -> str:
-    """The name of a service account, or nothing."""
+    """The name of a service account or a Secret, or nothing."""
     if text and not OBJECT_NAME.accepts(text):
         raise ValueError(f"expected {OBJECT_NAME.expected}, not {text!r}")
     return text

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from stoker.core.api.application import Application
 from stoker.core.api.causes import CauseClass, DeathClass, RunCause, death_counts, format_deaths
+from stoker.core.api.python_packages import failure_in
 from stoker.core.api.status import WAITING, Status, driver_container
 from stoker.core.application.failures.driver_log.classes import without_executors
 from stoker.core.application.failures.driver_log.errors import (
@@ -37,6 +38,7 @@ from stoker.core.effects.steps import ReadEvents, ReadLog, list_events
 from stoker.core.kube.conditions import find_condition
 from stoker.core.kube.events import events_in
 from stoker.core.kube.kinds import POD
+from stoker.core.kube.labels import PYTHON_CONTAINER
 from stoker.core.kube.pods import (
     Cause,
     Container,
@@ -155,6 +157,8 @@ def _cause_of_exit(
     driver: Pod, container: Container, exit: Exit, observed: Observed, policy: Policy
 ) -> RunCause | ReadLog | ReadEvents:
     """Asks for no read after one has failed, so that a pass waits for at most one timeout."""
+    if container.name == PYTHON_CONTAINER and (failure := _install_failure(exit)):
+        return RunCause(class_=CauseClass.PYTHON_INSTALL_FAILED, message=failure)
     by_code = _BY_EXIT_CODE.get(exit.exit_code, CauseClass.DRIVER_FAILED)
     class_ = _BY_REASON.get(exit.reason, by_code)
     cause = RunCause(class_=CauseClass.INIT_CONTAINER_FAILED if driver.failed_init else class_)
@@ -178,6 +182,13 @@ def _cause_of_exit(
     is_a_guess = guess.class_ is CauseClass.DRIVER_CONTAINER_OOM and guess is not cause
     may_ask = not (was_tried(observed, events) or refusal_of(observed, read))
     return events if is_a_guess and may_ask else guess
+
+
+def _install_failure(exit: Exit) -> str:
+    """Empty for an end that is not the script's own, such as the loss of its node."""
+    if exit.reason == OOM_KILLED:
+        return failure_in("OutOfMemory")
+    return failure_in("NoPython" if exit.exit_code == 127 else exit.message)
 
 
 def _with_signal(cause: RunCause, exit: Exit, may_be_the_kubelets: bool) -> RunCause:

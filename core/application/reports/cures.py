@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from stoker.core.api.causes import CauseClass, DeathClass, RunCause
 from stoker.core.application.failures.known import Fault, KnownFailure, known_failure_of
+from stoker.core.application.reports.install_cures import cure_for_install
 from stoker.core.application.reports.spec_fields import (
     Place,
     command_in,
@@ -47,7 +48,10 @@ _POD_IS_GONE = (
     "stoker.dev/quote-errors keeps an error's message in the status."
 )
 _CURES = {
-    CauseClass.MISSING_MODULE: "Install it in {image}, or list it in {spec.deps.pyFiles}.",
+    CauseClass.MISSING_MODULE: (
+        "Name its package in the annotation stoker.dev/python-requirements, or install it in "
+        "{image}."
+    ),
     CauseClass.MISSING_FILE: (
         "Correct {main}, or the entry of spec.deps. A local:// path must exist in {image}."
     ),
@@ -77,6 +81,9 @@ _CURES = {
     ),
     CauseClass.EXECUTORS_REFUSED: "Change spec.executor so that the API server takes its pods.",
     CauseClass.INIT_CONTAINER_FAILED: "Fix the init container {container}.",
+    CauseClass.PYTHON_INSTALL_FAILED: (
+        "`stoker logs -n {namespace} {name}` has pip's output while the pod lasts."
+    ),
     CauseClass.BAD_COMMAND: ("Correct {command}, or check that {image} is a Spark image."),
     CauseClass.PROBE_FAILED: "Fix or loosen that probe in spec.driver.template.",
     CauseClass.DEADLINE_EXCEEDED: "Raise {deadline}, or make the job shorter.",
@@ -209,6 +216,8 @@ def cure_for(cause: RunCause, subject: Meta, spec: Json, *, pod_exists: bool = T
         return _filled(_FOR_SIGNALS[signal[1]], subject, spec)
     if unknown := _UNKNOWN.get(cause.class_):
         return _filled(f"{unknown} {_READ_THE_LOG if pod_exists else _POD_IS_GONE}", subject, spec)
+    if cause.class_ is CauseClass.PYTHON_INSTALL_FAILED:
+        return _filled(f"{cure_for_install(cause.message)} {_CURES[cause.class_]}", subject, spec)
     full = cause.class_ is CauseClass.EVICTED and _for_full_disk(cause.message, "driver", spec)
     return full or _filled(_CURES[cause.class_], subject, spec, cause.container)
 

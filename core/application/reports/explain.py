@@ -11,6 +11,7 @@ from stoker.core.api.application import Application, state_of
 from stoker.core.api.causes import ExecutorDeaths, format_deaths
 from stoker.core.api.link_formats import LinkFormats
 from stoker.core.api.measured import Progress
+from stoker.core.api.python_packages import PythonPackages, format_packages
 from stoker.core.api.reports import (
     SHOWN_EVENTS,
     Diagnosis,
@@ -137,6 +138,8 @@ class ApplicationExplanation(Explanation, frozen=True, kw_only=True):
     measurement: Measurement | None = None
     advice: Advice | None = None
     right_sized: Condition | None = None
+    python_packages: PythonPackages | None = None
+    """Of the live run, or else of the last."""
 
     def stored_error(self) -> str:
         cause = self.runs[-1].cause if self.runs and self.state not in ACTIVE else None
@@ -167,6 +170,8 @@ class ApplicationExplanation(Explanation, frozen=True, kw_only=True):
             yield "Usage", f"so far: {format_usage(self.usage)}"
         elif last and last.usage:
             yield "Usage", f"run {last.number}: {format_usage(last.usage)}"
+        if self.python_packages:
+            yield "Packages", format_packages(self.python_packages)
         if sized := self.right_sized:
             yield from titled(RIGHT_SIZED, f"{sized.reason}: {sized.message}".splitlines())
         yield from measurement_facts(self.measurement)
@@ -243,6 +248,7 @@ def explain(
         late = _causes_in_queue(app, place, late, leases, now)
     own = owned_by(app, observed)
     counts, ui, measurement = status.executors, spark_ui_of(app), measurement_of(app)
+    has_ended = status.runs and state_of(app) not in ACTIVE
     said = ApplicationExplanation(
         name=app.meta.name,
         namespace=app.meta.namespace,
@@ -273,6 +279,7 @@ def explain(
         measurement=measurement,
         advice=None if status.ledger.grown else advice_after(measurement),
         right_sized=find_condition(status.conditions, RIGHT_SIZED),
+        python_packages=(status.runs[-1] if has_ended else status.ledger).python_packages,
     )
     if place:
         why = "; ".join(filter(None, (status.application_state.error_message, place.reason)))

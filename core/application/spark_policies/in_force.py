@@ -10,6 +10,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 from returns.pipeline import is_successful
 
+from stoker.core.api.annotations import OF_INDEX, index_over
 from stoker.core.api.application import ANY_MANIFEST
 from stoker.core.api.defaults import NO_DEFAULTS, Defaults, with_defaults, with_fields
 from stoker.core.api.platform import Platform
@@ -24,6 +25,7 @@ from stoker.core.kube.problems import Invalid, Problem, first_problems
 from stoker.core.kube.quantities import thousandths
 from stoker.core.kube.remembering import cached
 from stoker.core.kube.schemas import hint
+from stoker.core.submission.python.index import index_problems
 from stoker.core.submission.render import plan_run
 from stoker.core.submission.run_ids import ANY_RUN
 
@@ -31,6 +33,7 @@ INVALID_POLICY = "InvalidPolicy"
 LARGEST_DEFAULTS = 64 << 10
 """Bytes, for all of a namespace's policies together. Every run's status keeps a copy."""
 _DEFAULTS = "spec.defaults."
+_WITH_DEFAULT = [*ANNOTATED, *OF_INDEX]
 _OF_ONE_JOB = ("mainApplicationFile", "mainClass", "arguments", "suspend", "managedBy", "mode")
 _SAMPLE = {"mainApplicationFile": "local:///job.jar", "mainClass": "Main"}
 # Each manifest may bring its own, so the sample's are held to no limit.
@@ -67,7 +70,7 @@ def _combined(written: tuple[tuple[str, bytes], ...], platform: Platform) -> InF
         return InForce(faults=bad)
     specs = {name: decode_checked(spec, PolicySpec).unwrap() for name, spec in written}
     given = [each.defaults for each in specs.values()]
-    notes = {key: text for each in given for key, text in each.annotations.items()}
+    notes: Mapping[str, str] = reduce(index_over, [each.annotations for each in given], {})
     fields = reduce(merged, [{}, *(each.spec for each in given)])
     rules = InForce(
         defaults=with_fields(Defaults(annotations=notes), fields),
@@ -94,10 +97,11 @@ def _own_faults(text: bytes) -> Iterator[Problem]:
         yield Problem("spec.limits.maxPodCores", "must be a quantity above 0, such as 8 or 500m")
     if limits.max_pod_memory is not None and thousandths(limits.max_pod_memory) < 1000 << 20:
         yield Problem("spec.limits.maxPodMemory", "must be a quantity from 1Mi, such as 32Gi")
-    for key in sorted(defaults.annotations.keys() - ANNOTATED.keys()):
-        message = f"is not an annotation that overrides a flag{hint(key, list(ANNOTATED))}"
+    for key in sorted(defaults.annotations.keys() - _WITH_DEFAULT):
+        message = f"is not an annotation that overrides a flag{hint(key, _WITH_DEFAULT)}"
         yield Problem(f"{_DEFAULTS}annotations[{key}]", message)
     found = [*annotated(defaults.annotations, Policy()).problems]
+    found += index_problems(defaults.annotations)
     refused = [f"spec.{each}" for each in _OF_ONE_JOB if each in defaults.spec]
     match defaults.spec:
         case {"driver": {"podName": _}}:

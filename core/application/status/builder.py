@@ -55,7 +55,7 @@ class StatusBuilder(Struct, frozen=True, kw_only=True):
 
     def with_run_ended(self, end: RunEnd) -> "StatusBuilder":
         """A copy with the current run added to the history and counted against its retries."""
-        status, now = self.app.status, self.now
+        status, now = status_updates.with_packages(self.app.status, self.own.driver), self.now
         usage = usage_of_run(status, self.own, self.observed.followed_since, now)
         measured = measured_by(status, self.observed.sampled, end.at or now)
         return self.with_status(

@@ -11,6 +11,7 @@ from stoker.core.api.causes import CauseClass, RunCause
 from stoker.core.api.defaults import to_store
 from stoker.core.api.link_formats import LinkFormats
 from stoker.core.api.measured import Measured, Progress
+from stoker.core.api.python_packages import packages_in
 from stoker.core.api.run_size import is_shrunk
 from stoker.core.api.status import (
     FORMAT,
@@ -186,7 +187,7 @@ def with_pods(
 ) -> Status:
     """Updates the status of a running run from its driver and executor pods."""
     before = status
-    status = with_deaths(status, driver, executors)
+    status = with_packages(with_deaths(status, driver, executors), driver)
     ledger, container = status.ledger, driver_container(status)
     ready = pods_ready(
         with_finding(driver, ledger.pod_check),
@@ -213,6 +214,14 @@ def with_pods(
     message = ready.message[:LONGEST_MESSAGE] if ready.reason in BLOCKED else ""
     state = ApplicationState(status.application_state.state, message)
     return status_with_condition(replace(status, application_state=state), PODS_READY, ready, now)
+
+
+def with_packages(status: Status, driver: Pod | None) -> Status:
+    """Records the Python packages that the driver's init container has installed."""
+    if not (driver and driver.installed) or status.ledger.python_packages:
+        return status
+    ledger = replace(status.ledger, python_packages=packages_in(driver.installed))
+    return replace(status, ledger=ledger)
 
 
 def with_executors(
@@ -260,6 +269,7 @@ def ended(
         noticed=noticed_at(end, now),
         measured=measured,
         resized=ledger.resized,
+        python_packages=ledger.python_packages,
     )
     retries_used = ledger.retries_used if is_repeated(run) else retries_used
     blameless = outcome in (Outcome.SUSPENDED, Outcome.RESTARTED)
@@ -283,6 +293,7 @@ def ended(
             progress_at=None,
             sizing=None,
             resized=None,
+            python_packages=None,
         ),
     )
     status = status_with_condition(status, STALLED, None, now)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from stoker.core.api.annotations import ACCOUNT_HINT
 from stoker.core.api.application import Manifest
 from stoker.core.api.platform import Platform, reserved_keys
 from stoker.core.api.spec import DynamicAllocation, Spec
@@ -12,6 +13,8 @@ from stoker.core.submission.checks.pod_rules import PORT_NAME, PROTOCOL
 from stoker.core.submission.conf import roles_of
 from stoker.core.submission.plan import LONGEST
 from stoker.core.submission.pods.secret_conf import secret_problems
+from stoker.core.submission.python.index import index_problems
+from stoker.core.submission.python.requirements import requirement_problems
 from stoker.core.submission.sizing import MEMORY_LIMIT
 from stoker.core.submission.spark.features import LOCAL_DIR
 from stoker.core.submission.spark.settings import K8S, OBJECT_NAME, PORT, matching, mismatch
@@ -71,9 +74,13 @@ def spec_problems(manifest: Manifest, spec: Spec, platform: Platform) -> Iterato
         yield Problem("spec.mainApplicationFile", "is required, such as local:///opt/job.py")
     yield from _conf_problems(spec.spark_conf, manifest.namespace, platform)
     yield from allocation_problems(spec.dynamic_allocation)
-    if manifest.annotations:
+    if notes := dict(manifest.annotations):
         written = [*spec.spark_conf, *(f"spark.hadoop.{key}" for key in spec.hadoop_conf)]
-        yield from secret_problems(dict(manifest.annotations), written)
+        yield from secret_problems(notes, written)
+        yield from requirement_problems(notes)
+        yield from index_problems(notes)
+        if hint := notes.get(ACCOUNT_HINT):
+            yield from mismatch(f"metadata.annotations[{ACCOUNT_HINT}]", hint, OBJECT_NAME)
     monitoring, exporter = spec.monitoring, spec.monitoring.prometheus
     exposed = monitoring.expose_driver_metrics or monitoring.expose_executor_metrics
     if exporter and exposed and not exporter.jmx_exporter_jar:

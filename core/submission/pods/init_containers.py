@@ -6,9 +6,11 @@ from stoker.core.submission.pods.secret_conf import SecretProperty
 from stoker.core.submission.spark.submit_arguments import Conf
 
 
-def written_properties(conf: Conf, secrets: tuple[SecretProperty, ...]) -> str:
-    """The file that the last of them writes, for Spark to read. Empty if the pod needs none."""
-    return secret_conf.PROPERTIES if secrets else ivy.PROPERTIES if ivy.needs_folder(conf) else ""
+def written_properties(conf: Conf, secrets: tuple[SecretProperty, ...], earlier: str = "") -> str:
+    """The file that the last of them writes, for Spark to read; `earlier` if the pod needs none."""
+    if secrets:
+        return secret_conf.PROPERTIES
+    return ivy.PROPERTIES if ivy.needs_folder(conf) else earlier
 
 
 def with_init_containers(

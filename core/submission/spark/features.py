@@ -24,7 +24,12 @@ PROPERTIES_FILE = "spark.properties"
 SHIPPED_DIR = "/etc/stoker/files"
 """Where `stoker submit` mounts local files. The driver serves a `file:` there to its executors."""
 
+PYTHON_DIR = "/var/cache/stoker-python"
+PYTHON_ARCHIVE = f"{PYTHON_DIR}/packages.tar.gz"
+"""The job's Python packages, which an init container of the driver packs."""
+
 _JARS = "spark.jars"
+_IN_DRIVER = (f"file://{SHIPPED_DIR}/", f"file://{PYTHON_ARCHIVE}#")
 _PY_FILES = "spark.submit.pyFiles"
 _DEPENDENCIES = (_JARS, "spark.files", "spark.archives", _PY_FILES)
 _RUNNERS = {
@@ -96,7 +101,7 @@ def _untrimmed(properties: Conf) -> Iterator[str]:
 
 
 def _unreachable(path: str, uri: str) -> Iterator[Problem]:
-    if not (_SCHEME.match(uri) or uri.startswith(f"file://{SHIPPED_DIR}/")):
+    if not (_SCHEME.match(uri) or uri.startswith(_IN_DRIVER)):
         yield Problem(
             path,
             f"{uri!r} would be uploaded from the operator's own files; use local:///path for a "

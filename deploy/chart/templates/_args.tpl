@@ -30,6 +30,12 @@ can break the YAML, and `$` is doubled, so the kubelet expands nothing in it.
 {{- if not (dig "queue" "enable" true $c) }}
   {{- $_ := set $flags "enable-queue" false }}
 {{- end }}
+{{- with dig "pythonIndex" "url" "" $c }}
+  {{- $_ := set $flags "python-index" . }}
+{{- end }}
+{{- with dig "pythonIndex" "secret" "" $c }}
+  {{- $_ := set $flags "python-index-secret" . }}
+{{- end }}
 {{- if $c.quoteErrors }}
   {{- $_ := set $flags "quote-errors" true }}
 {{- end }}

@@ -164,13 +164,16 @@ ROWS = (
         Fault.DEPENDENCY,
         "Python cannot find a module",
         r"^(?:ModuleNotFound|Import)Error: No module named '?(?P<module>[\w.]{1,160}+)",
-        "Install it in {image}, or list it in {spec.deps.pyFiles}. The executors need it too, and "
-        "a zip must have the package at its top.",
+        "Name its package in the annotation stoker.dev/python-requirements (`stoker submit "
+        "--requirements`), or install it in {image}, for the executors too. List your own code in "
+        "{spec.deps.pyFiles} (`--py-files`).",
         class_=CauseClass.MISSING_MODULE,
         if_set=(
             r"pyFiles",
-            "Install it in {image}, for the executors too. If {spec.deps.pyFiles} should have "
-            "it, check that the package is at the top of its zip, and has no native code.",
+            "Name its package in the annotation stoker.dev/python-requirements (`stoker submit "
+            "--requirements`), or install it in {image}, for the executors too. If "
+            "{spec.deps.pyFiles} should have it, check that the package is at the top of its zip, "
+            "and that `stoker submit` did not leave it out. Native code cannot load from a zip.",
         ),
     ),
     KnownFailure(

@@ -27,7 +27,8 @@ ROWS = (
         "PySpark needs a package, such as pandas or PyArrow, that is missing or too old",
         r"\b(?P<module>Pandas|PyArrow|NumPy"
         r"|grpcio) >= (?P<version>[\d.]{1,12}) must be installed",
-        "Install that package, at that version or later, in {image}, for the executors too.",
+        "Name that package, at that version or later, in the annotation "
+        "stoker.dev/python-requirements, or install it in {image}, for the executors too.",
         class_=CauseClass.MISSING_MODULE,
     ),
     KnownFailure(
