@@ -115,18 +115,6 @@ def manifest_files(source: str | Path) -> list[str]:
     return sorted(str(path) for path in Path(source).iterdir() if path.suffix in _SUFFIXES)
 
 
-def read_beside(folder: Path | None, path: str, most: int) -> Result[bytes, str]:
-    """The start of a file. A manifest in `folder` cannot reach the user's other files."""
-    try:
-        file = ((folder or Path()) / path).resolve()
-        if folder and not file.is_relative_to(folder.resolve()):
-            return Failure("is outside the manifest's folder")
-        with file.open("rb") as opened:
-            return Success(opened.read(most))
-    except (OSError, ValueError) as error:
-        return Failure(getattr(error, "strerror", str(error)))
-
-
 def as_yaml(objects: Iterable[Json]) -> str:
     return yaml.dump_all(objects, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 

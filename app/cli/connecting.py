@@ -48,13 +48,22 @@ def _first_of(error: BaseException) -> BaseException:
     return _first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
+def connection_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command kubectl's flags, for `in_session`."""
+    for add in (
+        click.option("--kubeconfig", help="The kubeconfig, if not KUBECONFIG."),
+        click.option("--context", help="The kubeconfig's context."),
+        click.option("-A", "--all-namespaces", is_flag=True, help="Look in every namespace."),
+        click.option("-n", "--namespace", help="Default: the context's."),
+    ):
+        function = add(function)
+    return function
+
+
 def with_session(function: Callable[..., Awaitable[None]]) -> Callable[..., None]:
     """Give a command kubectl's flags, and its function a Session as the first argument."""
 
-    @click.option("-n", "--namespace", help="Default: the context's.")
-    @click.option("-A", "--all-namespaces", is_flag=True, help="Look in every namespace.")
-    @click.option("--context", help="The kubeconfig's context.")
-    @click.option("--kubeconfig", help="The kubeconfig, if not KUBECONFIG.")
+    @connection_options
     @wraps(function)
     def command(**values: Any) -> None:
         names = ("namespace", "all_namespaces", "context", "kubeconfig")

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from difflib import get_close_matches
-from typing import Any
 
 from msgspec import Struct, json
 from returns.pipeline import is_successful
@@ -27,11 +26,10 @@ from stoker.core.application.policy import FindZone, Policy, annotated
 from stoker.core.application.spark_policies.in_force import fault_of, in_force
 from stoker.core.kube import labels
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.kinds import APPLICATION, SCHEDULE, SPARK_POLICY, Json, Kind
+from stoker.core.kube.kinds import APPLICATION, SPARK_POLICY, Json, Kind
 from stoker.core.kube.problems import Invalid, Problem
 from stoker.core.kube.schemas import hint
 from stoker.core.subjects import KINDS
-from stoker.core.submission.local_files import with_shipped_files
 from stoker.core.submission.shapes import shape_problems
 from stoker.core.submission.spark.conf_files import DEFAULTS_FILE, write_properties
 from stoker.core.submission.spark.settings import K8S
@@ -198,18 +196,6 @@ def check_before_submit(
     unless = ", unless the operator's own defaults or flags see to it"
     uncertain = (one for one in plain.failure().problems if one.path not in _paths(errors))
     return Objections(errors, tuple(f"{one}{unless}" for one in uncertain))
-
-
-def job_spec(document: Json) -> Any:
-    """An application's spec, or a schedule's template."""
-    spec = document.get("spec")
-    return spec["template"] if kind_of(document) == SCHEDULE and spec else spec
-
-
-def with_files_from(document: Json, config_map: str) -> Json:
-    spec = with_shipped_files(job_spec(document), config_map)
-    is_schedule = kind_of(document) == SCHEDULE
-    return document | {"spec": document["spec"] | {"template": spec} if is_schedule else spec}
 
 
 def _paths(problems: tuple[Problem, ...]) -> set[str]:

@@ -5,29 +5,25 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from stoker.app import sandbox as package
-from stoker.app.cli.commands.submit import (
-    Script,
-    create,
-    is_script,
-    prepared,
-    script_options,
-    source_of_script,
-    sources_in,
-)
 from stoker.app.cli.commands.wait import exits_as_the_job
 from stoker.app.cli.connecting import in_session
+from stoker.app.cli.flags.job import job_options
+from stoker.app.cli.sources import check_usage, prepared, sources_in
 from stoker.app.client.following import follow_all
 from stoker.app.client.session import Session
+from stoker.app.client.submitting import Submitter
 from stoker.app.sandbox import SandboxError
 from stoker.core.api.application import Application
 from stoker.core.application.reports.progress import job_output
 from stoker.core.kube.kinds import APPLICATION, Json
 from stoker.core.reports.preview import kind_of
+from stoker.core.reports.submitting import Submission
+from stoker.core.submission.shipping.flags import USUAL_ACCOUNT, JobFlags
 
 _IMAGE = "spark:4.0.4-python3"
 _PI = str(Path(package.__file__).with_name("pi.yaml"))
@@ -35,16 +31,12 @@ _PI = str(Path(package.__file__).with_name("pi.yaml"))
 
 @click.command("demo")
 @click.argument("manifest", default=_PI)
-@script_options
+@job_options
 @exits_as_the_job
-def demo_command(manifest: str, **flags: Any) -> None:
-    """Run MANIFEST or a Python file, by default Spark's Pi, in a sandbox. It exits as the job."""
-    script = Script(**flags)
-    if is_script(manifest, script):
-        script = script._replace(image=script.image or _IMAGE)
-        sources = [source_of_script(manifest, script, "spark")]
-    else:
-        sources = list(sources_in(manifest))
+def demo_command(manifest: str, flags: JobFlags) -> None:
+    """Run MANIFEST, a .py file or a jar, by default Pi, in a sandbox. It exits as the job."""
+    check_usage(manifest, flags)
+    sources = list(sources_in(manifest, replace(flags, image=flags.image or _IMAGE), USUAL_ACCOUNT))
     jobs = [each for each in sources if kind_of(each.document) == APPLICATION]
     if not jobs:
         raise click.ClickException(f"{manifest} holds no SparkApplication")
@@ -54,7 +46,7 @@ def demo_command(manifest: str, **flags: Any) -> None:
 
         click.echo("Starting a Kubernetes control plane and the operator", err=True)
         with sandbox() as cluster:
-            for _, document, _ in sources:
+            for document in (each.document for each in sources):
                 cluster.prepare_namespace(_metadata(document).get("namespace") or "default")
                 if kind_of(document) != APPLICATION:
                     cluster.api.create(document)
@@ -71,10 +63,11 @@ def _metadata(document: Json) -> Json:
     return metadata
 
 
-async def _run(session: Session, manifests: list[tuple[Json, dict[str, bytes]]]) -> int:
+async def _run(session: Session, jobs: list[Submission]) -> int:
     codes = []
-    for each in manifests:
-        log, app = bytearray(), await create(session, *each)
+    for each in jobs:
+        await (submitter := Submitter(session, [each])).check()
+        log, (app,) = bytearray(), await submitter.submit()
         assert isinstance(app, Application)
         codes.append(await follow_all(session, [app], log.extend, None))
         click.echo("\n".join(job_output(log.decode(errors="replace"), failed=codes[-1] != 0)))

@@ -1,0 +1,198 @@
+"""Chooses a project's code: the folders that the user names, and what the main file imports.
+
+A package is taken whole, with its data files, since no one can tell which of them it will open.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from posixpath import basename, dirname, join, normpath
+
+from msgspec import Struct
+from returns.pipeline import is_successful
+
+from stoker.core.submission.python.requirements import OF_SPARK
+from stoker.core.submission.shipping import left_out
+from stoker.core.submission.shipping.disk import Disk, Entry
+from stoker.core.submission.shipping.imports import imports_in
+
+MOST_UNPACKED = 20_000_000
+"""Bytes. Past this or MOST_FILES, no more is read."""
+MOST_FILES = 10_000
+
+_INIT = "__init__.py"
+_DEEPEST = 100
+
+
+class Code(Struct, frozen=True):
+    """Each mapping is by the name in the archive, except `left_out`, which is by the path."""
+
+    files: Mapping[str, bytes]
+    sizes: Mapping[str, int]
+    """Of every file that was found, also past the limits."""
+    left_out: Mapping[str, str]
+    errors: tuple[str, ...]
+
+
+class _Folder(Struct, frozen=True):
+    """A folder whose files are being added."""
+
+    path: str
+    name: str
+    """Its name in the archive."""
+    project: str
+    """The real path out of which no symbolic link may lead."""
+    above: tuple[str, ...] = ()
+    """The real paths of the folders that it is in."""
+    honours_gitignore: bool = True
+
+
+def code_of(
+    main: str,
+    sources: Iterable[bytes],
+    folders: Iterable[str],
+    named: Collection[str],
+    provided: Iterable[str],
+    disk: Disk,
+) -> Code:
+    """`main` is the path of a local main file, if there is one. Imports are looked for beside it.
+
+    The user has `named` files, which are shipped anyway. `sources` are those in Python, and
+    `provided` the top-level modules that they hold.
+    """
+    found = _Search(disk, {each.real for each in filter(None, map(disk.entry, named))})
+    for source in sources:
+        found.imports |= imports_in(source)
+    for folder in folders:
+        found.add_named(folder)
+    done = {*OF_SPARK, *provided, *map(top_level, found.sizes)}
+    roots, seen = _roots(main, disk) if main else [], set[str]()
+    while new := sorted(found.imports - seen):
+        seen.update(new)
+        for name in new:
+            top, _, rest = name.partition(".")
+            if top not in done and any(found.add_imported(each, top, rest) for each in roots):
+                done.add(top)
+    return Code(found.files, found.sizes, found.left_out, tuple(found.errors))
+
+
+def top_level(name: str) -> str:
+    """The module or package that a name in an archive belongs to."""
+    return name.partition("/")[0].removesuffix(".py")
+
+
+def _roots(main: str, disk: Disk) -> list[str]:
+    """The main file's folder. If that is in a package, also the folder that holds the package."""
+    own = outer = dirname(main) or "."
+    for _ in range(_DEEPEST):
+        if not disk.entry(join(outer, _INIT)):
+            break
+        outer = normpath(join(outer, ".."))
+    return list(dict.fromkeys((own, outer)))
+
+
+class _Search:
+    def __init__(self, disk: Disk, named: set[str]) -> None:
+        self._disk, self._named, self._total = disk, named, 0
+        self._sources: dict[str, str] = {}
+        self.imports: set[str] = set()
+        self.files: dict[str, bytes] = {}
+        self.sizes: dict[str, int] = {}
+        self.left_out: dict[str, str] = {}
+        self.errors: list[str] = []
+
+    def add_named(self, path: str) -> None:
+        """A package goes in under its name. Any other folder, such as `src`, holds packages."""
+        real = self._real(path)
+        name = basename(normpath(path)).strip(".") or basename(real)
+        is_imported = name in {each.partition(".")[0] for each in self.imports}
+        is_package = is_imported or self._disk.entry(join(path, _INIT))
+        honours = not self._disk.is_ignored(path)
+        self._add_folder(_Folder(path, name if is_package else "", real, (real,), honours))
+
+    def add_imported(self, root: str, top: str, rest: str) -> bool:
+        """Looks in `root` as Python does, and says whether the module is there."""
+        names = self._disk.names(root).value_or([])
+        inside = self._disk.names(join(root, top)).value_or([]) if top in names else []
+        if _INIT in inside:
+            name = top
+        elif f"{top}.py" in names:
+            name = f"{top}.py"
+        elif _has_module(inside, rest.partition(".")[0]):
+            name = top
+        else:
+            return False
+        self._add(_Folder(root, "", self._real(root)), name)
+        return True
+
+    def _add_folder(self, folder: _Folder) -> None:
+        names = self._disk.names(folder.path)
+        if not is_successful(names):
+            self.errors.append(f"{folder.path}: {names.failure()}")
+        for name in names.value_or([]):
+            if len(self.sizes) <= MOST_FILES and not left_out.is_bytecode(name):
+                self._add(folder, name)
+
+    def _add(self, folder: _Folder, name: str) -> None:
+        path, entry = normpath(join(folder.path, name)), self._disk.entry(join(folder.path, name))
+        if entry is None:
+            self.left_out[path] = "it is a link that is broken, or leads out of the project"
+        elif entry.real not in self._named and (why := self._objection(folder, path, entry)):
+            self.left_out[path] = why
+        elif entry.kind == "file":
+            self._add_file(path, join(folder.name, name), entry)
+        elif entry.real in folder.above or len(folder.above) > _DEEPEST:
+            self.left_out[path] = "it leads in a circle"
+        else:
+            above, honours = (*folder.above, entry.real), folder.honours_gitignore
+            self._add_folder(_Folder(path, join(folder.name, name), folder.project, above, honours))
+
+    def _objection(self, folder: _Folder, path: str, entry: Entry) -> str:
+        if entry.kind == "other":
+            return "it is neither a file nor a folder"
+        project, is_file = folder.project.rstrip("/") + "/", entry.kind == "file"
+        if not f"{entry.real}/".startswith(project):
+            return "it is a link that leads out of the project"
+        # A link's own name may be harmless, while its target is hidden or a key.
+        *above, last = entry.real.removeprefix(project).split("/")
+        names = [(basename(path), is_file), (last, is_file), *((each, False) for each in above)]
+        objections = [left_out.objection_to_name(*each) for each in names]
+        if not is_file:
+            objections.append(left_out.objection_to_folder(self._disk.names(path).value_or([])))
+        if folder.honours_gitignore and self._disk.is_ignored(path):
+            objections.append(".gitignore covers it")
+        return next(filter(None, objections), "")
+
+    def _add_file(self, path: str, name: str, entry: Entry) -> None:
+        if name in self._sources:
+            if self._sources[name] != entry.real:
+                self.errors.append(f"{path}: another folder has {name} too")
+            return
+        self._sources[name], self.sizes[name] = entry.real, entry.size
+        self._total += entry.size
+        if self._total > MOST_UNPACKED:
+            return
+        read = self._disk.read(path, entry.size)
+        if not is_successful(read):
+            self.errors.append(f"{path}: {read.failure()}")
+            return
+        content = read.unwrap()
+        if entry.real not in self._named and (why := left_out.objection_to_content(name, content)):
+            self.left_out[path] = why
+            del self.sizes[name]
+            return
+        self.files[name] = content
+        if name.endswith(".py"):
+            self.imports |= imports_in(content)
+
+    def _real(self, path: str) -> str:
+        entry = self._disk.entry(path)
+        return entry.real if entry else path
+
+
+def _has_module(names: list[str], module: str) -> bool:
+    """A folder with no `__init__.py` counts only if it has what is imported from it.
+
+    Otherwise it merely shares its name with a library, as a folder `json` of data does.
+    """
+    if module == "*":
+        return any(each.endswith(".py") for each in names)
+    return module in names or f"{module}.py" in names

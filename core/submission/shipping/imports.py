@@ -1,0 +1,48 @@
+"""Finds the modules that a Python file imports, without running it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from warnings import catch_warnings
+
+_BY_NAME = ("import_module", "__import__")
+_STATEMENT = re.compile(
+    r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+)?import[ \t(]+([\w.*, \t]*)", re.MULTILINE
+)
+
+
+def imports_in(source: bytes) -> set[str]:
+    """The dotted names. `from a import b` gives `a.b`, since `b` may be a module.
+
+    The job's image may have a newer Python than this one. A file in its syntax is read line by
+    line, which also finds the imports in strings.
+    """
+    try:
+        with catch_warnings(action="ignore"):
+            return {name for node in ast.walk(ast.parse(source)) for name in _imported_by(node)}
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        statements = _STATEMENT.findall(source.decode("utf-8-sig", "replace"))
+        return {
+            ".".join(filter(None, (package, *name.split()[:1])))
+            for package, names in statements
+            for name in names.split(",")
+        }
+
+
+def _imported_by(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Import(names):
+            yield from (each.name for each in names)
+        case ast.ImportFrom(str(package), names, 0):
+            yield from (f"{package}.{each.name}" for each in names)
+        case ast.Call(ast.Name(function) | ast.Attribute(_, function), [name, *_]):
+            yield from _literal_start(name) if function in _BY_NAME else ()
+
+
+def _literal_start(node: ast.AST) -> Iterator[str]:
+    """`import_module(f"jobs.{name}")` may import anything in `jobs`, which `jobs.*` stands for."""
+    match node:
+        case ast.Constant(str(name)):
+            yield name
+        case ast.JoinedStr([ast.Constant(str(start)), *_]) | ast.BinOp(ast.Constant(str(start))):
+            yield from [start.rpartition(".")[0] + ".*"] if "." in start else ()

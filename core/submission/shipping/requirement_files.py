@@ -1,0 +1,112 @@
+"""Reads requirements from a requirements file, a `pyproject.toml` or a script's PEP 723 block."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from posixpath import dirname, join, normpath
+
+from msgspec import MsgspecError, Struct, toml
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+from stoker.core.submission.python.requirements import lines_of, parse_requirement
+from stoker.core.submission.shipping.disk import Disk
+
+MOST_BYTES = 1_000_000
+LONGEST_ANNOTATION = 200_000
+"""Kubernetes allows 256 KiB for all of an object's annotations."""
+
+_MOST_FILES = 100
+_INCLUDE = re.compile(r"""(?:-r ?|--requirement[ =])["']?(.+?)["']?""")
+_THE_PROJECT = re.compile(r"(?:-e ?|--editable[ =])?\./?(?:\[[\w, -]*])?")
+_OPENS, _CLOSES = "# /// script", "# ///"
+
+
+class _Dependencies(Struct):
+    dependencies: tuple[str, ...] = ()
+    dynamic: tuple[str, ...] = ()
+
+
+class _PyProject(Struct):
+    project: _Dependencies | None = None
+
+
+def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str], str]:
+    """The project itself, as in `-e .`, is left out, since its code is shipped."""
+    lines, todo = [], [normpath(each) for each in paths]
+    for path in todo:
+        read = disk.read(path, MOST_BYTES + 1).alt(lambda why: f"cannot be read: {why}")
+        if len(todo) > _MOST_FILES or len(read.value_or(b"")) > MOST_BYTES:
+            return Failure(f"{path}: is past {_MOST_FILES} files or {MOST_BYTES:,} bytes in one")
+        found = read.map(disk.text).bind(parse_pyproject if path.endswith(".toml") else _numbered)
+        if not is_successful(found):
+            return Failure(f"{path}: {found.failure()}")
+        for place, line in found.unwrap():
+            if include := _INCLUDE.fullmatch(line):
+                other = normpath(join(dirname(path), include[1]))
+                todo += [] if other in todo else [other]
+            elif not _THE_PROJECT.fullmatch(line):
+                if objection := _objection(line):
+                    return Failure(f"{path}: {place} {objection}")
+                lines.append(line)
+    return Success(lines)
+
+
+def requirements_of_script(text: str) -> Result[list[str], str]:
+    found = parse_script_block(text)
+    for place, line in found.value_or([]):
+        if objection := _objection(line):
+            return Failure(f"{place} {objection}")
+    return found.map(lambda entries: [line for _, line in entries])
+
+
+def as_annotation(lines: list[str]) -> Result[str, str]:
+    text = "".join(f"{each}\n" for each in dict.fromkeys(lines))
+    if len(text.encode()) > LONGEST_ANNOTATION:
+        return Failure(f"take over {LONGEST_ANNOTATION:,} bytes; lock them for one platform")
+    return Success(text)
+
+
+def parse_pyproject(text: str) -> Result[list[tuple[str, str]], str]:
+    """Each of the project's dependencies, after the words that say where it stands."""
+    try:
+        project = toml.decode(text, type=_PyProject).project
+    except (MsgspecError, RecursionError) as error:
+        return Failure(str(error))
+    if project is None or "dependencies" in project.dynamic:
+        return Failure("lists no project.dependencies; export them to a requirements file")
+    return Success(list(_placed("project.dependencies", project)))
+
+
+def parse_script_block(text: str) -> Result[list[tuple[str, str]], str]:
+    """The same for the block that begins with `# /// script`, if there is one."""
+    lines = [each.rstrip() for each in text.splitlines()]
+    if _OPENS not in lines:
+        return Success([])
+    after = lines[lines.index(_OPENS) + 1 :]
+    comments = list(takewhile(lambda line: line.startswith("#"), after))
+    if _CLOSES not in comments:
+        return Failure(f"its `{_OPENS}` block does not end with a line `{_CLOSES}`")
+    block = comments[: len(comments) - 1 - comments[::-1].index(_CLOSES)]
+    try:
+        found = toml.decode("\n".join(line[1:] for line in block), type=_Dependencies)
+    except (MsgspecError, RecursionError) as error:
+        return Failure(f"its `{_OPENS}` block: {error}")
+    return Success(list(_placed("dependencies", found)))
+
+
+def _placed(field: str, found: _Dependencies) -> Iterator[tuple[str, str]]:
+    for index, line in enumerate(found.dependencies):
+        yield f"{field}[{index}]", " ".join(line.split())
+
+
+def _numbered(text: str) -> Result[list[tuple[str, str]], str]:
+    return Success([(f"line {number}", line) for number, line in lines_of(text)])
+
+
+def _objection(line: str) -> str:
+    parsed = parse_requirement(line)
+    url = (parsed.unwrap().url or "") if is_successful(parsed) else ""
+    if line.startswith((".", "/", "-e", "--editable")) or url.startswith(("file:", ".", "/")):
+        return "names a local file, which the job cannot see; ship it with --py-files"
+    return "" if is_successful(parsed) else parsed.failure()
