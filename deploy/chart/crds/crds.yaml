@@ -5537,6 +5537,17 @@ spec:
                       - asked
                       - given
                       - fallback
+                    pythonPackages:
+                      type: object
+                      description: The packages that a run installed. This is a stored format.
+                      properties:
+                        versions:
+                          type: array
+                          items:
+                            type: string
+                        unlisted:
+                          type: integer
+                          format: int64
                   required:
                   - number
                   - start
@@ -6158,6 +6169,17 @@ spec:
                     - asked
                     - given
                     - fallback
+                  pythonPackages:
+                    type: object
+                    description: The packages that a run installed. This is a stored format.
+                    properties:
+                      versions:
+                        type: array
+                        items:
+                          type: string
+                      unlisted:
+                        type: integer
+                        format: int64
                 required:
                 - format
                 x-kubernetes-preserve-unknown-fields: true
