@@ -17,7 +17,7 @@ documents.cache()
 x = (F.octet_length("text") - 2000) / 500
 
 slope = intercept = 0.0
-for _ in range(5):
+for _ in range(30):
     error = slope * x + intercept - F.col("score")
     by_slope, by_intercept = documents.agg(F.avg(error * x), F.avg(error)).first()
     slope, intercept = slope - 0.8 * by_slope, intercept - 0.8 * by_intercept
