@@ -1,7 +1,9 @@
 """A user's folder, as the rules for shipping read it."""
 
 import json
+import re
 import stat
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
@@ -9,12 +11,13 @@ from os.path import abspath
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from pathspec import GitIgnoreSpec
 from returns.result import Failure, Result, Success
+from wcmatch import glob
 
 from stoker.core.submission.shipping.disk import Entry
 
 _UNIX = 3
+_AS_IN_GIT = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
 
 
 class Project:
@@ -26,7 +29,7 @@ class Project:
     def __init__(self, folder: Path | None) -> None:
         self._base = (folder or Path()).resolve()
         self._is_confined = folder is not None
-        self._gitignores: dict[Path, GitIgnoreSpec] = {}
+        self._gitignores: dict[Path, list[str]] = {}
 
     def entry(self, path: str) -> Entry | None:
         try:
@@ -52,17 +55,20 @@ class Project:
             return Failure(getattr(error, "strerror", str(error)))
 
     def is_ignored(self, path: str) -> bool:
-        """The nearest .gitignore that has a word on the path decides, as in Git."""
+        """As in Git, the last line that matches decides, in the nearest .gitignore that has one."""
         file = Path(abspath(self._base / path))  # noqa: PTH100 - Git does not follow a link
-        ending = "/" if file.is_dir() else ""
-        in_git = any((each / ".git").exists() for each in file.parents)
+        is_folder, in_git = file.is_dir(), any((each / ".git").exists() for each in file.parents)
         for folder in file.parents:
-            name = file.relative_to(folder).as_posix() + ending
-            if (ignored := self._gitignore(folder).check_file(name).include) is not None:
-                return ignored
+            name = file.relative_to(folder).as_posix()
+            for line in reversed(self._gitignore(folder)):
+                if _matches(line.removeprefix("!"), name, is_folder):
+                    return not line.startswith("!")
             if (folder / ".git").exists() or not (in_git or folder != self._base):
                 break
         return False
+
+    def is_standard(self, module: str) -> bool:
+        return module in sys.stdlib_module_names
 
     def text(self, content: bytes) -> str:
         return content.decode(json.detect_encoding(content), "replace")
@@ -86,16 +92,19 @@ class Project:
             raise ValueError("is outside the manifest's folder")
         return real
 
-    def _gitignore(self, folder: Path) -> GitIgnoreSpec:
+    def _gitignore(self, folder: Path) -> list[str]:
         if folder not in self._gitignores:
             file = folder / ".gitignore"
-            lines = self.text(file.read_bytes()).splitlines() if file.is_file() else []
-            self._gitignores[folder] = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
+            text = self.text(file.read_bytes()) if file.is_file() else ""
+            lines = (re.sub(r"(?<![\\ ]) +$", "", each) for each in text.splitlines())
+            self._gitignores[folder] = [each for each in lines if each[:1] not in ("", "#")]
         return self._gitignores[folder]
 
 
-def _is_pattern(line: str) -> bool:
-    """Git passes over a line that it cannot read."""
-    with suppress(ValueError):
-        return bool(GitIgnoreSpec.from_lines([line]))
-    return False
+def _matches(pattern: str, name: str, is_folder: bool) -> bool:
+    """A slash at the end asks for a folder, and any other slash ties the pattern to its place."""
+    if pattern.endswith("/") and not is_folder:
+        return False
+    bare = pattern.removesuffix("/")
+    own = name if "/" in bare else name.rpartition("/")[2]
+    return glob.globmatch(own, bare.removeprefix("/"), flags=_AS_IN_GIT)

@@ -26,7 +26,7 @@ class Source(NamedTuple):
     document: Json
     folder: Path | None
     """None if the user named each file, which may then be anywhere."""
-    requirements: tuple[str, ...] = ()
+    flags: JobFlags
 
 
 def check_usage(file: str, flags: JobFlags) -> None:
@@ -37,9 +37,7 @@ def check_usage(file: str, flags: JobFlags) -> None:
 def sources_in(file: str, flags: JobFlags, account: str | None) -> Iterator[Source]:
     """The job of a main file, or every object in a file, a folder or standard input."""
     if is_main_file(file):
-        yield Source(
-            file, manifest_for(local_or_uri(file), flags, account), None, flags.requirements
-        )
+        yield Source(file, manifest_for(local_or_uri(file), flags, account), None, flags)
         return
     for name in manifest_files(file):
         documents = read_manifests(name)
@@ -48,7 +46,7 @@ def sources_in(file: str, flags: JobFlags, account: str | None) -> Iterator[Sour
         for document in documents.unwrap():
             if misspelt := misspelt_kind(document):
                 raise click.ClickException(f"{name}: {misspelt}")
-            yield Source(name, document, Path() if name == STDIN else Path(name).parent)
+            yield Source(name, document, Path() if name == STDIN else Path(name).parent, flags)
 
 
 def prepared(
@@ -56,8 +54,8 @@ def prepared(
 ) -> list[Submission]:
     """Each manifest with the files to ship for it. Every fault of them all is told at once."""
     ready, errors = [], []
-    for title, document, folder, requirements in sources:
-        found = submission_of(document, requirements, Project(folder))
+    for title, document, folder, flags in sources:
+        found = submission_of(document, flags.requirements, Project(folder), flags.no_imports)
         if not is_successful(found):
             errors += [f"{title}: {each}" for each in found.failure().problems]
             continue

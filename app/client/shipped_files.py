@@ -1,18 +1,17 @@
 """Keeps each ConfigMap of shipped files for as long as a job names it, by its owner references."""
 
-from contextlib import suppress
 from functools import partial
 
 import anyio
 
 from stoker.app.client.session import POLL, CallFailed, ClientError, Session
-from stoker.core.effects.http import MERGE_PATCH, STRATEGIC_PATCH, path_of
+from stoker.core.effects.http import STRATEGIC_PATCH, path_of
 from stoker.core.kube.custom_resources import Subject
 from stoker.core.kube.decoding import parse
 from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, CONNECT, SCHEDULE, Json
 from stoker.core.kube.objects import Resource, decode_resource
 from stoker.core.reports.submitting import name_of, with_metadata
-from stoker.core.reports.updating import outdated_files, owner_reference, owners_of_files
+from stoker.core.reports.updating import new_owners, outdated_files, owner_reference
 from stoker.core.subjects import KINDS
 from stoker.core.submission.shipping.config_map import FILES_OF, has_same_content, stem_of
 
@@ -69,7 +68,7 @@ async def collect(session: Session, subject: Subject, previous: str) -> None:
             return
         subjects = await subjects_in(session, namespace)
         for each in outdated:
-            await _pass_on(session, each, owners_of_files(each.meta.name, subjects))
+            await _pass_on(session, each, new_owners(each, subject, subjects))
     except CallFailed as refused:
         session.tell(f"warning: the earlier code stays until the next update: {refused}")
 
@@ -85,13 +84,13 @@ async def _is_observed(session: Session, schedule: Subject) -> bool:
     return False
 
 
-async def _pass_on(session: Session, files: Resource, owners: list[Json]) -> None:
+async def _pass_on(session: Session, files: Resource, owners: list[Json] | None) -> None:
     meta = files.meta
     path = path_of(CONFIG_MAP, meta.namespace, meta.name)
     unchanged = {"resourceVersion": meta.resource_version}
     if owners:
         patch = {"metadata": unchanged | {"ownerReferences": owners}}
-        await session.call("PATCH", path, body=patch, content_type=MERGE_PATCH)
+        await session.call("PATCH", path, body=patch, content_type=STRATEGIC_PATCH)
     else:
         await session.call("DELETE", path, body={"preconditions": unchanged})
 
@@ -100,6 +99,9 @@ async def subjects_in(session: Session, namespace: str) -> list[Subject]:
     """Everything that may mount a ConfigMap. Only the applications must be readable."""
     found = await session.find(APPLICATION, namespace, {}, KINDS[APPLICATION].decode)
     for kind in (SCHEDULE, CONNECT):
-        with suppress(CallFailed):
+        try:
             found += await session.find(kind, namespace, {}, KINDS[kind].decode)
+        except CallFailed as refused:
+            if refused.code not in (403, 404):
+                raise
     return found

@@ -61,10 +61,10 @@ def is_config_map(document: Json) -> bool:
 
 
 def submission_of(
-    document: Json, requirements: tuple[str, ...], disk: Disk
+    document: Json, requirements: tuple[str, ...], disk: Disk, no_imports: bool = False
 ) -> Result[Submission, Invalid]:
     """`requirements` are the files that the user has named to read them from."""
-    return shipment_for(job_spec(document), disk).bind(
+    return shipment_for(job_spec(document), disk, no_imports).bind(
         lambda shipment: _with_requirements(
             _with_files(document, shipment), shipment, requirements, disk
         )
@@ -90,7 +90,9 @@ def _with_requirements(
     notes = metadata_of(job.manifest).get("annotations") or {}
     if not isinstance(notes, dict):
         return Success(job)
-    in_script = requirement_files.requirements_of_script(disk.text(shipment.main))
+    in_script = requirement_files.requirements_of_script(script := disk.text(shipment.main))
+    if requirement_files.has_unclosed_block(script):
+        job = _noting(job, "ignores the `# /// script` block, as no line `# ///` ends it")
     if in_script.value_or(True) and (paths or PYTHON_REQUIREMENTS in notes):
         job = _noting(job, "does not install the main file's `# /// script` block as well")
     if paths:

@@ -51,25 +51,33 @@ def replacement(existing: Json, wanted: Json, from_flags: bool) -> Result[Json, 
     if from_flags and image and not job_spec(wanted).get("image"):
         return Failure(f"it would lose its image; give --image {image} and its other flags again")
     kept = {key: text for key, text in _annotations(existing).items() if key not in _SAID_AGAIN}
-    return Success(
-        with_metadata(
-            existing | {"spec": _spec(existing, wanted, from_flags)},
+    return _spec(existing, wanted, from_flags).map(
+        lambda spec: with_metadata(
+            existing | {"spec": spec},
             labels=(old.get("labels") or {}) | (new.get("labels") or {}),
             annotations=kept | _annotations(wanted),
         )
     )
 
 
-def _spec(existing: Json, wanted: Json, from_flags: bool) -> Json:
+def _spec(existing: Json, wanted: Json, from_flags: bool) -> Result[Json, str]:
     old: Json = existing.get("spec") or {}
     new: Json = wanted["spec"]
+    suspension = {field: value for field, value in old.items() if field == "suspend"}
     if kind_of(existing) == SCHEDULE and from_flags:
         given = new if kind_of(wanted) == SCHEDULE else {"template": new}
-        return old | {field: value for field, value in given.items() if field not in _HAS_NO_FLAG}
-    # Stoker has written sizes into the spec for Kueue, which the command never had.
-    if _annotations(existing).get(FILLED) == f"{fingerprint(new)} {fingerprint(old)}":
-        new = old | {field: value for field, value in new.items() if field == "suspend"}
-    return {field: value for field, value in old.items() if field == "suspend"} | new
+        return Success(old | {k: v for k, v in given.items() if k not in _HAS_NO_FLAG})
+    if kind_of(existing) == SCHEDULE or kueue.QUEUE not in (
+        metadata_of(existing).get("labels") or {}
+    ):
+        return Success(suspension | new)
+    # Stoker has filled in sizes for Kueue, and Kueue places the pods of a job that it admits.
+    as_written = _annotations(existing).get(FILLED, "").partition(" ")[0]
+    if fingerprint(new) in (as_written, fingerprint(old)):
+        return Success(old | {k: v for k, v in new.items() if k == "timeToLiveSeconds"})
+    if old.get("suspend"):
+        return Success(new | suspension)
+    return Failure("Kueue has admitted it with another spec; delete it and submit it again")
 
 
 def update_of(existing: Json, accepted: Json, has_new_config: bool, now: datetime) -> Update:
@@ -165,13 +173,21 @@ def unfinished_users(config_map: str, subjects: Iterable[Subject]) -> list[Subje
     ]
 
 
-def owners_of_files(config_map: str, subjects: Iterable[Subject]) -> list[Json]:
-    """The owner references that keep shipped files for as long as anything could run them."""
-    return [
+def new_owners(files: Resource, updated: Subject, subjects: Iterable[Subject]) -> list[Json] | None:
+    """A strategic patch of the owners, which passes the files on to whatever could still run them.
+
+    None if nothing could. An owner that this user cannot see stays.
+    """
+    users = [
         owner_reference(each)
         for each in subjects
-        if not is_terminating(each.meta) and _names(each, config_map)
+        if not is_terminating(each.meta) and _names(each, files.meta.name)
     ]
+    uid = updated.meta.uid
+    if not (users or any(each.uid != uid for each in files.meta.owner_references)):
+        return None
+    still_names = any(each["uid"] == uid for each in users)
+    return users if still_names else [*users, {"$patch": "delete", "uid": uid}]
 
 
 def _names(subject: Subject, config_map: str) -> bool:

@@ -43,7 +43,7 @@ from stoker.core.submission.spark.executors import (
     executor_probe,
     without_default_resize_policy,
 )
-from stoker.core.submission.spark.features import CONF_DIR, PROPERTIES_FILE
+from stoker.core.submission.spark.features import CONF_DIR, PROPERTIES_FILE, SHIPPED_DIR
 from stoker.core.submission.spark.security import escalation_in
 from stoker.core.submission.spark.settings import K8S, LABEL_VALUE, families
 from stoker.core.submission.spark.submit_arguments import (
@@ -137,7 +137,7 @@ def _planned(
         found = review.whole_pod_problems(given, plan.submit.conf, run, plan.driver, executor)
         if fields_valid and (faults := first_problems(found)).problems:
             return Failure(faults)
-        driver = _with_init_containers(manifest, plan, packages)
+        driver = _with_init_containers(manifest, spec, plan, packages)
         pods = (1, driver), (initial_executors(conf), executor)
         if scheduler == "yunikorn" and not yunikorn:
             described = task_groups(given, plan.submit, pods)
@@ -202,7 +202,7 @@ def _submit_arguments(
             executors_hadoop_conf=not overrides.own_hadoop_conf,
         )
         template = _executor_template(manifest, spec, submit, executor, overrides.env)
-        if packages:
+        if _gets_files(spec, packages):
             template |= {"spec": _with_executors_folders(submit, template["spec"])}
         return replace(submit, executor_template=template)
 
@@ -213,6 +213,11 @@ def _submit_arguments(
     )
 
 
+def _gets_files(spec: Spec, packages: python.Environment | None) -> bool:
+    """Whether Stoker brings the job files, which Spark must be able to copy and unpack."""
+    return bool(packages) or any(each.path == SHIPPED_DIR for each in spec.driver.config_maps)
+
+
 def _with_executors_folders(submit: SubmitArguments, pod: Json) -> Json:
     name = submit.conf[K8S + "executor.podTemplateContainerName"]
     own = split_containers(pod, name)[0].get("volumeMounts", [])
@@ -220,13 +225,14 @@ def _with_executors_folders(submit: SubmitArguments, pod: Json) -> Json:
 
 
 def _with_init_containers(
-    manifest: Manifest, plan: Plan, packages: python.Environment | None
+    manifest: Manifest, spec: Spec, plan: Plan, packages: python.Environment | None
 ) -> Json:
     secrets = secret_conf.secret_properties(dict(manifest.annotations))
     spark = plan.submit.conf[K8S + "driver.podTemplateContainerName"]
     pod, given = plan.driver, f"{CONF_DIR}/{PROPERTIES_FILE}"
-    if packages:
+    if _gets_files(spec, packages):
         pod = pod | {"spec": with_writable_folders(pod["spec"], spark)}
+    if packages:
         pod = python.with_installer(pod, spark, packages, plan.submit, given)
         given = python.PROPERTIES
     return with_init_containers(pod, spark, plan.submit.conf, secrets, given)

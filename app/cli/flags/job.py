@@ -49,6 +49,7 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
         "--service-account", help="Default: the platform's, or else `spark` or a chart's."
     ),
     _listed("--requirements", "FILE", "A requirements file or a pyproject.toml to install."),
+    click.option("--no-imports", is_flag=True, help="Ship only the files that you name."),
     _listed("--py-files", "PATH", "Folders, wheels, zips or modules to import."),
     _listed("--files", "FILE", "Files for the job to read."),
     _listed("--jars", "FILE", "Jars for the class path."),

@@ -21,7 +21,7 @@ from stoker.core.submission.conf import EXECUTOR_ENV
 from stoker.core.submission.pods.properties_file import with_writer
 from stoker.core.submission.python.index import index_for
 from stoker.core.submission.python.installer import SCRIPT
-from stoker.core.submission.python.requirements import OF_SPARK, requirements_in
+from stoker.core.submission.python.requirements import OF_SPARK, requirements_in, skipped_extras
 from stoker.core.submission.spark.executors import makes_executors
 from stoker.core.submission.spark.features import PYTHON_ARCHIVE, PYTHON_DIR, SHIPPED_DIR
 from stoker.core.submission.spark.settings import K8S, listed
@@ -95,6 +95,11 @@ def python_warnings(
         yield f"metadata.annotations[{PYTHON_REQUIREMENTS}]: has no effect without a .py main file"
     elif secret and not index:
         yield f"metadata.annotations[{PYTHON_INDEX_SECRET}]: has no effect, as no index is named"
+    for each in skipped_extras(annotations):
+        yield (
+            f"metadata.annotations[{PYTHON_REQUIREMENTS}]: {each} installs nothing, as the image "
+            "has PySpark; list the packages that you need of it, such as pandas and pyarrow"
+        )
 
 
 def dependency_conf(environment: Environment, conf: Conf) -> dict[str, str]:

@@ -45,6 +45,10 @@ def fail(why, *names):
     sys.exit(1)
 
 
+def normal(name):
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
 def stand_in_for_pyspark():
     """An empty wheel of the image's version, so that pip fits the others to it and fetches none."""
     jars = Path(os.environ.get("SPARK_HOME", "/opt/spark"), "jars").glob("spark-core_*")
@@ -65,6 +69,11 @@ def stand_in_for_pyspark():
     return f"{wheel.as_uri()} --hash=sha256:{hashlib.sha256(wheel.read_bytes()).hexdigest()}"
 
 
+def is_old_pip():
+    from importlib.metadata import distributions
+    return any(re.match(r"1\d\.|20\.[012]\b", each.version) for each in distributions(name="pip"))
+
+
 def install():
     env = dict(os.environ, TMPDIR=str(scratch), PIP_NO_INPUT="1", PIP_ROOT_USER_ACTION="ignore")
     user, password = (env.pop("STOKER_INDEX_" + key, "").strip() for key in ("USER", "PASSWORD"))
@@ -80,25 +89,28 @@ def install():
     pip = subprocess.Popen(
         [sys.executable, "-m", "pip", "install", "--target", site, "--requirement", listed]
         + ["--log", log, "--no-user", "--no-compile", "--no-cache-dir", "--progress-bar", "off"]
-        + ["--disable-pip-version-check", "--no-warn-conflicts"],
+        + ["--disable-pip-version-check", *([] if is_old_pip() else ["--no-warn-conflicts"])],
         env=env, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
         encoding="utf-8", errors="replace",
     )
     printed = []
     for line in pip.stdout:
-        for secret in filter(None, (quote(password, ""), password)):
-            line = line.replace(f":{secret}@", ":****@")
+        line = re.sub(r"://[^/\s]+@", "://****@", line)
         printed.append(line)
         print(line, end="", flush=True)
     if pip.wait():
         explain("".join(printed), log.read_text("utf-8", "replace"))
+    # Before 20.3, pip installs what conflicts, and mentions that among the image's own conflicts.
+    for name in re.findall(NAME + r" \S+ has requirement .* but you'll have", "".join(printed)):
+        if normal(name) in (normal(each.name.partition("-")[0]) for each in site.glob("*-info")):
+            fail("Conflict", name)
 
 
 def explain(printed, log):
     """Only the log has the index's answers, and only those for the missing package count."""
     missing = re.findall("No matching distribution found for " + NAME, printed)[-1:]
     last = missing or re.findall(r"^Collecting " + NAME, printed, re.MULTILINE)[-1:]
-    page = "/" + re.sub(r"[-_.]+", "-", missing[0]).lower() + "/" if missing else "\0"
+    page = "/" + normal(missing[0]) + "/" if missing else "\0"
     text = "\n".join([printed, *(line for line in log.splitlines() if page in line)])
     for why, pattern in FAILURES:
         found = re.search(pattern, text)
@@ -146,7 +158,7 @@ for name in settings["ofSpark"]:
 versions, native = [], []
 for info in sorted(site.glob("*.dist-info"), key=lambda each: each.name.lower()):
     name, _, version = info.stem.partition("-")
-    name = re.sub(r"[-_.]+", "-", name).lower()
+    name = normal(name)
     versions.append(f"{name}=={version}")
     tags = (info / "WHEEL").read_text("utf-8", "replace") if (info / "WHEEL").exists() else ""
     if re.search(r"^Tag: (?!.*-none-any\s*$)", tags, re.MULTILINE):

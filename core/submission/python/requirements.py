@@ -73,10 +73,22 @@ def requirement_problems(annotations: Mapping[str, str]) -> Iterator[Problem]:
             yield Problem(_PATH, f"line {number} {parsed.failure()}")
 
 
+def skipped_extras(annotations: Mapping[str, str]) -> list[str]:
+    """Such as `pyspark[sql]`, which stands for packages that only PySpark's own metadata names."""
+    found = (each for _, each in _parsed(annotations) if each.extras and _is_sparks(each))
+    return [f"{each.name}[{','.join(sorted(each.extras))}]" for each in found]
+
+
 def requirements_in(annotations: Mapping[str, str]) -> tuple[str, ...]:
     """What pip is to install: the well-formed lines, except those for Spark's own packages."""
-    lines = islice(lines_of(annotations.get(PYTHON_REQUIREMENTS, "")), MOST_REQUIREMENTS)
-    parsed = ((line, parse_requirement(line).value_or(None)) for _, line in lines)
-    return tuple(
-        line for line, each in parsed if each and canonicalize_name(each.name) not in OF_SPARK
-    )
+    return tuple(line for line, each in _parsed(annotations) if not _is_sparks(each))
+
+
+def _parsed(annotations: Mapping[str, str]) -> Iterator[tuple[str, Requirement]]:
+    for _, line in islice(lines_of(annotations.get(PYTHON_REQUIREMENTS, "")), MOST_REQUIREMENTS):
+        if found := parse_requirement(line).value_or(None):
+            yield line, found
+
+
+def _is_sparks(requirement: Requirement) -> bool:
+    return canonicalize_name(requirement.name) in OF_SPARK

@@ -43,6 +43,8 @@ class _Folder(Struct, frozen=True):
     above: tuple[str, ...] = ()
     """The real paths of the folders that it is in."""
     honours_gitignore: bool = True
+    only_named: bool = False
+    """It is left out, except for what the user has named in it."""
 
 
 def code_of(
@@ -61,16 +63,11 @@ def code_of(
     found = _Search(disk, {each.real for each in filter(None, map(disk.entry, named))})
     for source in sources:
         found.imports |= imports_in(source)
+    roots, taken = _roots(main, disk) if main else [], {*OF_SPARK, *provided}
+    found.add_imports(roots, taken)
     for folder in folders:
         found.add_named(folder)
-    done = {*OF_SPARK, *provided, *map(top_level, found.sizes)}
-    roots, seen = _roots(main, disk) if main else [], set[str]()
-    while new := sorted(found.imports - seen):
-        seen.update(new)
-        for name in new:
-            top, _, rest = name.partition(".")
-            if top not in done and any(found.add_imported(each, top, rest) for each in roots):
-                done.add(top)
+        found.add_imports(roots, taken)
     return Code(found.files, found.sizes, found.left_out, tuple(found.errors))
 
 
@@ -93,6 +90,8 @@ class _Search:
     def __init__(self, disk: Disk, named: set[str]) -> None:
         self._disk, self._named, self._total = disk, named, 0
         self._sources: dict[str, str] = {}
+        self._walked: set[str] = set()
+        self._looked_for: set[str] = set()
         self.imports: set[str] = set()
         self.files: dict[str, bytes] = {}
         self.sizes: dict[str, int] = {}
@@ -101,14 +100,26 @@ class _Search:
 
     def add_named(self, path: str) -> None:
         """A package goes in under its name. Any other folder, such as `src`, holds packages."""
-        real = self._real(path)
+        if (real := self._real(path)) in self._walked:
+            return
         name = basename(normpath(path)).strip(".") or basename(real)
         is_imported = name in {each.partition(".")[0] for each in self.imports}
-        is_package = is_imported or self._disk.entry(join(path, _INIT))
+        is_package = is_imported or (name != "src" and self._disk.entry(join(path, _INIT)))
         honours = not self._disk.is_ignored(path)
         self._add_folder(_Folder(path, name if is_package else "", real, (real,), honours))
 
-    def add_imported(self, root: str, top: str, rest: str) -> bool:
+    def add_imports(self, roots: list[str], taken: set[str]) -> None:
+        """Adds what the files so far import, and in turn what that imports."""
+        taken = taken | set(map(top_level, self.sizes))
+        while new := sorted(self.imports - self._looked_for):
+            self._looked_for.update(new)
+            for top, _, rest in (each.partition(".") for each in new):
+                # A package's own `types.py` is not what `import types` means.
+                places = roots[-1:] if self._disk.is_standard(top) else roots
+                if top not in taken and any(self._add_module(each, top, rest) for each in places):
+                    taken.add(top)
+
+    def _add_module(self, root: str, top: str, rest: str) -> bool:
         """Looks in `root` as Python does, and says whether the module is there."""
         names = self._disk.names(root).value_or([])
         inside = self._disk.names(join(root, top)).value_or([]) if top in names else []
@@ -124,6 +135,7 @@ class _Search:
         return True
 
     def _add_folder(self, folder: _Folder) -> None:
+        self._walked.add(folder.above[-1])
         names = self._disk.names(folder.path)
         if not is_successful(names):
             self.errors.append(f"{folder.path}: {names.failure()}")
@@ -135,15 +147,29 @@ class _Search:
         path, entry = normpath(join(folder.path, name)), self._disk.entry(join(folder.path, name))
         if entry is None:
             self.left_out[path] = "it is a link that is broken, or leads out of the project"
-        elif entry.real not in self._named and (why := self._objection(folder, path, entry)):
-            self.left_out[path] = why
-        elif entry.kind == "file":
+            return
+        is_named = entry.real in self._named
+        holds_named = any(each.startswith(f"{entry.real}/") for each in self._named)
+        why = "" if is_named or folder.only_named else self._objection(folder, path, entry)
+        if why:
+            self.left_out[path] = why + ", except for what you named" * holds_named
+        is_left_out = not is_named and bool(why or folder.only_named)
+        if is_left_out and not holds_named:
+            return
+        if entry.kind != "folder":
             self._add_file(path, join(folder.name, name), entry)
         elif entry.real in folder.above or len(folder.above) > _DEEPEST:
             self.left_out[path] = "it leads in a circle"
         else:
-            above, honours = (*folder.above, entry.real), folder.honours_gitignore
-            self._add_folder(_Folder(path, join(folder.name, name), folder.project, above, honours))
+            inner = _Folder(
+                path,
+                join(folder.name, name),
+                entry.real if is_named else folder.project,
+                (*folder.above, entry.real),
+                folder.honours_gitignore and not (is_named and self._disk.is_ignored(path)),
+                is_left_out,
+            )
+            self._add_folder(inner)
 
     def _objection(self, folder: _Folder, path: str, entry: Entry) -> str:
         if entry.kind == "other":
@@ -156,7 +182,8 @@ class _Search:
         names = [(basename(path), is_file), (last, is_file), *((each, False) for each in above)]
         objections = [left_out.objection_to_name(*each) for each in names]
         if not is_file:
-            objections.append(left_out.objection_to_folder(self._disk.names(path).value_or([])))
+            inside = self._disk.names(path).value_or([])
+            objections.append(left_out.objection_to_folder(last, inside))
         if folder.honours_gitignore and self._disk.is_ignored(path):
             objections.append(".gitignore covers it")
         return next(filter(None, objections), "")

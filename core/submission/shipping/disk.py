@@ -29,7 +29,10 @@ class Disk(Protocol):
         """Up to `most` bytes of a file."""
 
     def is_ignored(self, path: str) -> bool:
-        """Whether a .gitignore covers the path."""
+        """Whether a .gitignore names this path itself, whatever it says of the folders above."""
+
+    def is_standard(self, module: str) -> bool:
+        """Whether Python's standard library has this top-level module."""
 
     def text(self, content: bytes) -> str:
         """The text of a file, in any of the forms of Unicode that editors save."""

@@ -27,6 +27,7 @@ class JobFlags(Struct, frozen=True, kw_only=True):
     label: Mapping[str, str] = EMPTY
     annotation: Mapping[str, str] = EMPTY
     requirements: tuple[str, ...] = ()
+    no_imports: bool = False
     py_files: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     jars: tuple[str, ...] = ()
@@ -52,7 +53,7 @@ def misuse_of(file: str, flags: JobFlags) -> str:
     """Why these flags do not go with this file or with one another; empty if they do."""
     if not is_main_file(file):
         why = "give one file or folder; only a .py file or a jar takes arguments and a job's flags"
-        return "" if flags == JobFlags() else why
+        return "" if flags == JobFlags(no_imports=flags.no_imports) else why
     if flags.time_zone and not flags.schedule:
         return "--time-zone goes only with --schedule"
     if flags.requirements and PYTHON_REQUIREMENTS in _annotations(flags):

@@ -5,7 +5,7 @@ import re
 _SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties)"
 _CREDENTIALS_NAME = re.compile(
     r".*\.(?:key|p8|p12|pfx|ppk|jks|jceks|keystore|keytab|kdbx|tfstate|tfvars|env|kubeconfig)"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|_?netrc|pgpass|htpasswd"
+    r"|.*\.env\.(?!py$)\w+|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|_?netrc|pgpass|htpasswd"
     r"|(?:.*[-_.])?(?:credentials?|creds|secrets?|passwords?|token|api[-_]?keys?"
     rf"|service[-_]?account(?:[-_]?key)?)(?:{_SETTINGS}|\.txt|\.csv)?",
     re.IGNORECASE,
@@ -40,8 +40,12 @@ def objection_to_name(name: str, is_file: bool) -> str:
     return LOOKS_LIKE_CREDENTIALS if is_file and _CREDENTIALS_NAME.fullmatch(name) else ""
 
 
-def objection_to_folder(names: list[str]) -> str:
-    return "" if _ENVIRONMENTS.isdisjoint(names) else "it is a virtual environment"
+def objection_to_folder(name: str, names: list[str]) -> str:
+    """`names` are those in the folder. A package of code may well be called `credentials`."""
+    if not _ENVIRONMENTS.isdisjoint(names):
+        return "it is a virtual environment"
+    has_code = any(each.endswith(".py") for each in names)
+    return LOOKS_LIKE_CREDENTIALS if _CREDENTIALS_NAME.fullmatch(name) and not has_code else ""
 
 
 def objection_to_content(name: str, content: bytes) -> str:

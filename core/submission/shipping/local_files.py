@@ -74,7 +74,8 @@ def _named(spec: Json) -> Iterator[tuple[str, object]]:
             yield f"spec.deps.{field}[{index}]", path
 
 
-def shipment_for(spec: object, disk: Disk) -> Result[Shipment, Invalid]:
+def shipment_for(spec: object, disk: Disk, no_imports: bool = False) -> Result[Shipment, Invalid]:
+    """With `no_imports`, it holds only what the spec names."""
     paths = local_paths(spec)
     imported = [path for path, field in paths.items() if field.startswith("spec.deps.pyFiles")]
     folders = [path for path in imported if (each := disk.entry(path)) and each.kind == "folder"]
@@ -93,7 +94,7 @@ def shipment_for(spec: object, disk: Disk) -> Result[Shipment, Invalid]:
         for key, each in modules.items()
         for name in disk.names_in_zip(each) or [key]
     ]
-    code = code_of(main, sources, folders, paths, provided, disk)
+    code = code_of("" if no_imports else main, sources, folders, paths, provided, disk)
     if code.errors:
         return Failure(first_problems(Problem("spec.deps.pyFiles", why) for why in code.errors))
     named = {_key_of(path): _size(path, files, disk) for path in paths if path not in folders}
@@ -150,7 +151,7 @@ def _refusal(why: str, sizes: Mapping[str, int]) -> Failure[Invalid]:
     largest = nlargest(_MOST_NAMED, sorted(sizes), key=sizes.__getitem__)
     listed = ", ".join(f"{name} ({sizes[name]:,})" for name in largest)
     other_way = (
-        "Add what the job does not need to .gitignore. Put the rest in the image or in object "
+        "Add what the job does not need to .gitignore, or give --no-imports. Put the rest in the image or in object "
         "storage and name it by URL, or publish it as a wheel and name it as a requirement"
     )
     return Failure(invalid("", f"{why}. The largest are {listed}. {other_way}"))

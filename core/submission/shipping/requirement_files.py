@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from posixpath import dirname, join, normpath
 
 from msgspec import MsgspecError, Struct, toml
@@ -78,15 +78,22 @@ def parse_pyproject(text: str) -> Result[list[tuple[str, str]], str]:
     return Success(list(_placed("project.dependencies", project)))
 
 
+def has_unclosed_block(text: str) -> bool:
+    """PEP 723 has such a block ignored."""
+    return _OPENS in map(str.rstrip, text.splitlines()) and _CLOSES not in _comments(text)
+
+
+def _comments(text: str) -> list[str]:
+    """Those that follow the line that opens the block."""
+    lines = dropwhile(_OPENS.__ne__, map(str.rstrip, text.splitlines()))
+    return list(takewhile(lambda line: line.startswith("#"), lines))[1:]
+
+
 def parse_script_block(text: str) -> Result[list[tuple[str, str]], str]:
-    """The same for the block that begins with `# /// script`, if there is one."""
-    lines = [each.rstrip() for each in text.splitlines()]
-    if _OPENS not in lines:
-        return Success([])
-    after = lines[lines.index(_OPENS) + 1 :]
-    comments = list(takewhile(lambda line: line.startswith("#"), after))
+    """What `parse_pyproject` gives, for the block that begins with `# /// script`, if there is one."""
+    comments = _comments(text)
     if _CLOSES not in comments:
-        return Failure(f"its `{_OPENS}` block does not end with a line `{_CLOSES}`")
+        return Success([])
     block = comments[: len(comments) - 1 - comments[::-1].index(_CLOSES)]
     try:
         found = toml.decode("\n".join(line[1:] for line in block), type=_Dependencies)
