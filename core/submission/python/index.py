@@ -11,7 +11,8 @@ from stoker.core.api.platform import Platform
 from stoker.core.kube.problems import Problem
 from stoker.core.submission.spark.settings import OBJECT_NAME, mismatch
 
-_URL = re.compile(r"https?://[-\w.:\[\]]{1,300}(?:/[!-~]{0,1000})?|file:///[!-~]{0,1000}", re.ASCII)
+_HOST = r"(?:[-\w.]{1,253}|\[[0-9A-Fa-f:.]{2,45}])(?::[0-9]{1,5})?"
+_URL = re.compile(rf"https?://{_HOST}(?:/[!-~]{{0,1000}})?|file:///[!-~]{{0,1000}}", re.ASCII)
 
 
 def parse_index(text: str) -> Result[str, str]:
