@@ -8,6 +8,7 @@ spark:
 controller:
   featureGates: [{name: PartialRestart, enabled: false}]
   defaultTimeToLiveSeconds: 31536000
+  pythonIndex: {url: https://packages.example.com/simple, secret: packages}
   kubeAPIQPS: 20.5
   extraArgs: [--pods-ready-timeout=10m]
   uiIngress:

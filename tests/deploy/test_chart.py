@@ -66,6 +66,12 @@ def test_every_value_becomes_a_flag_that_the_operator_accepts():
     assert parsed["log_url_format"] == 'https://logs.example.com/?q={"pod":"{{$driverPod}}"}'
     assert parsed["default_time_to_live"] == 31536000
     assert parsed["pods_ready_timeout"] == 600
+    assert parsed["python_index"] == "https://packages.example.com/simple"
+    assert parsed["python_index_secret"] == "packages"
+
+
+def test_no_python_index_is_named_by_default():
+    assert [each for each in flags({}) if "python" in each] == []
 
 
 def test_a_cap_of_zero_is_passed_on_and_not_taken_for_unset():
@@ -213,6 +219,13 @@ def test_the_alerts_are_shipped_whole_and_the_dashboard_follows_the_prefix():
         ({"controller": {"replica": 2}}, "replica"),
         ({"hook": {"upgradeCRD": True}}, "upgradeCRD"),
         ({"controller": {"defaultServiceAccount": "Spark"}}, "defaultServiceAccount"),
+        ({"controller": {"pythonIndex": {"secret": "a"}}}, "pythonIndex.secret needs"),
+        ({"controller": {"pythonIndex": {"url": "https://u:p@a/simple"}}}, "pythonIndex/url"),
+        ({"controller": {"pythonIndex": {"url": "a.example.com"}}}, "pythonIndex/url"),
+        (
+            {"controller": {"pythonIndex": {"url": "https://a", "secret": "A"}}},
+            "pythonIndex/secret",
+        ),
         ({"controller": {"leaderElection": {"leaseDuration": "15"}}}, "leaseDuration"),
         ({"spark": {"jobNamespaces": ["a,b"]}}, "jobNamespaces"),
         ({"controller": {"uiIngress": {"enable": "false"}}}, "uiIngress/enable"),

@@ -34,6 +34,9 @@ can break the YAML, and `$` is doubled, so the kubelet expands nothing in it.
   {{- $_ := set $flags "python-index" . }}
 {{- end }}
 {{- with dig "pythonIndex" "secret" "" $c }}
+  {{- if not $c.pythonIndex.url }}
+    {{- fail "controller.pythonIndex.secret needs controller.pythonIndex.url" }}
+  {{- end }}
   {{- $_ := set $flags "python-index-secret" . }}
 {{- end }}
 {{- if $c.quoteErrors }}
