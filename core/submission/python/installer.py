@@ -150,7 +150,7 @@ for path in settings["unpack"]:
         unpack(path)
     except (OSError, zipfile.BadZipFile) as error:
         print(error, flush=True)
-        fail("BadArchive", Path(path).name.partition("-")[0])
+        fail("BadArchive", Path(path).stem.partition("-")[0])
 for name in settings["ofSpark"]:
     for folder in (site / name, *site.glob(name + "-*.dist-info")):
         shutil.rmtree(folder, ignore_errors=True)
