@@ -21,7 +21,7 @@ _NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\
 
 
 def stem_of(job: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", job[:40]).strip("-") or "job"
+    return re.sub("[^a-z0-9]+", "-", job[:40].lower()).strip("-") or "job"
 
 
 def config_map_of(job: str, files: Mapping[str, bytes]) -> Json:
