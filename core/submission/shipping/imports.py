@@ -7,8 +7,12 @@ from warnings import catch_warnings
 
 _BY_NAME = ("import_module", "__import__")
 _STATEMENT = re.compile(
-    r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+)?import[ \t(]+([\w.*, \t]*)", re.MULTILINE
+    r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+)?import\b[ \t]*(\([\w,\s]*|[\w.*, \t]*)",
+    re.MULTILINE,
 )
+_COMMENT = re.compile("#.*")
+_LONGEST_NAME = 512
+"""Each name of a `from` repeats its package, of which only the first two files' names count."""
 
 
 def imports_in(source: bytes) -> set[str]:
@@ -21,11 +25,12 @@ def imports_in(source: bytes) -> set[str]:
         with catch_warnings(action="ignore"):
             return {name for node in ast.walk(ast.parse(source)) for name in _imported_by(node)}
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        statements = _STATEMENT.findall(source.decode("utf-8-sig", "replace"))
+        statements = _STATEMENT.findall(_COMMENT.sub("", source.decode("utf-8-sig", "replace")))
         return {
-            ".".join(filter(None, (package, *name.split()[:1])))
+            ".".join(filter(None, (package[:_LONGEST_NAME], name.split()[0])))
             for package, names in statements
-            for name in names.split(",")
+            for name in names.removeprefix("(").split(",")
+            if name.strip()
         }
 
 
@@ -34,7 +39,7 @@ def _imported_by(node: ast.AST) -> Iterator[str]:
         case ast.Import(names):
             yield from (each.name for each in names)
         case ast.ImportFrom(str(package), names, 0):
-            yield from (f"{package}.{each.name}" for each in names)
+            yield from (f"{package[:_LONGEST_NAME]}.{each.name}" for each in names)
         case ast.Call(ast.Name(function) | ast.Attribute(_, function), [name, *_]):
             yield from _literal_start(name) if function in _BY_NAME else ()
 
