@@ -151,8 +151,9 @@ def _refusal(why: str, sizes: Mapping[str, int]) -> Failure[Invalid]:
     largest = nlargest(_MOST_NAMED, sorted(sizes), key=sizes.__getitem__)
     listed = ", ".join(f"{name} ({sizes[name]:,})" for name in largest)
     other_way = (
-        "Add what the job does not need to .gitignore, or give --no-imports. Put the rest in the image or in object "
-        "storage and name it by URL, or publish it as a wheel and name it as a requirement"
+        "Add what the job does not need to .gitignore, or give --no-imports. Put the rest in the "
+        "image or in object storage and name it by URL, or publish it as a wheel and name it as a "
+        "requirement"
     )
     return Failure(invalid("", f"{why}. The largest are {listed}. {other_way}"))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from posixpath import dirname, join, normpath
+from typing import TypeVar
 
 from msgspec import MsgspecError, Struct, toml
 from returns.pipeline import is_successful
@@ -19,7 +20,11 @@ LONGEST_ANNOTATION = 200_000
 _MOST_FILES = 100
 _INCLUDE = re.compile(r"""(?:-r ?|--requirement[ =])["']?(.+?)["']?""")
 _THE_PROJECT = re.compile(r"(?:-e ?|--editable[ =])?\./?(?:\[[\w, -]*])?")
+_IN_REPOSITORY = re.compile(r"\+(?:https?|ssh)://")
+# The time and the memory that tomllib takes grow with the square of a key's parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[-\w]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 _OPENS, _CLOSES = "# /// script", "# ///"
+_Shape = TypeVar("_Shape")
 
 
 class _Dependencies(Struct):
@@ -36,8 +41,8 @@ def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str
     lines, todo = [], [normpath(each) for each in paths]
     for path in todo:
         read = disk.read(path, MOST_BYTES + 1).alt(lambda why: f"cannot be read: {why}")
-        if len(todo) > _MOST_FILES or len(read.value_or(b"")) > MOST_BYTES:
-            return Failure(f"{path}: is past {_MOST_FILES} files or {MOST_BYTES:,} bytes in one")
+        if len(read.value_or(b"")) > MOST_BYTES:
+            return Failure(f"{path}: has over {MOST_BYTES:,} bytes")
         found = read.map(disk.text).bind(parse_pyproject if path.endswith(".toml") else _numbered)
         if not is_successful(found):
             return Failure(f"{path}: {found.failure()}")
@@ -45,6 +50,8 @@ def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str
             if include := _INCLUDE.fullmatch(line):
                 other = normpath(join(dirname(path), include[1]))
                 todo += [] if other in todo else [other]
+                if len(todo) > _MOST_FILES:
+                    return Failure(f"{path}: {place} makes over {_MOST_FILES} files in all")
             elif not _THE_PROJECT.fullmatch(line):
                 if objection := _objection(line):
                     return Failure(f"{path}: {place} {objection}")
@@ -69,10 +76,10 @@ def as_annotation(lines: list[str]) -> Result[str, str]:
 
 def parse_pyproject(text: str) -> Result[list[tuple[str, str]], str]:
     """Each of the project's dependencies, after the words that say where it stands."""
-    try:
-        project = toml.decode(text, type=_PyProject).project
-    except (MsgspecError, RecursionError) as error:
-        return Failure(str(error))
+    read = _toml(text, _PyProject)
+    if not is_successful(read):
+        return Failure(read.failure())
+    project = read.unwrap().project
     if project is None or "dependencies" in project.dynamic:
         return Failure("lists no project.dependencies; export them to a requirements file")
     return Success(list(_placed("project.dependencies", project)))
@@ -90,16 +97,25 @@ def _comments(text: str) -> list[str]:
 
 
 def parse_script_block(text: str) -> Result[list[tuple[str, str]], str]:
-    """What `parse_pyproject` gives, for the block that begins with `# /// script`, if there is one."""
+    """What `parse_pyproject` gives, for the `# /// script` block, if there is one."""
     comments = _comments(text)
     if _CLOSES not in comments:
         return Success([])
     block = comments[: len(comments) - 1 - comments[::-1].index(_CLOSES)]
+    return (
+        _toml("\n".join(line[1:] for line in block), _Dependencies)
+        .map(lambda found: list(_placed("dependencies", found)))
+        .alt(lambda why: f"its `{_OPENS}` block: {why}")
+    )
+
+
+def _toml(text: str, shape: type[_Shape]) -> Result[_Shape, str]:
+    if _DEEP_KEY.search(text):
+        return Failure("has a key of over 100 parts")
     try:
-        found = toml.decode("\n".join(line[1:] for line in block), type=_Dependencies)
-    except (MsgspecError, RecursionError) as error:
-        return Failure(f"its `{_OPENS}` block: {error}")
-    return Success(list(_placed("dependencies", found)))
+        return Success(toml.decode(text, type=shape))
+    except (MsgspecError, RecursionError, ValueError) as error:
+        return Failure(str(error))
 
 
 def _placed(field: str, found: _Dependencies) -> Iterator[tuple[str, str]]:
@@ -114,6 +130,7 @@ def _numbered(text: str) -> Result[list[tuple[str, str]], str]:
 def _objection(line: str) -> str:
     parsed = parse_requirement(line)
     url = (parsed.unwrap().url or "") if is_successful(parsed) else ""
-    if line.startswith((".", "/", "-e", "--editable")) or url.startswith(("file:", ".", "/")):
+    is_editable = line.startswith(("-e", "--editable")) and not _IN_REPOSITORY.search(line)
+    if is_editable or line.startswith((".", "/")) or url.startswith(("file:", ".", "/")):
         return "names a local file, which the job cannot see; ship it with --py-files"
     return "" if is_successful(parsed) else parsed.failure()
