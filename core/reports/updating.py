@@ -51,13 +51,17 @@ def replacement(existing: Json, wanted: Json, from_flags: bool) -> Result[Json, 
     if from_flags and image and not job_spec(wanted).get("image"):
         return Failure(f"it would lose its image; give --image {image} and its other flags again")
     kept = {key: text for key, text in _annotations(existing).items() if key not in _SAID_AGAIN}
-    return _spec(existing, wanted, from_flags).map(
-        lambda spec: with_metadata(
+
+    def replaced(spec: Json) -> Json:
+        is_stale = FILLED in kept and fingerprint(spec) != fingerprint(existing["spec"])
+        notes = {key: text for key, text in kept.items() if not (is_stale and key == FILLED)}
+        return with_metadata(
             existing | {"spec": spec},
             labels=(old.get("labels") or {}) | (new.get("labels") or {}),
-            annotations=kept | _annotations(wanted),
+            annotations=notes | _annotations(wanted),
         )
-    )
+
+    return _spec(existing, wanted, from_flags).map(replaced)
 
 
 def _spec(existing: Json, wanted: Json, from_flags: bool) -> Result[Json, str]:
@@ -72,8 +76,9 @@ def _spec(existing: Json, wanted: Json, from_flags: bool) -> Result[Json, str]:
     ):
         return Success(suspension | new)
     # Stoker has filled in sizes for Kueue, and Kueue places the pods of a job that it admits.
-    as_written = _annotations(existing).get(FILLED, "").partition(" ")[0]
-    if fingerprint(new) in (as_written, fingerprint(old)):
+    as_written, _, filled = _annotations(existing).get(FILLED, "").partition(" ")
+    is_edited = old.get("suspend") and fingerprint(old) != filled
+    if fingerprint(new) in (fingerprint(old), "" if is_edited else as_written):
         return Success(old | {k: v for k, v in new.items() if k == "timeToLiveSeconds"})
     if old.get("suspend"):
         return Success(new | suspension)
@@ -122,7 +127,8 @@ def _annotations(document: Json) -> Json:
 
 def _said(document: Json) -> Json:
     marks = metadata_of(document).get("labels") or {}
-    metadata = {"labels": marks, "annotations": _annotations(document)}
+    notes = {key: text for key, text in _annotations(document).items() if key != FILLED}
+    metadata = {"labels": marks, "annotations": notes}
     return {"metadata": metadata, "spec": document.get("spec") or {}}
 
 
