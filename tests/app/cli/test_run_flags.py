@@ -37,8 +37,25 @@ def test_an_account_and_a_path_are_taken():
     )
 
 
+def test_a_python_index_is_taken_and_its_secret_only_with_it():
+    made = settings("--python-index=https://a/simple", "--python-index-secret=b").policy.platform
+    assert (made.python_index, made.python_index_secret) == ("https://a/simple", "b")
+    with pytest.raises(click.UsageError, match="--python-index-secret needs --python-index"):
+        settings("--python-index-secret=b")
+    with pytest.raises(click.BadParameter, match="must not hold credentials") as refused:
+        settings("--python-index=https://u:hunter2@a")
+    assert "hunter2" not in refused.value.format_message()
+
+
 @pytest.mark.parametrize(
-    "flag", ["--default-service-account=A_b", "--metrics-endpoint=/a b", "--metrics-endpoint=/{"]
+    "flag",
+    [
+        "--python-index=a",
+        "--python-index-secret=A_b",
+        "--default-service-account=A_b",
+        "--metrics-endpoint=/a b",
+        "--metrics-endpoint=/{",
+    ],
 )
 def test_a_bad_value_is_refused_by_its_flags_name(flag):
     with pytest.raises(click.BadParameter) as refused:

@@ -18,23 +18,26 @@ types: 'spec.schedule: must be text (in quotes, if it looks like a number or a b
 scripts:
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
-  metadata: {name: my-job}
+  metadata:
+    name: my-job
+    annotations: {stoker.dev/service-account-hint: guess}
   spec:
     type: Python
     mainApplicationFile: a/2_My Job_.py
-    sparkConf: {a: b}
-    driver: {serviceAccount: sa}
-    image: i
+    driver: {}
     executor: {}
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: ScheduledSparkApplication
   metadata: {name: job}
   spec:
     schedule: '@daily'
+    timeZone: UTC
     concurrencyPolicy: Forbid
     template:
       type: Python
       mainApplicationFile: "\u6570.py"
+      deps:
+        pyFiles: [p]
       driver: {}
       executor: {}
 - apiVersion: sparkoperator.k8s.io/v1beta2
@@ -47,12 +50,37 @@ scripts:
     executor: {}
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
-  metadata: {name: given}
+  metadata:
+    name: given
+    labels: {team: c}
+    annotations: {stoker.dev/run-deadline: 2h, example.com/d: e}
   spec:
-    type: Python
-    mainApplicationFile: a.py
-    driver: {}
-    executor: {}
+    type: Scala
+    mainApplicationFile: a.jar
+    mainClass: a.B
+    sparkConf: {a: b}
+    image: i
+    arguments: [--day, '1']
+    deps:
+      files: [f]
+      jars: [j]
+      archives: [z]
+      packages: ['a:b:1']
+      excludePackages: ['c:d']
+      repositories: ['https://r']
+    restartPolicy: {type: OnFailure, onFailureRetries: 6}
+    driver:
+      serviceAccount: sa
+      cores: 1
+      memory: 2g
+      env:
+      - {name: A, value: $$(B)}
+    executor:
+      instances: 5
+      cores: 3
+      memory: 4g
+      env:
+      - {name: A, value: $$(B)}
 explained:
   name: cron
   namespace: team

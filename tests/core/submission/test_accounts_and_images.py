@@ -4,10 +4,17 @@ import pytest
 
 from stoker.core.kube import labels
 from tests.core.submission.rendering import bodies, plan, problems, properties
+from tests.support.conversation import Job
+from tests.support.spark_policies import under
+from tests.support.tables import cases
 
 ACCOUNT = "spark.kubernetes.authenticate.driver.serviceAccountName"
 IMAGE = "spark.kubernetes.{}container.image"
 VERSIONED = "spark:{{SPARK_VERSION}}"
+HINT = "stoker.dev/service-account-hint"
+HINTED = {"annotations": {HINT: "hint"}}
+NAMED = {"spec": {"serviceAccountName": "named"}}
+FILE = {"spark.kubernetes.driver.podTemplateFile": "pod.yaml"}
 
 
 @pytest.mark.parametrize(
@@ -28,6 +35,37 @@ def test_the_default_account_is_for_a_driver_that_names_none(spec, expected):
 def test_the_default_account_beats_the_spark_defaults():
     platform = {"default_service_account": "flag", "defaults": {ACCOUNT: "defaults"}}
     assert plan(platform=platform).driver["spec"]["serviceAccountName"] == "flag"
+
+
+@cases(
+    ("platform", "spec"),
+    {
+        "the flag": ({"default_service_account": "named"}, {}),
+        "the platform's properties": ({"defaults": {ACCOUNT: "named"}}, {}),
+        "spark-defaults.conf": ({"conf_files": {"spark-defaults.conf": f"{ACCOUNT} named"}}, {}),
+        "a template file": ({"defaults": FILE, "pod_templates": {"pod.yaml": NAMED}}, {}),
+        "a template": ({}, {"driver": {"template": NAMED}}),
+        "the field": ({}, {"driver": {"serviceAccount": "named"}}),
+    },
+)
+def test_the_hint_yields_to_an_account_that_is_named_anywhere(platform, spec):
+    assert plan(HINTED, platform, **spec).driver["spec"]["serviceAccountName"] == "named"
+
+
+def test_the_hint_yields_to_a_policy_and_to_a_templates_older_field():
+    job = under(Job(HINTED), driver={"serviceAccount": "named"}).submitted()
+    assert job.get("job-driver")["spec"]["serviceAccountName"] == "named"
+    older = {"template": {"spec": {"serviceAccount": "named"}}}
+    assert plan(HINTED, driver=older).driver == plan(driver=older).driver
+
+
+def test_otherwise_the_hint_names_the_account():
+    platform = {"defaults": FILE, "pod_templates": {"pod.yaml": {"spec": {"hostname": "a"}}}}
+    for made in (plan(HINTED), plan(HINTED, platform)):
+        assert made.driver["spec"]["serviceAccountName"] == properties(made)[ACCOUNT] == "hint"
+    assert plan({"annotations": {HINT: ""}}).driver == plan().driver
+    [problem] = problems({"annotations": {HINT: "Big"}})
+    assert problem.startswith(f"metadata.annotations[{HINT}]: must be a name")
 
 
 def test_every_image_of_spark_gets_the_version():
