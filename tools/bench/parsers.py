@@ -12,14 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import json
+from returns.result import Success
 
 from stoker.adapters.manifests import parse_manifests
+from stoker.adapters.project import Project
 from stoker.adapters.zones import find_zone
 from stoker.app.cli.flags import values
-from stoker.core.api.annotations import SECRET_CONF
+from stoker.core.api.annotations import PYTHON_REQUIREMENTS, SECRET_CONF
 from stoker.core.api.application import decode_application
 from stoker.core.api.link_formats import VARIABLES, filled, parse_url_format
 from stoker.core.api.platform import Platform
+from stoker.core.api.python_packages import failure_in, packages_in
 from stoker.core.api.redaction import redacted_log
 from stoker.core.application import policy
 from stoker.core.application.executors.executor_id import parse_executor_id
@@ -51,6 +54,10 @@ from stoker.core.schedule.resource import split_zone
 from stoker.core.submission.ingress.ingress_rules import check_url
 from stoker.core.submission.ingress.ingress_urls import Job, parse_format
 from stoker.core.submission.pods.secret_conf import secret_problems
+from stoker.core.submission.python.index import parse_index
+from stoker.core.submission.python.requirements import parse_requirement, requirement_problems
+from stoker.core.submission.shipping import left_out, requirement_files
+from stoker.core.submission.shipping.imports import imports_in
 from stoker.core.submission.sizing import limit_in_bytes
 from stoker.core.submission.spark import settings
 from stoker.core.submission.spark.conf_files import read_properties, write_properties
@@ -127,6 +134,29 @@ def _references(text):
 
 def _secret_conf(text):
     return next(secret_problems({SECRET_CONF: text}, ()), None)
+
+
+def _requirements(text):
+    return list(requirement_problems({PYTHON_REQUIREMENTS: text}))
+
+
+class _OneFile(Project):
+    """A folder in which every path leads to the same text."""
+
+    def __init__(self, text):
+        self._content = text.encode()
+
+    def read(self, path, most):
+        return Success(self._content[:most])
+
+
+def _requirements_file(text):
+    return requirement_files.requirements_of_files(("a.txt",), _OneFile(text))
+
+
+def _distinct(before, unit, n):
+    """Each repeat has its number in place of `{}`."""
+    return before + "".join(unit.format(f"{index:06}") for index in range(n))
 
 
 def _ingress_url(text):
@@ -241,6 +271,15 @@ _POD = json.encode(
         },
     }
 ).decode()
+_REQUIREMENTS = (
+    "a[b]>=1.0,<2 ; python_version > '3.8'  # c\nd @ https://${E}:${F}@[::1]:1/d.whl\n",
+    f"-r b.txt\n-e .[c]\na==1 \\\n  --hash=sha256:{'0' * 64}\n",
+)
+_COSTLY_REQUIREMENTS = _repeated(
+    "«a\\\n»", "« »a", "a« --hash=sha256:0»", "-r «'»a", ".[«a »", "«a\n»"
+) | _in_lines("", "a«>1,»>1", "a;«(»", "a;«os_name=='a'or »")
+_TOML = "dependencies = ['a>=1', \"b; os_name=='c'\"]\nd.e = {f = 1, g = 2026-01-01}"
+_COSTLY_TOML = ("«a.»a=1", "a={«a . »a=1}", "[«'a'.»a]", "a=«[»", "a=[«1,»]", "a=«9»", "a='«.»'")
 _UI = Upstream(proxy_path="/proxy/a", base="/a")
 _EVENT = '{"metadata":{"name":"a"},"reason":"a","count":2,"lastTimestamp":"2026-01-01T00:00:00Z"}'
 
@@ -300,6 +339,70 @@ PARSERS = {
         ("spark.shop.login=shop:word\nfs.key = s : k, a=b:c",),
         _repeated("«a=b:c,»", "a« »", "«a»"),
         ANNOTATIONS,
+    ),
+    "Python requirements": Parser(
+        _all_of(_requirements, parse_requirement), _REQUIREMENTS, _COSTLY_REQUIREMENTS, ANNOTATIONS
+    ),
+    "requirements files": Parser(
+        _requirements_file,
+        _REQUIREMENTS,
+        _COSTLY_REQUIREMENTS | {"includes": partial(_distinct, "", "-r {}\n")},
+        CONFIG_MAP,
+    ),
+    "pyproject.toml": Parser(
+        requirement_files.parse_pyproject,
+        (f"[project]\ndynamic = ['version']\n{_TOML}",),
+        _repeated(*_COSTLY_TOML)
+        | {"deep keys": partial(_distinct, "", "{}" + ".a" * 99 + "=1\n")}
+        | {"tables": partial(_distinct, "", "[a.b.{}]\n")},
+        CONFIG_MAP,
+    ),
+    "PEP 723 blocks": Parser(
+        _all_of(requirement_files.parse_script_block, requirement_files.has_unclosed_block),
+        (f"# /// script\n{_TOML}\n///".replace("\n", "\n# "),),
+        _repeated("«# /// script\n»", *(f"# /// script\n# {each}\n# ///" for each in _COSTLY_TOML)),
+        CONFIG_MAP,
+    ),
+    "package indexes": Parser(
+        parse_index,
+        ("https://a.example.com:1/simple", "http://[::1]", "file:///a", "https://a:b@c"),
+        _repeated("https://«a»", "https://a/«a»", "«//»"),
+        ANNOTATIONS,
+    ),
+    "the installer's termination message": Parser(
+        _all_of(packages_in, failure_in),
+        ("Installed 2\na-b==1.0+c\nd==2\n", "Conflict a b.c\n"),
+        _repeated("Installed 1\n«a==1\n»", "Installed 1\n«a==»", "Failed« a»!", "«a»!"),
+        4096,
+    ),
+    "Python's imports": Parser(
+        _json(imports_in),
+        ("import a.b as c, d\nfrom e import (\n f,  # g\n)\nimport_module(f'h.{i}' + 'j')\n",),
+        _repeated("«import a\n»", "«-»1", "«a.»a", "f'«{a}»'", "$\n«from a import (\n»", "$\n« »a")
+        | {
+            f"many names from a long package{end}": lambda n, end=end: (
+                _distinct(f"from {'a' * 8 * n} import a", ",b{}", n) + end
+            )
+            for end in ("", " $")
+        },
+        CONFIG_MAP,
+    ),
+    "credentials in shipped files": Parser(
+        _all_of(
+            lambda text: left_out.objection_to_name(text[:255], is_file=True),
+            lambda text: left_out.objection_to_content("a.json", text.encode()),
+        ),
+        (*_CREDENTIALS, "a-secrets.json", 'token: "${A}"\npassword = B_C'),
+        _repeated(
+            "«token= »",
+            "token« »",
+            "token=« »",
+            "token=«A_»",
+            "«token=A_A »",
+            "«-----BEGIN A»",
+            "«AKIA »",
+        ),
+        CONFIG_MAP,
     ),
     "shell syntax": Parser(
         lambda text: shell_syntax(ConnectSpec(spark_conf={"spark.a": text})),
