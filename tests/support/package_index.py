@@ -68,7 +68,7 @@ def package_index(files, login=None, host="127.0.0.1"):
             is_allowed = not wanted or self.headers.get("Authorization") == wanted
             self.send_response(401 if not is_allowed else 404 if body is None else 200)
             self.send_header(
-                "Content-Type", "application/zip" if folder == "files" else "text/html"
+                "Content-Type", "application/octet-stream" if folder == "files" else "text/html"
             )
             self.end_headers()
             self.wfile.write(body if is_allowed and body else b"")

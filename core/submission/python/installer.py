@@ -81,8 +81,9 @@ def install():
     if url.scheme == "http":
         env["PIP_TRUSTED_HOST"] = f"{env.get('PIP_TRUSTED_HOST', '')} {url.netloc}".strip()
     if url.scheme:
-        login = f"{quote(user, '')}:{quote(password, '')}@" if user or password else ""
-        env["PIP_INDEX_URL"] = url._replace(netloc=login + url.netloc).geturl()
+        # pip takes a name for a token, and hides it, only if no colon follows.
+        login = f"{quote(user, '')}:{quote(password, '')}".rstrip(":")
+        env["PIP_INDEX_URL"] = url._replace(netloc=f"{login}@{url.netloc}".lstrip("@")).geturl()
     listed, log = scratch / "requirements.txt", scratch / "pip.log"
     listed.write_text("\n".join([stand_in_for_pyspark(), *requirements]), "utf-8-sig")
     log.touch()
@@ -112,6 +113,9 @@ def explain(printed, log):
     last = missing or re.findall(r"^Collecting " + NAME, printed, re.MULTILINE)[-1:]
     page = "/" + normal(missing[0]) + "/" if missing else "\0"
     text = "\n".join([printed, *(line for line in log.splitlines() if page in line)])
+    # In a conflict, pip calls a requirement by its line. The first is the stand-in's.
+    for number, line in enumerate(["pyspark", *requirements], 1):
+        text = text.replace(f"-r {scratch}/requirements.txt (line {number})", line.split()[0])
     for why, pattern in FAILURES:
         found = re.search(pattern, text)
         if found:
