@@ -104,7 +104,8 @@ def _with_requirements(
 
     def annotated(text: str) -> Submission:
         if not text:
-            return job if paths else _noting(job, *_unused_lists(shipment, disk))
+            is_empty = [f"installs nothing, as no package is listed in {', '.join(paths)}"]
+            return _noting(job, *(is_empty if paths else _unused_lists(shipment, disk)))
         manifest = with_metadata(job.manifest, annotations=notes | {PYTHON_REQUIREMENTS: text})
         return replace(job, manifest=manifest)
 

@@ -21,6 +21,7 @@ BROKEN = BLOCK.replace("]", "")
 UNCLOSED = "ignores the `# /// script` block, as no line `# ///` ends it"
 NOT_BOTH = "does not install the main file's `# /// script` block as well"
 UNUSED = "installs nothing; for the packages in requirements.txt, give --requirements"
+EMPTY = "installs nothing, as no package is listed in empty.txt"
 OTHER = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "other", "namespace": "b"}}
 
 
@@ -41,7 +42,7 @@ def submitted(root, main="", lists=(), metadata=None, **flags):
         "a file over the annotation": ("", ("requirements.txt",), "own", "listed\n", ()),
         "a project's list is pointed out": ("import shop", (), None, None, (UNUSED,)),
         "but not for a lone script": ("", (), None, None, ()),
-        "nor after an empty list": ("import shop", ("empty.txt",), None, None, ()),
+        "an empty list is told": ("import shop", ("empty.txt",), None, None, (EMPTY,)),
     },
 )
 def test_where_the_requirements_come_from(tmp_path, main, lists, own, installed, notes):
