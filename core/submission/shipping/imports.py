@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from warnings import catch_warnings
 
 _BY_NAME = ("import_module", "__import__")
@@ -11,6 +12,8 @@ _STATEMENT = re.compile(
     re.MULTILINE,
 )
 _COMMENT = re.compile("#.*")
+_MOST_BRACES = 5000
+"""Python 3.11 parses an f-string in a time that grows with its length times its fields."""
 _LONGEST_NAME = 512
 """Each name of a `from` repeats its package, of which only the first two files' names count."""
 
@@ -21,17 +24,19 @@ def imports_in(source: bytes) -> set[str]:
     The job's image may have a newer Python than this one. A file in its syntax is read line by
     line, which also finds the imports in strings.
     """
-    try:
-        with catch_warnings(action="ignore"):
+    if source.count(b"{") <= _MOST_BRACES:
+        with (
+            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+            catch_warnings(action="ignore"),
+        ):
             return {name for node in ast.walk(ast.parse(source)) for name in _imported_by(node)}
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        statements = _STATEMENT.findall(_COMMENT.sub("", source.decode("utf-8-sig", "replace")))
-        return {
-            ".".join(filter(None, (package[:_LONGEST_NAME], name.split()[0])))
-            for package, names in statements
-            for name in names.removeprefix("(").split(",")
-            if name.strip()
-        }
+    statements = _STATEMENT.findall(_COMMENT.sub("", source.decode("utf-8-sig", "replace")))
+    return {
+        ".".join(filter(None, (package[:_LONGEST_NAME], name.split()[0])))
+        for package, names in statements
+        for name in names.removeprefix("(").split(",")
+        if name.strip()
+    }
 
 
 def _imported_by(node: ast.AST) -> Iterator[str]:
