@@ -109,8 +109,8 @@ def test_submit_checks_first_provides_config_maps_and_ships_files(ns, tmp_path):
     assert done.returncode == 0, done.stderr
     for said in ("skipping a Secret", "spec.image: is required", "configmap/words created"):
         assert said in done.stderr
-    again = submit(local, config_map("words", {"a": "2"}))
-    assert "configmap/words exists and differs" in again.stderr
+    again = submit(application("b"), config_map("words", {"a": "2"}))
+    assert (again.returncode, "configmap/words exists and differs" in again.stderr) == (1, True)
     (files,) = (each for each in ns.list(CONFIG_MAP) if name_of(each).startswith("job-files-"))
     assert files["binaryData"] == {"etl.py": "/w0K"}
     assert files["metadata"]["ownerReferences"][0]["uid"] == uid_of(ns.get(APPLICATION, "job"))

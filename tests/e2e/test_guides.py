@@ -10,12 +10,13 @@ import pytest
 import urllib3
 import yaml
 
-from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, SERVICE
+from stoker.core.kube.kinds import APPLICATION, CONFIG_MAP, SERVICE, SPARK_POLICY
 from tests.e2e.test_doctor import DEPLOYMENT, LOCK, WEBHOOK, kubeflow  # noqa: F401
 from tests.support import gitops, manual
 from tests.support.builders import merged
 from tests.support.chart import CHART, arguments, helm, render
 from tests.support.manifests import SCRIPT, application
+from tests.support.package_index import package_index, wheel
 
 
 class Reader:
@@ -125,6 +126,20 @@ def test_secrets(ns, read, operator):
     assert init["name"] == "stoker-secret-conf"
     assert {"secretKeyRef": {"name": "shop-login", "key": "password"}} in sources
     assert "hunter2" not in str([driver, ns.list(CONFIG_MAP)])
+
+
+def test_python(ns, read, operator):
+    guide = read("guides/python")
+    guide.run("stoker submit")
+    guide.run("kubectl create")
+    with package_index(wheel("pyyaml", "6.0"), login="etl:hunter2") as (url, _):
+        policy = guide.folder / "policy.yaml"
+        policy.write_text(re.sub(r"https://\S+", url, policy.read_text()))
+        guide.run("kubectl apply")
+        ns.until(lambda: ns.get(SPARK_POLICY, "packages").get("status"))
+        ns.stoker("submit", "main.py", "--image=scripted", cwd=guide.folder, check=True)
+        ns.until_state("RUNNING", "main")
+    assert re.search(r"^Packages +pyyaml==6.0$", ns.stoker("explain", "main").stdout, re.MULTILINE)
 
 
 def test_schedule(read, operator):
