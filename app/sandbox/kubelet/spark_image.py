@@ -63,7 +63,9 @@ async def _environment(pod: BoundPod, inputs: Inputs, files: FileSystem) -> dict
     """The process's environment. It inherits only PATH, so none of the user's credentials."""
     java = await asyncio.to_thread(java_home)
     kubeconfig = (await pod.client()).write_kubeconfig(pod.folder / "kubeconfig", pod.namespace)
-    own = {name: files.translate(value) for name, value in inputs.env.items()}
+    # A driver may pass its own paths on to its executors, which must not find its files there.
+    pods = f"{pod.folder.parent}/"
+    own = {k: files.translate(text.replace(pods, "/other-pods/")) for k, text in inputs.env.items()}
     image = {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
         "LANG": "C.UTF-8",
