@@ -57,7 +57,7 @@ from stoker.core.submission.pods.secret_conf import secret_problems
 from stoker.core.submission.python.index import parse_index
 from stoker.core.submission.python.requirements import parse_requirement, requirement_problems
 from stoker.core.submission.shipping import left_out, requirement_files
-from stoker.core.submission.shipping.imports import imports_in
+from stoker.core.submission.shipping.imports import LARGEST_PARSED, imports_in
 from stoker.core.submission.sizing import limit_in_bytes
 from stoker.core.submission.spark import settings
 from stoker.core.submission.spark.conf_files import read_properties, write_properties
@@ -280,6 +280,18 @@ _COSTLY_REQUIREMENTS = _repeated(
 ) | _in_lines("", "a«>1,»>1", "a;«(»", "a;«os_name=='a'or »")
 _TOML = "dependencies = ['a>=1', \"b; os_name=='c'\"]\nd.e = {f = 1, g = 2026-01-01}"
 _COSTLY_TOML = ("«a.»a=1", "a={«a . »a=1}", "[«'a'.»a]", "a=«[»", "a=[«1,»]", "a=«9»", "a='«.»'")
+_IMPORTS = Parser(
+    _json(imports_in),
+    ("import a.b as c, d\nfrom e import (\n f,  # g\n)\nimport_module(f'h.{i}' + 'j')\n",),
+    _repeated("«import a\n»", "«-»1", "«a.»a", "f'«{a}»'", "$\n«from a import (\n»", "$\n« »a")
+    | {
+        f"many names from a long package{end}": lambda n, end=end: (
+            f"from {'a' * 8 * n} import a{',b' * n}{end}"
+        )
+        for end in ("", " $")
+    },
+    CONFIG_MAP,
+)
 _UI = Upstream(proxy_path="/proxy/a", base="/a")
 _EVENT = '{"metadata":{"name":"a"},"reason":"a","count":2,"lastTimestamp":"2026-01-01T00:00:00Z"}'
 
@@ -346,22 +358,23 @@ PARSERS = {
     "requirements files": Parser(
         _requirements_file,
         _REQUIREMENTS,
-        _COSTLY_REQUIREMENTS | {"includes": partial(_distinct, "", "-r {}\n")},
+        _COSTLY_REQUIREMENTS
+        | {"includes": partial(_distinct, "", "-r {}\n"), "names": partial(_distinct, "", "a{}\n")},
         CONFIG_MAP,
     ),
     "pyproject.toml": Parser(
         requirement_files.parse_pyproject,
         (f"[project]\ndynamic = ['version']\n{_TOML}",),
         _repeated(*_COSTLY_TOML)
-        | {"deep keys": partial(_distinct, "", "{}" + ".a" * 99 + "=1\n")}
+        | {"deep keys": partial(_distinct, "", "{}" + ".a" * 19 + "=1\n")}
         | {"tables": partial(_distinct, "", "[a.b.{}]\n")},
-        CONFIG_MAP,
+        requirement_files.LONGEST_TOML,
     ),
     "PEP 723 blocks": Parser(
         _all_of(requirement_files.parse_script_block, requirement_files.has_unclosed_block),
         (f"# /// script\n{_TOML}\n///".replace("\n", "\n# "),),
         _repeated("«# /// script\n»", *(f"# /// script\n# {each}\n# ///" for each in _COSTLY_TOML)),
-        CONFIG_MAP,
+        requirement_files.LONGEST_TOML,
     ),
     "package indexes": Parser(
         parse_index,
@@ -375,18 +388,8 @@ PARSERS = {
         _repeated("Installed 1\n«a==1\n»", "Installed 1\n«a==»", "Failed« a»!", "«a»!"),
         4096,
     ),
-    "Python's imports": Parser(
-        _json(imports_in),
-        ("import a.b as c, d\nfrom e import (\n f,  # g\n)\nimport_module(f'h.{i}' + 'j')\n",),
-        _repeated("«import a\n»", "«-»1", "«a.»a", "f'«{a}»'", "$\n«from a import (\n»", "$\n« »a")
-        | {
-            f"many names from a long package{end}": lambda n, end=end: (
-                _distinct(f"from {'a' * 8 * n} import a", ",b{}", n) + end
-            )
-            for end in ("", " $")
-        },
-        CONFIG_MAP,
-    ),
+    "Python's imports": _IMPORTS,
+    "Python's imports, in a file that is parsed": _IMPORTS._replace(largest=LARGEST_PARSED),
     "credentials in shipped files": Parser(
         _all_of(
             lambda text: left_out.objection_to_name(text[:255], is_file=True),

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from warnings import catch_warnings
 
+LARGEST_PARSED = 200_000
+"""Bytes. A syntax tree may take 200 times the memory of its source."""
+
 _BY_NAME = ("import_module", "__import__")
 _STATEMENT = re.compile(
     r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+)?import\b[ \t]*(\([\w,\s]*|[\w.*, \t]*)",
@@ -14,17 +17,17 @@ _STATEMENT = re.compile(
 _COMMENT = re.compile("#.*")
 _MOST_BRACES = 5000
 """Python 3.11 parses an f-string in a time that grows with its length times its fields."""
-_LONGEST_NAME = 512
+_LONGEST_NAME = 256
 """Each name of a `from` repeats its package, of which only the first two files' names count."""
 
 
 def imports_in(source: bytes) -> set[str]:
     """The dotted names. `from a import b` gives `a.b`, since `b` may be a module.
 
-    The job's image may have a newer Python than this one. A file in its syntax is read line by
-    line, which also finds the imports in strings.
+    The job's image may have a newer Python than this one. A file in its syntax, or a very large
+    one, is read line by line, which also finds the imports in strings.
     """
-    if source.count(b"{") <= _MOST_BRACES:
+    if len(source) <= LARGEST_PARSED and source.count(b"{") <= _MOST_BRACES:
         with (
             suppress(SyntaxError, ValueError, RecursionError, MemoryError),
             catch_warnings(action="ignore"),

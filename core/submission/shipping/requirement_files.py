@@ -1,7 +1,7 @@
 """Reads requirements from a requirements file, a `pyproject.toml` or a script's PEP 723 block."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile, takewhile
 from posixpath import dirname, join, normpath
 from typing import TypeVar
@@ -10,10 +10,15 @@ from msgspec import MsgspecError, Struct, toml
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
-from stoker.core.submission.python.requirements import lines_of, parse_requirement
+from stoker.core.submission.python.requirements import (
+    MOST_REQUIREMENTS,
+    lines_of,
+    parse_requirement,
+)
 from stoker.core.submission.shipping.disk import Disk
 
 MOST_BYTES = 1_000_000
+LONGEST_TOML = 200_000
 LONGEST_ANNOTATION = 200_000
 """Kubernetes allows 256 KiB for all of an object's annotations."""
 
@@ -22,7 +27,7 @@ _INCLUDE = re.compile(r"""(?:-r ?|--requirement[ =])["']?(.+?)["']?""")
 _THE_PROJECT = re.compile(r"(?:-e ?|--editable[ =])?\./?(?:\[[\w, -]*])?")
 _IN_REPOSITORY = re.compile(r"\+(?:https?|ssh)://")
 # The time and the memory that tomllib takes grow with the square of a key's parts.
-_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[-\w]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[-\w]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 _OPENS, _CLOSES = "# /// script", "# ///"
 _Shape = TypeVar("_Shape")
 
@@ -38,7 +43,7 @@ class _PyProject(Struct):
 
 def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str], str]:
     """The project itself, as in `-e .`, is left out, since its code is shipped."""
-    lines, todo = [], [normpath(each) for each in paths]
+    lines, todo = dict[str, None](), [normpath(each) for each in paths]
     for path in todo:
         read = disk.read(path, MOST_BYTES + 1).alt(lambda why: f"cannot be read: {why}")
         if len(read.value_or(b"")) > MOST_BYTES:
@@ -52,11 +57,13 @@ def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str
                 todo += [] if other in todo else [other]
                 if len(todo) > _MOST_FILES:
                     return Failure(f"{path}: {place} makes over {_MOST_FILES} files in all")
-            elif not _THE_PROJECT.fullmatch(line):
+            elif not (line in lines or _THE_PROJECT.fullmatch(line)):
                 if objection := _objection(line):
                     return Failure(f"{path}: {place} {objection}")
-                lines.append(line)
-    return Success(lines)
+                lines[line] = None
+                if len(lines) > MOST_REQUIREMENTS:
+                    return Failure(f"{path}: {place} makes over {MOST_REQUIREMENTS} requirements")
+    return Success(list(lines))
 
 
 def requirements_of_script(text: str) -> Result[list[str], str]:
@@ -74,7 +81,7 @@ def as_annotation(lines: list[str]) -> Result[str, str]:
     return Success(text)
 
 
-def parse_pyproject(text: str) -> Result[list[tuple[str, str]], str]:
+def parse_pyproject(text: str) -> Result[Iterable[tuple[str, str]], str]:
     """Each of the project's dependencies, after the words that say where it stands."""
     read = _toml(text, _PyProject)
     if not is_successful(read):
@@ -110,8 +117,10 @@ def parse_script_block(text: str) -> Result[list[tuple[str, str]], str]:
 
 
 def _toml(text: str, shape: type[_Shape]) -> Result[_Shape, str]:
+    if len(text) > LONGEST_TOML:
+        return Failure(f"has over {LONGEST_TOML:,} characters")
     if _DEEP_KEY.search(text):
-        return Failure("has a key of over 100 parts")
+        return Failure("has a key of over 20 parts")
     try:
         return Success(toml.decode(text, type=shape))
     except (MsgspecError, RecursionError, ValueError) as error:
@@ -123,8 +132,8 @@ def _placed(field: str, found: _Dependencies) -> Iterator[tuple[str, str]]:
         yield f"{field}[{index}]", " ".join(line.split())
 
 
-def _numbered(text: str) -> Result[list[tuple[str, str]], str]:
-    return Success([(f"line {number}", line) for number, line in lines_of(text)])
+def _numbered(text: str) -> Result[Iterable[tuple[str, str]], str]:
+    return Success((f"line {number}", line) for number, line in lines_of(text))
 
 
 def _objection(line: str) -> str:

@@ -47,6 +47,8 @@ def test_import_statements_are_found(start, source, names):
         "Latin-1": (b"# coding: latin-1\nimport caf\xe9", {"café"}),
         "many braces": (b"import a\n__import__('b')\n" + b"{}\n" * 5000, {"a", "b"}),
         "too many to parse": (b"import a\n__import__('b')\n" + b"{}\n" * 5001, {"a"}),
+        "large": (b"__import__('b')\nimport a".ljust(200_000), {"a", "b"}),
+        "too large to parse": (b"__import__('b')\nimport a".ljust(200_001), {"a"}),
         "a null byte": (b"import a\n\0", {"a"}),
         "too deep": (b"import a\n" + b"-" * 100_000 + b"1", {"a"}),
     },
