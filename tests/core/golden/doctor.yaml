@@ -153,6 +153,8 @@ platform:
   hadoop_files: {core-site.xml: <configuration/>}
   image_and_account_conf: false
   default_service_account: ''
+  python_index: ''
+  python_index_secret: ''
   ui_service: false
   ingress_url_format: '{{$appName}}.example.com'
   ingress_class_name: nginx

@@ -27,6 +27,7 @@ UnpullableImage:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 Unschedulable:
   name: job
   namespace: team
@@ -56,6 +57,7 @@ Unschedulable:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 PodCannotStart:
   name: job
   namespace: team
@@ -84,6 +86,7 @@ PodCannotStart:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 QuotaExceeded:
   name: job
   namespace: team
@@ -119,6 +122,7 @@ QuotaExceeded:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 MissingServiceAccount:
   name: job
   namespace: team
@@ -154,6 +158,7 @@ MissingServiceAccount:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 ExecutorContainerOOM:
   name: job
   namespace: team
@@ -186,6 +191,7 @@ ExecutorContainerOOM:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 BlockedByFinalizer:
   name: job
   namespace: team
@@ -223,6 +229,7 @@ BlockedByFinalizer:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 StuckTerminating:
   name: job
   namespace: team
@@ -260,6 +267,7 @@ StuckTerminating:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 WaitingForKueue:
   name: job
   namespace: team
@@ -289,6 +297,7 @@ WaitingForKueue:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 NoOperator:
   name: job
   namespace: team
@@ -337,6 +346,7 @@ healthy:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 waiting to retry:
   name: job
   namespace: team
@@ -375,6 +385,7 @@ waiting to retry:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 completed:
   name: job
   namespace: team
@@ -409,6 +420,7 @@ completed:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 suspended:
   name: job
   namespace: team
@@ -436,6 +448,7 @@ suspended:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 ended unseen:
   name: job
   namespace: team
@@ -465,6 +478,7 @@ ended unseen:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 sizes missing:
   name: job
   namespace: team
@@ -494,6 +508,7 @@ sizes missing:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 being deleted:
   name: job
   namespace: team
@@ -521,6 +536,7 @@ being deleted:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 no reason:
   name: job
   namespace: team
@@ -548,6 +564,7 @@ no reason:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 NodeNotReady:
   name: job
   namespace: team
@@ -577,6 +594,7 @@ NodeNotReady:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 NotTakenYet:
   name: job
   namespace: team
@@ -606,6 +624,7 @@ NotTakenYet:
   measurement: null
   advice: null
   rightSized: null
+  pythonPackages: null
 no Lease to read: {cause: NotTakenYet, evidence: 'a step is due, and no Lease that you can read says if an operator runs', cure: 'The operator may be busy.
     If this lasts: Check that Stoker is running and holds its Lease, and that --namespaces or --namespace-selector includes this namespace.'}
 held: {cause: NotTakenYet, evidence: 'a step is due, and the operator holds its Lease', cure: 'It may be behind (stoker_queue_depth), or unable to serve
@@ -621,28 +640,30 @@ cures: {PythonException: 'Stoker does not know this failure. Start from the exce
     has them. `stoker logs -n team job` has the whole log while the pod lasts.', SqlError: 'Stoker does not know this error of Spark SQL. Spark''s manual
     explains each name in square brackets, under Error Conditions. `stoker logs -n team job` has the whole log while the pod lasts.', TaskFailed: 'Stoker
     does not know this failure of a task on an executor. Start from the exception, and from its file and line if it has them. `stoker logs -n team job`
-    has the whole log while the pod lasts.', MissingModule: 'Install it in spec.driver.image (own), or list it in spec.deps.pyFiles (not set).', MissingFile: 'Correct
-    spec.mainApplicationFile (local:///{job}.jar), or the entry of spec.deps. A local:// path must exist in spec.driver.image (own).', MissingClass: 'Correct
-    spec.mainClass (a.Job), or add the jar that has the class to spec.deps or to spec.driver.image (own).', MissingPermission: 'Set spec.driver.serviceAccount
-    (nobody) to an account that may manage pods, services, configmaps and persistentvolumeclaims, such as the Helm chart''s, or bind it to such a Role.',
-  DriverHeapOOM: 'Raise spec.driver.memory (1g), or collect and broadcast less data in the driver.', DriverContainerOOM: 'Raise spec.driver.memoryOverhead
-    (2g), where Python and native memory live, or spec.driver.memory (1g).', ExecutorHeapOOM: 'Raise spec.executor.memory (3g), or split the data into more
-    partitions.', ExecutorContainerOOM: 'Raise spec.sparkConf[spark.executor.memoryOverhead] (4g), where Python and native memory live, or spec.executor.memory
-    (3g).', ExecutorsFailed: 'Stoker does not know why they fail. To keep their pods, set spec.executor.deleteOnTermination (not set) to false. While an
-    executor''s pod lasts, `stoker logs -n team job --executor N` has its log.', ExecutorsRefused: Change spec.executor so that the API server takes its
-    pods., InitContainerFailed: 'Fix the init container fetch, in spec.driver.initContainers[1].', BadCommand: 'Correct spec.driver.template.spec.containers[0].command
-    (/run), or check that spec.driver.image (own) is a Spark image.', ProbeFailed: Fix or loosen that probe in spec.driver.template., DeadlineExceeded: 'Raise
-    spec.driver.template.spec.activeDeadlineSeconds (60), or make the job shorter.', RunDeadlineExceeded: 'Find what made the run slow, or raise the limit
-    in the annotation stoker.dev/run-deadline.', Stalled: 'Find in the driver''s log what it waited for. If such a pause is normal for this job, raise the
-    annotation stoker.dev/stall-timeout.', DriverKilled: 'Native code crashed. Look for the library in the log, and replace it in spec.driver.image (own).',
-  DriverFailed: Stoker does not know why the driver failed. `stoker logs -n team job` has the whole log while the pod lasts., Evicted: 'If its node was
-    low on memory, raise spec.driver.memoryOverhead (2g). Stoker reruns an evicted driver as often as stoker.dev/disruption-retries allows.', Preempted: Raise
-    spec.driver.priorityClassName (not set). Stoker reruns a preempted driver as often as stoker.dev/disruption-retries allows., DriverDeleted: 'The pod
-    was deleted, and not by Stoker; the API server''s audit log says by whom. spec.restartPolicy.type (not set) decides whether it runs again.', NotStarted: 'Remove
-    what kept the driver from starting, and `stoker rerun -n team job`.', NotReady: 'Ask for fewer or smaller executors, or allow them longer to start.',
-  Refused: Change what the API server's message names., InvalidSpec: Correct that field. `stoker validate` checks a manifest offline., QueueTimeout: 'Let
-    it wait longer with the annotation stoker.dev/queue-timeout, raise its stoker.dev/priority, or ask for a larger quota.', ExceedsQuota: 'Make the driver
-    and the executors smaller, or ask for a larger quota. `kubectl -n team describe resourcequota` shows the quotas.'}
+    has the whole log while the pod lasts.', MissingModule: 'Name its package in the annotation stoker.dev/python-requirements, or install it in spec.driver.image
+    (own).', MissingFile: 'Correct spec.mainApplicationFile (local:///{job}.jar), or the entry of spec.deps. A local:// path must exist in spec.driver.image
+    (own).', MissingClass: 'Correct spec.mainClass (a.Job), or add the jar that has the class to spec.deps or to spec.driver.image (own).', MissingPermission: 'Set
+    spec.driver.serviceAccount (nobody) to an account that may manage pods, services, configmaps and persistentvolumeclaims, such as the Helm chart''s,
+    or bind it to such a Role.', DriverHeapOOM: 'Raise spec.driver.memory (1g), or collect and broadcast less data in the driver.', DriverContainerOOM: 'Raise
+    spec.driver.memoryOverhead (2g), where Python and native memory live, or spec.driver.memory (1g).', ExecutorHeapOOM: 'Raise spec.executor.memory (3g),
+    or split the data into more partitions.', ExecutorContainerOOM: 'Raise spec.sparkConf[spark.executor.memoryOverhead] (4g), where Python and native memory
+    live, or spec.executor.memory (3g).', ExecutorsFailed: 'Stoker does not know why they fail. To keep their pods, set spec.executor.deleteOnTermination
+    (not set) to false. While an executor''s pod lasts, `stoker logs -n team job --executor N` has its log.', ExecutorsRefused: Change spec.executor so
+    that the API server takes its pods., InitContainerFailed: 'Fix the init container fetch, in spec.driver.initContainers[1].', PythonInstallFailed: Check
+    its line in the annotation stoker.dev/python-requirements (`stoker submit --requirements`). `stoker logs -n team job` has pip's output while the pod
+    lasts., BadCommand: 'Correct spec.driver.template.spec.containers[0].command (/run), or check that spec.driver.image (own) is a Spark image.', ProbeFailed: Fix
+    or loosen that probe in spec.driver.template., DeadlineExceeded: 'Raise spec.driver.template.spec.activeDeadlineSeconds (60), or make the job shorter.',
+  RunDeadlineExceeded: 'Find what made the run slow, or raise the limit in the annotation stoker.dev/run-deadline.', Stalled: 'Find in the driver''s log
+    what it waited for. If such a pause is normal for this job, raise the annotation stoker.dev/stall-timeout.', DriverKilled: 'Native code crashed. Look
+    for the library in the log, and replace it in spec.driver.image (own).', DriverFailed: Stoker does not know why the driver failed. `stoker logs -n team
+    job` has the whole log while the pod lasts., Evicted: 'If its node was low on memory, raise spec.driver.memoryOverhead (2g). Stoker reruns an evicted
+    driver as often as stoker.dev/disruption-retries allows.', Preempted: Raise spec.driver.priorityClassName (not set). Stoker reruns a preempted driver
+    as often as stoker.dev/disruption-retries allows., DriverDeleted: 'The pod was deleted, and not by Stoker; the API server''s audit log says by whom.
+    spec.restartPolicy.type (not set) decides whether it runs again.', NotStarted: 'Remove what kept the driver from starting, and `stoker rerun -n team
+    job`.', NotReady: 'Ask for fewer or smaller executors, or allow them longer to start.', Refused: Change what the API server's message names., InvalidSpec: Correct
+    that field. `stoker validate` checks a manifest offline., QueueTimeout: 'Let it wait longer with the annotation stoker.dev/queue-timeout, raise its
+    stoker.dev/priority, or ask for a larger quota.', ExceedsQuota: 'Make the driver and the executors smaller, or ask for a larger quota. `kubectl -n team
+    describe resourcequota` shows the quotas.'}
 cures for deaths: {containerOOM: 'Raise spec.sparkConf[spark.executor.memoryOverhead] (4g), where Python and native memory live, or spec.executor.memory
     (3g).', heapOOM: 'Raise spec.executor.memory (3g), or split the data into more partitions.', evicted: 'If their nodes were low on memory, raise spec.sparkConf[spark.executor.memoryOverhead]
     (4g). Otherwise the nodes were drained or lost, and Spark replaces the executors.', preempted: Raise spec.executor.priorityClassName (not set)., other: 'Stoker

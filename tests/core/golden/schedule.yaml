@@ -108,6 +108,8 @@ explained:
   - {first: '2030-01-01T00:03:00Z', last: '2030-01-01T00:03:00Z', outcome: Running, timetable: 7e953ab0}
   unservedSince: null
   backfill: null
+  usualSeconds: 0
+  advice: null
 triggered:
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
