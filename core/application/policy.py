@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
-from stoker.core.api.annotations import EVERY, PREFIX, SECRET_CONF
+from stoker.core.api.annotations import EVERY, PREFIX, PYTHON_REQUIREMENTS, SECRET_CONF
 from stoker.core.api.application import Application, defaults_of
 from stoker.core.api.defaults import NO_DEFAULTS, Defaults
 from stoker.core.api.link_formats import LinkFormats
@@ -262,6 +262,11 @@ ANNOTATED = {PREFIX + each.name: field for field, each in SETTINGS.items() if ea
 _KNOWN = {*ANNOTATED, *EVERY}
 _CEILING = PREFIX + SETTINGS["memory_ceiling"].name
 _QUEUE_TIMEOUT = PREFIX + SETTINGS["queue_timeout"].name
+_ONLY_FOR_SERVERS = (PREFIX + SETTINGS["idle_timeout"].name,)
+NOT_FOR_SERVERS = (
+    PYTHON_REQUIREMENTS,
+    *(PREFIX + SETTINGS[field].name for field in ("stall_timeout", "right_size")),
+)
 
 AIRFLOW_LABEL = "spark_kubernetes_operator"
 AIRFLOW_QUEUE_TIMEOUT = 480
@@ -278,10 +283,21 @@ def policy_for(app: Application, flags: Policy) -> Policy:
         changes["secret_conf"] = True
     if is_airflows(app) and _QUEUE_TIMEOUT not in app.annotations.keys() & dict(policy.annotations):
         changes["queue_timeout"] = min(policy.queue_timeout or math.inf, AIRFLOW_QUEUE_TIMEOUT)
+    warnings = without_effect(app.annotations, _ONLY_FOR_SERVERS, "an application")
     if kueue.queue_of(app):
-        warnings = policy.warnings + kueue.growth_warnings(policy.memory_growth)
-        changes |= {**kueue.POLICY, "warnings": warnings}
+        warnings += kueue.growth_warnings(policy.memory_growth)
+        changes |= kueue.POLICY
+    if warnings:
+        changes["warnings"] = policy.warnings + warnings
     return structs.replace(policy, flags=flags, **changes) if changes else policy
+
+
+def without_effect(
+    annotations: Mapping[str, str], keys: tuple[str, ...], kind: str
+) -> tuple[str, ...]:
+    """A warning for each of these annotations that an object of another kind has."""
+    found = (key for key in keys if key in annotations)
+    return tuple(f"metadata.annotations[{key}]: has no effect on {kind}" for key in found)
 
 
 def is_airflows(app: Application) -> bool:

@@ -19,7 +19,6 @@ from stoker.core.connect.server import ServerPod, find_server
 from stoker.core.effects.observed import Observed
 from stoker.core.kube.conditions import Finding
 from stoker.core.kube.decoding import decode
-from stoker.core.kube.pods import Phase
 from stoker.core.kube.times import format_duration
 from stoker.core.submission.sizing import ui_settings_in
 
@@ -36,8 +35,10 @@ def server_target(connect: Connect, observed: Observed, flags: Policy) -> Target
     if not (server and server.pod.meta.uid == ledger.server_uid and ui.enabled):
         return None
     started = server.pod.meta.creation_timestamp
-    is_running = server.phase is Phase.RUNNING or server.pod.ready
-    return target_of(server.pod, is_running, ui.port, started, ledger.sampled) if started else None
+    if started is None:
+        return None
+    # Its REST API answers before clients can connect, and that time is not theirs.
+    return target_of(server.pod, server.pod.ready, ui.port, started, ledger.sampled)
 
 
 def _ui_of(connect: Connect) -> UiSettings:

@@ -3,11 +3,12 @@
 from msgspec import json, to_builtins
 from returns.result import Failure, Result, Success
 
-from stoker.core.api.annotations import PYTHON_REQUIREMENTS, SECRET_CONF
+from stoker.core.api.annotations import SECRET_CONF
 from stoker.core.api.fingerprint import fingerprint_of_all
 from stoker.core.api.limits import too_much_metadata
 from stoker.core.api.platform import Platform
 from stoker.core.api.validation import decode_checked, unknown_key_warnings
+from stoker.core.application.policy import NOT_FOR_SERVERS, without_effect
 from stoker.core.connect.check import connect_problems, rendered_problems
 from stoker.core.connect.command import readiness_probe, server_command
 from stoker.core.connect.conf import (
@@ -41,7 +42,6 @@ from stoker.core.submission.spark.executors import without_default_resize_policy
 from stoker.core.submission.spark.resources import normalized_memory, total_memory
 from stoker.core.submission.spark.submit_arguments import Conf, split_containers, template_text
 
-_NO_PACKAGES = f"metadata.annotations[{PYTHON_REQUIREMENTS}]: has no effect on a Connect server"
 _VOLUME = "spark-conf"
 
 
@@ -118,7 +118,7 @@ def _plan(connect: Connect, spec: ConnectSpec, platform: Platform) -> Result[Con
                 *unknown_key_warnings(ConnectSpec, json.decode(connect.spec)),
                 *first_warnings(conf_warnings(spec.spark_conf, spec.hadoop_conf)),
                 *overridden_warnings(spec),
-                *([_NO_PACKAGES] if PYTHON_REQUIREMENTS in connect.annotations else ()),
+                *without_effect(connect.annotations, NOT_FOR_SERVERS, "a Connect server"),
                 *first_warnings(unknown_variables(spec, container)),
             ),
         )

@@ -33,7 +33,7 @@ from stoker.core.api.status import (
 )
 from stoker.core.api.usage import GrownMemory, Usage, format_usage
 from stoker.core.application.embedding import decider
-from stoker.core.application.policy import recorded_flags
+from stoker.core.application.policy import policy_for, recorded_flags
 from stoker.core.application.reports.diagnosis import (
     NOT_TAKEN,
     diagnose,
@@ -88,7 +88,7 @@ from stoker.core.kube.events import Event
 from stoker.core.kube.kinds import Json
 from stoker.core.kube.leases import Lease
 from stoker.core.kube.pods import Phase
-from stoker.core.kube.times import after, format_time, seconds_between, stamp
+from stoker.core.kube.times import after, format_duration, format_time, seconds_between, stamp
 from stoker.core.submission.checks.defaults import INVALID_DEFAULTS
 
 NO_FORMATS = LinkFormats()
@@ -370,7 +370,9 @@ def _next(app: Application, decision: Decision) -> str:
     if state_of(app) in _FINISHED and app.time_to_live is not None:
         return "delete it once its timeToLiveSeconds have passed"
     if state_of(app) in ACTIVE:
-        return "nothing until a pod or the spec changes"
+        timeout = policy_for(app, recorded_flags(app.status)).stall_timeout
+        stops = f", or it has stalled for its stall-timeout of {format_duration(timeout)}"
+        return "nothing until a pod or the spec changes" + stops * bool(timeout)
     return "nothing until it is resumed" if app.suspend else "nothing, unless it is edited or rerun"
 
 

@@ -19,6 +19,8 @@ def live_progress(app: Application) -> Progress | None:
 
 def format_tasks(progress: Progress) -> str:
     """Such as "120 of 400 tasks so far, 8 active, 1 failed"."""
+    if not (progress.total_tasks or progress.failed_tasks):
+        return "no task so far"
     done = f"{progress.completed_tasks:,} of {progress.total_tasks:,} tasks so far"
     return done + _others(progress.active_tasks, progress.failed_tasks)
 

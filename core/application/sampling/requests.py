@@ -122,7 +122,14 @@ def seconds_to_next(
     `jitter`, from 0 to 1, keeps drivers apart. Most of all it spreads a new leader's first samples.
     """
     if sampled and sampled.failure in COSTLY:
-        return BACK_OFF * (1 + jitter / 10)
+        return _back_off(sampled) * (1 + jitter / 10)
     by_age = min(max(seconds_between(started, now) / 6, _SHORTEST), _USUAL)
     interval = max(by_age, min(drivers / _SAMPLES_PER_SECOND, _LONGEST))
     return interval * (1 + jitter / 10) if sampled else interval * jitter
+
+
+def _back_off(sampled: Sampled) -> float:
+    """A busy driver is slow to give its very first answer, so that gets a few early tries."""
+    failing = seconds_between(sampled.failing_since or sampled.at, sampled.at)
+    is_first_answer = sampled.failure is NoAnswer.TIMED_OUT and sampled.answered_at is None
+    return _USUAL if is_first_answer and failing < BACK_OFF else BACK_OFF

@@ -33,7 +33,8 @@ def with_samples(builder: StatusBuilder) -> tuple[StatusBuilder, RunEnd | None]:
     if stalled and stalls.stops_run(stalled, sampled, timeout, builder.now):
         reason = f"the run stalled for {format_duration(timeout)}: {stalled.message}"
         cause = RunCause(class_=CauseClass.STALLED, reason=stalled.reason.value)
-        return builder, RunEnd(Outcome.FAILED, reason, cause=cause)
+        last = builder.with_status(replace(status, progress=sampled.progress))
+        return last, RunEnd(Outcome.FAILED, reason, cause=cause)
     # One lost sample does not end a stall.
     if stalls.is_current(sampled) or storing.is_out_of_reach(sampled):
         finding = Finding(True, stalled.reason.value, stalled.message) if stalled else None

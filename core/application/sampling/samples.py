@@ -31,7 +31,7 @@ def sampled_after(
     if reading.application is None or reading.executors is None or reading.jobs is None:
         return _failed(earlier, reading.failure or NoAnswer.UNREADABLE, now)
     new = replace(earlier, at=now, answered_at=now, failure=None, failing_since=None)
-    new = _with_jobs(new, reading.jobs)
+    new = _with_jobs(new, reading.jobs, _slots(reading.executors))
     new = _with_stages(new, reading, sums.reported_stages(new.jobs, reading.jobs))
     new = _with_executors(new, reading.application, reading.executors)
     activity = _activity(reading.jobs, reading.executors)
@@ -68,10 +68,14 @@ def _activity(jobs: Sequence[Job], executors: Sequence[Executor]) -> Activity:
     running = sums.running(jobs)
     if not running:
         return Activity.IDLE
-    if not any(each.is_active and each.max_tasks > 0 for each in executors):
+    if not _slots(executors):
         return Activity.NO_EXECUTORS
     is_endless = all(_NEVER_ENDS.search(job.description) for job in running)
     return Activity.RECEIVING if is_endless else Activity.TASKS
+
+
+def _slots(executors: Sequence[Executor]) -> int:
+    return sums.total(each.max_tasks for each in executors if each.is_active)
 
 
 def _finished(progress: Progress | None) -> tuple[int, int]:
@@ -83,13 +87,16 @@ def _finished(progress: Progress | None) -> tuple[int, int]:
     )
 
 
-def _with_jobs(sampled: Sampled, jobs: Sequence[Job]) -> Sampled:
+def _with_jobs(sampled: Sampled, jobs: Sequence[Job], slots: int) -> Sampled:
+    """Spark counts a task as active before it counts the one before it as ended."""
     ended, before = sums.ended_jobs(sampled.jobs, jobs), sampled.progress
     progress = sums.counts(ended, jobs)
     has_finished = _finished(progress)[0] != _finished(before)[0]
     last = sampled.at if has_finished else before.last_task_time if before else None
     is_stream = sampled.is_stream or any(_OF_A_STREAM.search(j.description) for j in jobs)
-    progress = replace(progress, last_task_time=last)
+    progress = replace(
+        progress, last_task_time=last, active_tasks=min(progress.active_tasks, slots)
+    )
     return replace(sampled, jobs=ended, progress=progress, is_stream=is_stream)
 
 

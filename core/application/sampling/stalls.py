@@ -65,7 +65,9 @@ def stall_of(
             longest = max(sampled.longest_task, history.longest_task if history else 0)
             is_unusual = sampled.lasted >= TIMES_LONGEST_TASK * longest
             if is_unusual and has_lasted(_tasks_after(sampled, history)):
-                usual = f"; earlier tasks took up to {format_duration(longest)}" * bool(longest)
+                usual = f"; its slowest tasks have taken about {format_duration(longest)}" * bool(
+                    longest
+                )
                 return Stalled(
                     Stall.NO_TASK_FINISHED,
                     f"no task has finished or moved a record since {since}{usual}",

@@ -78,7 +78,7 @@ def _obstacle(app: Application) -> _Why | None:
     if kueue.queue_of(app):
         return _Why("UnderKueue", "Kueue sizes the quota from the spec")
     if retries_left(app.status.ledger.retries_used, app.restart) == 0:
-        why = "spec.restartPolicy leaves no retry for this run, so it is not worth the risk"
+        why = "a run shrinks only while spec.restartPolicy leaves it a retry, and none is left"
         return _Why("NoRetry", why)
     if grown and grown.fingerprint == app.fingerprint:
         return _Why("MemoryGrown", "the job's memory has had to grow")
@@ -123,7 +123,7 @@ def _after_failure(app: Application, as_asked: Resized) -> tuple[Resized, _Why] 
 def _advised(history: JobHistory | None, as_asked: Resized) -> tuple[Resized, _Why]:
     successes = history.successes if history else 0
     if not (history and history.highest and history.highest.sizing) or successes < advice.SUCCESSES:
-        why = f"{successes} of the {advice.SUCCESSES} successful runs that it takes were measured"
+        why = f"shrinking needs {advice.SUCCESSES} measured successes, and the job has {successes}"
         return as_asked, _Why("Measuring", why)
     needed, last_good = advice.advice_for_job(history), history.highest.sizing.size
     if needed is None and history.floor:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from stoker.core.api.causes import CauseClass
 from stoker.core.api.status import (
     PODS_READY,
     RIGHT_SIZED,
@@ -51,6 +52,7 @@ def announce(old: Status, new: Status, executors: tuple[Pod, ...]) -> tuple[Reco
     moved = new.application_state.state is not old.application_state.state
     events = (
         _of_lost_driver(run, old.driver_info.pod_name) if run else None,
+        _of_stall(run, old) if run else None,
         _of_run(run, old.driver_info.pod_name) if run else None,
         _of_state(new) if moved else None,
         *_of_conditions(old, new),
@@ -64,6 +66,13 @@ def _of_lost_driver(run: PastRun, driver: str) -> RecordEvent | None:
     return (
         RecordEvent("Warning", "SparkDriverNotFound", f"driver {driver} is gone") if lost else None
     )
+
+
+def _of_stall(run: PastRun, old: Status) -> RecordEvent | None:
+    """Under a short timeout, a stall ends the run before the condition is ever written."""
+    is_stall = run.cause and run.cause.class_ is CauseClass.STALLED
+    is_new = is_stall and not find_condition(old.conditions, STALLED)
+    return RecordEvent("Warning", STALLED, run.reason) if is_new else None
 
 
 def _of_run(run: PastRun, driver: str) -> RecordEvent | None:

@@ -181,9 +181,15 @@ async def test_drivers_that_hang_are_left_alone_for_a_while_and_delay_no_other()
             drivers.respond[name] = times_out
             collector.follow(Key(APPLICATION, "team", name), replace(OLD, pod_uid=name))
         collector.follow(KEY, OLD)
-        await anyio.sleep(400)
+        await anyio.sleep(350)
         assert max(drivers.gaps()) <= 33 + BATCH
-        assert min(drivers.gaps("0")) >= TIMEOUT + BACK_OFF
+        # A driver that has never answered gets a few early tries.
+        *early, last = drivers.gaps("0")
+        assert (len(early), min(early) >= TIMEOUT + 30, last >= TIMEOUT + BACK_OFF) == (
+            3,
+            True,
+            True,
+        )
 
 
 @in_virtual_time

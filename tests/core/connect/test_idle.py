@@ -142,7 +142,7 @@ def test_the_operators_own_timeout_has_a_server_sampled_too():
 @cases(
     ("scene", "ip"),
     {
-        "not ready yet": (lambda: server().serve(podIP=IP), IP),
+        "not ready yet": (lambda: server().serve(podIP=IP), ""),
         "an edit has broken its spec": (lambda: server().edit(sparkConf=7), IP),
         "it has exited": (lambda: server().serve("Failed", podIP=IP), ""),
         "the host's network": (lambda: changed(server(), spec={"hostNetwork": True}), ""),

@@ -4,10 +4,12 @@ import pytest
 from msgspec import json
 from msgspec.structs import replace
 
-from stoker.core.api.measured import JobHistory, Peaks
+from stoker.core.api.measured import JobHistory, Peaks, Progress
+from stoker.core.api.platform import Platform
 from stoker.core.api.reports import Sign
 from stoker.core.api.run_size import Resized
 from stoker.core.api.sampled import NoAnswer
+from stoker.core.application.policy import Policy, policy_for
 from stoker.core.application.reports.measurement import (
     advice_after,
     advice_from,
@@ -17,6 +19,7 @@ from stoker.core.application.reports.measurement import (
 from stoker.core.application.reports.progress import beside_bar, progress_line
 from stoker.core.application.reports.troubles import application_trouble
 from stoker.core.application.sampling.stalls import Stall
+from stoker.core.connect.render import render_connect
 from stoker.core.connect.reports import explain_server
 from stoker.core.effects.observed import Observed
 from stoker.core.reports.overview import summary_of
@@ -26,6 +29,7 @@ from tests.core.reports.test_explain import said
 from tests.core.schedule.test_outcomes import observed
 from tests.core.schedule.test_schedule import Cron
 from tests.support.builders import at, executor, merged, unschedulable, when
+from tests.support.conversation import Job
 from tests.support.measurements import (
     FITTING,
     LARGE,
@@ -200,7 +204,7 @@ def test_a_figure_that_spark_has_not_reported_is_left_out():
 def test_the_condition_of_right_sizing_is_told_and_is_no_warning():
     told = said(running(RIGHT_SIZE))
     assert told.warnings == ()
-    assert lines(told, "RightSized")[0].startswith("NoRetry: spec.restartPolicy leaves no retry")
+    assert lines(told, "RightSized")[0].startswith("NoRetry: a run shrinks only while")
 
 
 def test_a_right_sized_run_shows_what_was_asked_beside_what_was_given():
@@ -238,3 +242,28 @@ def test_no_advice_follows_a_failure_or_a_shortage(outcome, changes):
 def test_no_advice_goes_below_a_floor():
     assert advice_from(history(1, floor=LARGE)) is None
     assert advice_from(history(3, floor=LARGE)) is None
+
+
+def test_a_run_with_no_task_yet_says_so():
+    nothing = Progress(completed_tasks=0, active_tasks=0, failed_tasks=0, total_tasks=0)
+    assert beside_bar(nothing) == "no task so far"
+    assert beside_bar(replace(nothing, failed_tasks=4)) == "0 of 0 tasks so far, 4 failed"
+
+
+def test_a_stall_timeout_is_part_of_what_comes_next():
+    job = Job({"annotations": {"stoker.dev/stall-timeout": "90s"}}).running()
+    job.put(executor(1)).talk(5)
+    assert said(job, 10).next.endswith(", or it has stalled for its stall-timeout of 1m30s")
+
+
+def test_an_annotation_for_the_other_kind_gets_a_warning():
+    keys = ("idle-timeout", "stall-timeout")
+    metadata = {"annotations": {f"stoker.dev/{key}": "1h" for key in keys}}
+    server = Connect().edit(metadata).subject
+    assert (
+        *policy_for(Job(metadata).subject, Policy()).warnings,
+        *render_connect(server, Platform()).unwrap().warnings,
+    ) == (
+        "metadata.annotations[stoker.dev/idle-timeout]: has no effect on an application",
+        "metadata.annotations[stoker.dev/stall-timeout]: has no effect on a Connect server",
+    )

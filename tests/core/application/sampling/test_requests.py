@@ -111,7 +111,20 @@ def test_anything_else_is_no_time(text):
         "at least once a minute": (known(), 0, 9999, (60, 63)),
         "a leader's first": (None, 9999, 1, (0, 15)),
         "it does not listen yet": (known(failure=NoAnswer.REFUSED), 0, 1, (4, 4.2)),
-        "too slow": (known(failure=NoAnswer.TIMED_OUT), 0, 1, (120, 126)),
+        "too slow": (known(failure=NoAnswer.TIMED_OUT, answered_at=at(0)), 0, 1, (120, 126)),
+        "a slow first answer": (known(failure=NoAnswer.TIMED_OUT), 0, 1, (30, 31.5)),
+        "still none": (
+            known(119, failure=NoAnswer.TIMED_OUT, failing_since=at(0)),
+            0,
+            1,
+            (30, 31.5),
+        ),
+        "none for long": (
+            known(120, failure=NoAnswer.TIMED_OUT, failing_since=at(0)),
+            0,
+            1,
+            (120, 126),
+        ),
         "too large": (known(failure=NoAnswer.TOO_LARGE), 0, 1, (120, 126)),
     },
 )

@@ -15,6 +15,7 @@ from tests.core.application.sampling.drivers import (
     DRIVER,
     sample,
     sample_of,
+    spark_executor,
     spark_job,
     stage,
     unanswered,
@@ -188,7 +189,9 @@ def test_a_stall_timeout_fails_the_run(driver, reason, end):
     watch(job, driver, end - 60)
     assert job.state == "RUNNING"
     message = job.condition("Stalled")[2]
-    assert "delete Pod job-driver" in watch(job, driver, end, end)[end]
+    said = watch(job, driver, end, end)[end]
+    assert "delete Pod job-driver" in said
+    assert not [line for line in said if line.startswith("Warning Stalled")]
     job.remove().talk(end + 1)
     run = job.status["runs"][0]
     assert (job.state, job.condition("Stalled"), run["outcome"]) == ("FAILED", None, "Failed")
@@ -214,8 +217,20 @@ def test_idle_executors_never_stop_a_run():
 
 def test_a_short_timeout_replaces_the_usual_wait():
     job = Job({"annotations": {"stoker.dev/stall-timeout": "1m"}}).running()
-    watch(job, hung, 120)
+    said = watch(job, hung, 120)
     assert job.outcomes() == ["Failed"]
+    assert f"Warning Stalled: {job.status['runs'][0]['reason']}" in said[120]
+
+
+def test_a_stalled_run_ends_with_its_latest_progress():
+    job = Job({"annotations": {"stoker.dev/stall-timeout": "10s"}}).running()
+    watch(job, lambda s, now: sample(s, now, spark_job(min(now, 70), 99)), 80, 60, 10)
+    assert (job.outcomes(), job.status["progress"]["completedTasks"]) == (["Failed"], 70)
+
+
+def test_no_more_tasks_are_active_than_the_live_executors_have_room_for():
+    executors = [DRIVER, spark_executor(slots=1), spark_executor("2", removed=1)]
+    assert sample(None, 5, spark_job(), executors=executors).progress.active_tasks == 1
 
 
 def test_the_time_is_stored_for_a_new_leader_only_while_a_timeout_counts():

@@ -69,7 +69,8 @@ def test_when_a_stall_is_named(sampled, earlier, timeout, seconds, reason):
         (TASKS, f"no task has finished or moved a record {SINCE}"),
         (
             replace(TASKS, longest_task=90),
-            f"no task has finished or moved a record {SINCE}; earlier tasks took up to 1m30s",
+            f"no task has finished or moved a record {SINCE}; "
+            "its slowest tasks have taken about 1m30s",
         ),
         (IDLE, f"executors have been idle with no Spark job {SINCE}"),
     ],

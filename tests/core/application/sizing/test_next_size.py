@@ -159,8 +159,8 @@ def test_the_size_wins_over_the_same_settings_in_spark_conf():
     assert size_of(job) == replace(HALF, executors=2)
 
 
-FEW = "{} of the 3 successful runs that it takes were measured"
-NO_RETRY = "spec.restartPolicy leaves no retry for this run, so it is not worth the risk"
+FEW = "shrinking needs 3 measured successes, and the job has {}"
+NO_RETRY = "a run shrinks only while spec.restartPolicy leaves it a retry, and none is left"
 
 
 @cases(
