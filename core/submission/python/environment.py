@@ -36,8 +36,6 @@ CODE_ARCHIVE = "stoker-code.zip"
 """The shipped file that holds a project's modules and packages."""
 PROPERTIES = f"{PYTHON_DIR}/python.properties"
 
-# PySpark copies each of `pyFiles` to where it keeps the archives, and cannot copy a folder. It
-# leaves out one that is there already, so the folder has the name of the unpacked archive.
 _SITE = f"{PYTHON_DIR}/{PYTHON_CONTAINER}"
 _PY_FILES = "spark.submit.pyFiles"
 _SHIPPED = f"file://{SHIPPED_DIR}/"
@@ -103,11 +101,14 @@ def python_warnings(
 
 
 def dependency_conf(environment: Environment, conf: Conf) -> dict[str, str]:
-    """The properties that put the folder on the driver's path, and send it to the executors."""
+    """The properties that put the folder on the driver's path, and send it to the executors.
+
+    Spark 4.3 refuses a folder in `pyFiles`, so the script writes a zip that leads to the folder.
+    """
     rest = (each for each in listed(conf, _PY_FILES) if each not in environment.shipped)
     archive = f"file://{PYTHON_ARCHIVE}#{PYTHON_CONTAINER}"
     return {
-        _PY_FILES: ",".join([f"local://{_SITE}", *rest]),
+        _PY_FILES: ",".join([f"local://{_SITE}.zip", *rest]),
         "spark.archives": ",".join([*listed(conf, "spark.archives"), archive]),
     }
 

@@ -177,6 +177,15 @@ for path in Path(settings["beside"]).iterdir() if settings["beside"] else ():
     if path.is_file() and not (site / path.name).is_dir():
         shutil.copyfile(path, site / path.name)
 
+# Spark puts this zip on the driver's path. As Python starts, the folder takes the zip's place, and
+# the image's own sitecustomize runs. Python ignores the error if there is none.
+with zipfile.ZipFile(f"{site}.zip", "w") as archive:
+    archive.writestr("sitecustomize.py", f"""import sys
+sys.path[:] = [{str(site)!r} if p.endswith("/{site.name}.zip") else p for p in sys.path]
+del sys.modules[__name__]
+import sitecustomize
+""")
+
 path = settings["path"] + [settings["ownPath"] or os.environ.get("PYTHONPATH", "")]
 path = ":".join(filter(None, path)).replace("\\", "\\\\").replace("\n", "\\n")
 line = f"\n\nspark.executorEnv.PYTHONPATH={path}\n"

@@ -43,7 +43,7 @@ def test_the_folder_comes_first_on_the_path_and_spark_serves_its_archive():
     deps = {"pyFiles": ["s3a://b/a.zip", WHEEL, CODE], "archives": ["s3a://b/env.tgz#env"]}
     made = plan(deps=deps)
     assert properties(made) == properties(plan()) | {
-        "spark.submit.pyFiles": f"local://{SITE},s3a://b/a.zip",
+        "spark.submit.pyFiles": f"local://{SITE}.zip,s3a://b/a.zip",
         "spark.archives": f"s3a://b/env.tgz#env,{ARCHIVE}",
     }
     assert settings(made.driver)["unpack"] == [each[7:] for each in (WHEEL, CODE)]
@@ -92,7 +92,7 @@ def test_a_shipped_main_file_runs_beside_its_packages(main, files, runs, beside)
 def test_a_wheel_that_is_not_shipped_is_put_on_the_executors_path():
     wheels = ["s3a://b/a-1%2Bx.whl", "local:///opt/b%20c.whl", "local:/d.whl"]
     made = plan(deps={"pyFiles": wheels})
-    assert properties(made)["spark.submit.pyFiles"] == ",".join([f"local://{SITE}", *wheels])
+    assert properties(made)["spark.submit.pyFiles"] == ",".join([f"local://{SITE}.zip", *wheels])
     assert (settings(made.driver)["path"], settings(made.driver)["unpack"]) == (
         [*PATH, "a-1+x.whl", "../a-1+x.whl", "/opt/b c.whl", "/d.whl"],
         [],
