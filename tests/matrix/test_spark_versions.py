@@ -10,9 +10,11 @@ from stoker.app.sandbox.cluster import Cluster
 from stoker.app.sandbox.tools import java_home
 from stoker.core.crds import crds
 from stoker.core.kube.kinds import QUOTA
+from tests.support import python_project as project
 from tests.support.manifests import application, quota
 from tests.support.namespace import Namespace
 from tests.support.operator_process import Operator
+from tests.support.package_index import package_index, wheel
 from tests.support.spark_versions import NEWEST, installed
 
 pytestmark = pytest.mark.matrix
@@ -25,6 +27,17 @@ public class Count {
         spark.stop();
     }
 }
+"""
+LONE = """
+# /// script
+# dependencies = ["idna"]
+# ///
+import idna, sitecustomize
+from pyspark import SparkContext
+def found(_):
+    return f"{idna.VERSION} {sitecustomize.WORD}"
+with SparkContext() as sc:
+    print("FOUND", found(0), *sc.parallelize([0], 1).map(found).collect())
 """
 
 
@@ -62,6 +75,26 @@ def test_pyspark(ns, version):
     assert "Pi is roughly 3.1" in log_of(
         ns, version, executor={"terminationGracePeriodSeconds": 45}
     )
+
+
+def test_a_python_project(ns, version, tmp_path):
+    project.write(tmp_path)
+    with package_index(project.published()) as (url, _):
+        flags = f"--image=spark:{version}", f"--annotation=python-index={url}", *project.FLAGS
+        done = ns.stoker("submit", "job.py", *flags, "--logs", cwd=tmp_path, timeout=400)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr
+    assert f"Running Spark version {version}" in done.stdout
+    assert project.seen_in(done.stdout) == project.everywhere()
+
+
+def test_a_lone_script_gets_its_packages_before_the_images_own(ns, version, tmp_path):
+    (tmp_path / "job.py").write_text(LONE)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/sitecustomize.py").write_text("WORD = 'kept'")
+    with package_index(wheel("idna")) as (url, _):
+        flags = f"--annotation=python-index={url}", f"--env=PYTHONPATH={tmp_path}/own", "--logs"
+        done = ns.stoker("submit", "job.py", f"--image=spark:{version}", *flags, cwd=tmp_path)
+    assert "FOUND 1.0 kept 1.0 kept" in done.stdout, done.stdout[-3000:] + done.stderr
 
 
 def test_dynamic_allocation(ns, version):
