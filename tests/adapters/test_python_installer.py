@@ -111,6 +111,18 @@ def test_it_installs_what_fits_the_images_spark_and_never_spark_itself(tmp_path)
     assert done.properties() == {"spark.a": "1", "spark.executorEnv.PYTHONPATH": path}
 
 
+@pytest.mark.parametrize("own", ["", "print('own', end=' ')"])
+def test_the_zip_puts_the_folder_on_the_path_and_keeps_the_images_start(tmp_path, index, own):
+    folder = Installed(tmp_path, index, "base").folder
+    (tmp_path / "base.py").write_text("VERSION = 'of the image'")
+    if own:
+        (tmp_path / "sitecustomize.py").write_text(own)
+    env = {"PYTHONPATH": f"{folder}/stoker-python.zip:{tmp_path}"}
+    command = [sys.executable, "-c", "import base; print(base.VERSION)"]
+    done = run(command, env=env, stdout=PIPE, stderr=STDOUT, text=True)
+    assert done.stdout == ("own 2.0\n" if own else "2.0\n")
+
+
 def test_hashes_work_with_the_index_that_the_image_names(tmp_path, index):
     done = Installed(tmp_path, None, PINNED, {"PIP_INDEX_URL": index})
     assert done.versions() == ("base==1.5",)
