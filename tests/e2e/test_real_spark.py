@@ -79,6 +79,17 @@ def test_the_demos_exit_code_follows_the_job(tmp_path):
     assert (demo.kill(), demo.output().splitlines()[-1]) == (1, "last words")
 
 
+@pytest.mark.spark
+def test_the_demo_runs_a_file_with_the_package_beside_it(tmp_path):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/word.txt").write_text("shipped")
+    (tmp_path / "shop/__init__.py").write_text("WORD = open(__path__[0] + '/word.txt').read()")
+    (tmp_path / "main.py").write_text("import shop, sys\nprint(shop.WORD, *sys.argv[1:])")
+    demo = stoker(tmp_path, "demo", tmp_path / "main.py", "here")
+    until(lambda: demo.exit_code() is not None, timeout=400)
+    assert (demo.kill(), demo.output().splitlines()[-1]) == (0, "shipped here"), demo.output()
+
+
 def test_the_sandbox_prints_its_kubeconfig_and_leaves_nothing_on_ctrl_c(tmp_path):
     sandbox = stoker(tmp_path, "sandbox", "--pods-ready-timeout=1m")
     sandbox.wait_until(lambda: "Ctrl-C" in sandbox.output())
