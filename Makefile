@@ -1,4 +1,4 @@
-# All but test-browser, test-sign-on, test-node, test-right-size and test-matrix need only Python 3.11 or later, pip and make.
+# All but test-browser, test-sign-on, test-node, test-right-size, test-install-time and test-matrix need only Python 3.11 or later, pip and make.
 # The first one run sets up .venv.
 PYTHON ?= python3
 BIN := .venv/bin
@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -q
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 CLIENTS := tests/support/client_pins
 
-.PHONY: demo test test-core test-bench test-chaos test-stalls test-browser test-sign-on test-roles test-matrix test-node test-right-size lint search mutate chaos bench docs pins
+.PHONY: demo test test-core test-bench test-chaos test-stalls test-browser test-sign-on test-roles test-matrix test-node test-right-size test-install-time lint search mutate chaos bench docs pins
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -56,11 +56,15 @@ test-matrix: $(READY)
 # Real Spark in containers, on a real kubelet. Needs root and Debian.
 # See docs/contributing/checking.md.
 test-node: $(READY)
-	$(BIN)/python -m tools.node $(PYTEST) -m 'node and not matrix and not right_size' $(or $(FILES),tests/node) $(ARGS)
+	$(BIN)/python -m tools.node $(PYTEST) -m 'node and not matrix and not right_size and not install_time' $(or $(FILES),tests/node) $(ARGS)
 
 # Three real jobs on that node, sized right run by run. It times them, so it needs an idle machine.
 test-right-size: $(READY)
 	$(BIN)/python -m tools.node $(PYTEST) -s -m right_size tests/node/test_right_size.py $(ARGS)
+
+# What installing a Python package adds to a run on that node. It needs an idle machine too.
+test-install-time: $(READY)
+	$(BIN)/python -m tools.node $(PYTEST) -m install_time tests/node/test_install_time.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check
