@@ -84,7 +84,7 @@ def print_explanations(explanations: Iterable[Explanation]) -> None:
 def _rows(said: Explanation) -> Iterator[Fact]:
     yield "Why", said.brief_why()
     for cause in said.causes:
-        yield "Cause", f"{cause.cause}: " + cause.evidence.removeprefix(f"{cause.cause}: ")
+        yield "Cause", cause.headline()
         yield "Cure", cause.cure
     yield from said.facts()
     times = (format_time(e.last_timestamp) if e.last_timestamp else "-" for e in said.events)

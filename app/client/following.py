@@ -91,7 +91,7 @@ class _Follower:
                 copies.cancel_scope.deadline = anyio.current_time() + _LOG_TIMEOUT
         assert code is not None
         for cause in await causes_of(self._session, self._app) if code else ():
-            self._session.tell(f"{self._app.meta.name}: Cause: {cause.cause}: {cause.evidence}")
+            self._session.tell(f"{self._app.meta.name}: Cause: {cause.headline()}")
             self._session.tell(f"{self._app.meta.name}: Cure: {cause.cure}")
         return code
 

@@ -110,16 +110,26 @@ class Submitter:
 
     async def _find(self, manifest: Json) -> Json | None:
         """With no `--schedule`, an update finds a schedule by its name, as other commands do."""
-        kinds = [_kind(manifest), *([SCHEDULE] if self._update and self._from_flags else [])]
-        for kind in dict.fromkeys(kinds) if name_of(manifest) else ():
-            try:
-                if found := await self._session.get(self._path(kind, manifest)):
-                    return parse(found, Json)
-            except CallFailed as refused:
-                # Creating needs no permission to read.
-                if refused.code != 403 or (self._update and kind == kinds[0]):
-                    raise
-        return None
+        own, by_name = _kind(manifest), self._update and self._from_flags
+        found = await self._get(own, manifest, must_read=self._update)
+        if not by_name:
+            return found
+        other = await self._get(SCHEDULE if own == APPLICATION else APPLICATION, manifest)
+        if other and not found and own == APPLICATION:
+            return other
+        if other:
+            self._session.tell(f"warning: {_title(other)} has the same name, and stays as it is")
+        return found
+
+    async def _get(self, kind: Kind, manifest: Json, must_read: bool = False) -> Json | None:
+        """Creating needs no permission to read."""
+        try:
+            found = name_of(manifest) and await self._session.get(self._path(kind, manifest))
+        except CallFailed as refused:
+            if refused.code != 403 or must_read:
+                raise
+            return None
+        return parse(found, Json) if found else None
 
     async def _check_config_map(self, wanted: Json) -> None:
         session, name = self._session, name_of(wanted)

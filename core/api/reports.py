@@ -61,6 +61,10 @@ class Diagnosis(Struct, frozen=True):
     evidence: str
     cure: str
 
+    def headline(self) -> str:
+        """A known failure's evidence begins with its name, which may be the cause's too."""
+        return f"{self.cause}: " + self.evidence.removeprefix(f"{self.cause}: ")
+
 
 class Explanation(Struct, frozen=True, kw_only=True, rename="camel"):
     """What `stoker explain` prints. A kind with more to say adds fields, and `facts` for them."""

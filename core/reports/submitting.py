@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Result, Success
 
-from stoker.core.api.annotations import PYTHON_REQUIREMENTS
+from stoker.core.api.annotations import PYTHON_INDEX, PYTHON_REQUIREMENTS
 from stoker.core.kube.kinds import CONFIG_MAP, SCHEDULE, Json
 from stoker.core.kube.problems import Invalid, invalid
 from stoker.core.reports.preview import kind_of
@@ -95,6 +95,8 @@ def _with_requirements(
         job = _noting(job, "ignores the `# /// script` block, as no line `# ///` ends it")
     if in_script.value_or(True) and (paths or PYTHON_REQUIREMENTS in notes):
         job = _noting(job, "does not install the main file's `# /// script` block as well")
+    if own_index := [each for each in paths if requirement_files.names_an_index(each, disk)]:
+        job = _noting(job, f"does not use the index in {own_index[0]}; {PYTHON_INDEX} names one")
     if paths:
         field, lines = "--requirements", requirement_files.requirements_of_files(paths, disk)
     elif PYTHON_REQUIREMENTS in notes:

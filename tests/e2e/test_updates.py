@@ -167,3 +167,11 @@ def test_the_guessed_account_yields_to_the_operators(
     start_operator(f"--default-service-account={default}")
     submit("one", *flags)
     assert ns.until(ns.driver)["spec"]["serviceAccountName"] == account
+
+
+def test_an_update_names_the_other_kind_that_has_its_name(ns, submit):
+    submit("one")
+    said = submit("one", "--update", "--schedule=@yearly")
+    assert "sparkapplication/job has the same name, and stays as it is" in said
+    assert "scheduledsparkapplication/job has the same name" in submit("two", "--update")
+    assert sorted(shipped(ns).values()) == ["one", "two"]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from stoker.app import sandbox as package
 from stoker.app.cli.commands.wait import exits_as_the_job
 from stoker.app.cli.connecting import in_session
-from stoker.app.cli.flags.job import job_options
+from stoker.app.cli.flags.job import JobCommand, job_options
 from stoker.app.cli.sources import check_usage, prepared, sources_in
 from stoker.app.client.following import follow_all
 from stoker.app.client.session import Session
@@ -29,7 +29,7 @@ _IMAGE = "spark:4.0.4-python3"
 _PI = str(Path(package.__file__).with_name("pi.yaml"))
 
 
-@click.command("demo")
+@click.command("demo", cls=JobCommand)
 @click.argument("manifest", default=_PI)
 @job_options
 @exits_as_the_job

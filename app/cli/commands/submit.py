@@ -9,7 +9,7 @@ import click
 from stoker.adapters.manifests import as_json, as_yaml
 from stoker.app.cli.commands.wait import exit_when_ended, waits
 from stoker.app.cli.connecting import connection_options, in_session
-from stoker.app.cli.flags.job import job_options
+from stoker.app.cli.flags.job import JobCommand, job_options
 from stoker.app.cli.printing import say
 from stoker.app.cli.sources import Source, check_usage, prepared, sources_in
 from stoker.app.client.session import Session
@@ -25,7 +25,7 @@ _LARGEST_APPLIED = 250_000
 """`kubectl apply` copies an object into an annotation, which holds 256 KiB."""
 
 
-@click.command("submit")
+@click.command("submit", cls=JobCommand)
 @click.argument("file")
 @job_options
 @click.option("--schedule", metavar="CRON", help="Run a main file at these times, and not now.")
@@ -54,6 +54,8 @@ def submit_command(
     check_usage(file, flags)
     if output and not dry_run:
         raise click.UsageError("--output goes only with --dry-run")
+    if update and dry_run:
+        raise click.UsageError("--dry-run prints a new job, and cannot preview --update")
     if wait and (dry_run or flags.schedule):
         raise click.UsageError("--dry-run starts nothing to wait for" if dry_run else _NO_END)
     if dry_run:

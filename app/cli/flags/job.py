@@ -8,9 +8,32 @@ from typing import Any
 import click
 from msgspec.structs import fields
 
-from stoker.core.submission.shipping.flags import JobFlags
+from stoker.app.cli.printing import say
+from stoker.core.submission.shipping.flags import INSTEAD_OF, JobFlags
 
+_SEPARATE = "Put `--` before any flag that is for the job itself."
 _COUNT = click.IntRange(1, 2**31 - 1)
+
+
+class JobCommand(click.Command):
+    """`spark-submit` gives the job all that follows its file, and here flags may follow it too."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = list(args)
+        try:
+            rest = super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if instead := INSTEAD_OF.get(error.option_name):
+                raise click.UsageError(f"{error.option_name}: {instead}", ctx) from error
+            raise click.UsageError(f"{error.format_message()} {_SEPARATE}", ctx) from error
+        except click.BadParameter as error:
+            if error.param and error.param.name == "output":
+                raise click.UsageError(f"{error.format_message()} {_SEPARATE}", ctx) from error
+            raise
+        own = list(ctx.params.get("arguments") or ())
+        if own and "--" not in words and words[-len(own) :] != own and not ctx.resilient_parsing:
+            say(f"The job's arguments are: {' '.join(own)}. {_SEPARATE}", err=True)
+        return rest
 
 
 def local_or_uri(path: str) -> str:

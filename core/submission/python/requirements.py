@@ -47,7 +47,7 @@ def parse_requirement(line: str) -> Result[Requirement, str]:
     if text.startswith(_INDEX_OPTIONS):
         return Failure(f"cannot choose an index; name it in the annotation {PYTHON_INDEX}")
     if text.startswith("-"):
-        return Failure("is an option of pip, and only --hash is supported")
+        return Failure("is an option of pip that Stoker does not pass on; list only packages")
     if len(text) > LONGEST_REQUIREMENT or hashes > MOST_HASHES:
         return Failure(f"is longer than {LONGEST_REQUIREMENT} characters or {MOST_HASHES} hashes")
     try:

@@ -55,7 +55,7 @@ def code_of(
     provided: Iterable[str],
     disk: Disk,
 ) -> Code:
-    """`main` is the path of a local main file, if there is one. Imports are looked for beside it.
+    """`main` is the path of a local main file, if there is one. Imports are looked for around it.
 
     The user has `named` files, which are shipped anyway. `sources` are those in Python, and
     `provided` the top-level modules that they hold.
@@ -63,7 +63,7 @@ def code_of(
     found = _Search(disk, {each.real for each in filter(None, map(disk.entry, named))})
     for source in sources:
         found.imports |= imports_in(source)
-    roots, taken = _roots(main, disk) if main else [], {*OF_SPARK, *provided}
+    roots, taken = _roots(main, disk) if main else {}, {*OF_SPARK, *provided}
     found.add_imports(roots, taken)
     for folder in folders:
         found.add_named(folder)
@@ -76,14 +76,21 @@ def top_level(name: str) -> str:
     return name.partition("/")[0].removesuffix(".py")
 
 
-def _roots(main: str, disk: Disk) -> list[str]:
-    """The main file's folder. If that is in a package, also the folder that holds the package."""
+def _roots(main: str, disk: Disk) -> dict[str, bool]:
+    """Where to look for imports, in order, and whether a module there hides a standard one.
+
+    These are the main file's folder, the folder that holds its package if it is in one, and the
+    places that an editable install or PYTHONPATH usually adds: the project's top, and `src`.
+    """
     own = outer = dirname(main) or "."
     for _ in range(_DEEPEST):
         if not disk.entry(join(outer, _INIT)):
             break
         outer = normpath(join(outer, ".."))
-    return list(dict.fromkeys((own, outer)))
+    tops = (outer,) if normpath(main).startswith("../") else (outer, ".")
+    places = (own, *(normpath(join(top, each)) for top in tops for each in ("", "src")))
+    # A package's own `types.py` is not what `import types` means.
+    return {each: each == outer for each in places}
 
 
 class _Search:
@@ -108,14 +115,13 @@ class _Search:
         honours = not self._disk.is_ignored(path)
         self._add_folder(_Folder(path, name if is_package else "", real, (real,), honours))
 
-    def add_imports(self, roots: list[str], taken: set[str]) -> None:
+    def add_imports(self, roots: Mapping[str, bool], taken: set[str]) -> None:
         """Adds what the files so far import, and in turn what that imports."""
         taken = taken | set(map(top_level, self.sizes))
         while new := sorted(self.imports - self._looked_for):
             self._looked_for.update(new)
             for top, _, rest in (each.partition(".") for each in new):
-                # A package's own `types.py` is not what `import types` means.
-                places = roots[-1:] if self._disk.is_standard(top) else roots
+                places = (at for at in roots if roots[at] or not self._disk.is_standard(top))
                 if top not in taken and any(self._add_module(each, top, rest) for each in places):
                     taken.add(top)
 

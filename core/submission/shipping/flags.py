@@ -5,13 +5,34 @@ from collections.abc import Mapping
 from posixpath import basename, splitext
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stoker.core.api.annotations import ACCOUNT_HINT, PREFIX, PYTHON_REQUIREMENTS
 from stoker.core.kube.frozen import EMPTY
 from stoker.core.kube.kinds import APPLICATION, SCHEDULE, Json
+from stoker.core.submission.shipping.local_files import is_local
+from stoker.core.submission.spark.settings import K8S
 from stoker.core.submission.spark.submit_arguments import resource_type
 
 USUAL_ACCOUNT = "spark"
+INSTEAD_OF = {
+    "--master": "leave it out, since the job runs in the kubeconfig's cluster",
+    "--deploy-mode": "leave it out, since the mode is always cluster",
+    "--properties-file": "give each property with --conf",
+    "--driver-java-options": "give --conf spark.driver.extraJavaOptions=...",
+    "--driver-class-path": "give --conf spark.driver.extraClassPath=...",
+    "--driver-library-path": "give --conf spark.driver.extraLibraryPath=...",
+    "--proxy-user": "set spec.proxyUser in a manifest",
+}
+"""The flags of `spark-submit` that Stoker lacks, and what to do."""
+
+_IMAGE, _ACCOUNT = K8S + "container.image", K8S + "authenticate.driver.serviceAccountName"
+_FLAG_FOR_FILES = {
+    "spark.files": "--files",
+    "spark.jars": "--jars",
+    "spark.archives": "--archives",
+    "spark.submit.pyFiles": "--py-files",
+}
 
 
 class JobFlags(Struct, frozen=True, kw_only=True):
@@ -52,8 +73,11 @@ def is_main_file(file: str) -> bool:
 def misuse_of(file: str, flags: JobFlags) -> str:
     """Why these flags do not go with this file or with one another; empty if they do."""
     if not is_main_file(file):
-        why = "give one file or folder; only a .py file or a jar takes arguments and a job's flags"
+        why = "only a .py file or a jar takes arguments and a job's flags; give manifests alone"
         return "" if flags == JobFlags(no_imports=flags.no_imports) else why
+    for key, flag in _FLAG_FOR_FILES.items():
+        if any(is_local(each.strip()) for each in flags.conf.get(key, "").split(",")):
+            return f"--conf {key} ships no local file; give those to {flag}"
     if flags.time_zone and not flags.schedule:
         return "--time-zone goes only with --schedule"
     if flags.requirements and PYTHON_REQUIREMENTS in _annotations(flags):
@@ -66,6 +90,13 @@ def misuse_of(file: str, flags: JobFlags) -> str:
 
 def manifest_for(file: str, flags: JobFlags, account: str | None = None) -> Json:
     """An application, or a schedule if the flags have one. `account` is a guess."""
+    # `spark-submit` has no flag for these two, and the operator takes them only as fields.
+    flags = replace(
+        flags,
+        image=flags.image or flags.conf.get(_IMAGE),
+        service_account=flags.service_account or flags.conf.get(_ACCOUNT),
+        conf={key: text for key, text in flags.conf.items() if key not in (_IMAGE, _ACCOUNT)},
+    )
     stem = re.sub("[^a-z0-9]+", "-", splitext(basename(file))[0].lower())
     hint = {ACCOUNT_HINT: account} if account and not flags.service_account else {}
     metadata = _given(

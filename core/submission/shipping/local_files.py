@@ -24,6 +24,7 @@ _MAIN = "mainApplicationFile"
 _LISTS = ("pyFiles", "files", "jars", "archives")
 _RELATIVE = re.compile(r"(?![A-Za-z][A-Za-z0-9+.-]*:|/|spark-internal$).+", re.DOTALL)
 _KEY = re.compile(r"(?!\.\.)[-._a-zA-Z0-9]{1,253}")
+_RELATIVE_IMPORT = re.compile(rb"^from \.[\w.]{0,200} import ", re.MULTILINE)
 _MOST_NAMED = 5
 _MOST_LEFT_OUT = 20
 
@@ -100,7 +101,7 @@ def shipment_for(spec: object, disk: Disk, no_imports: bool = False) -> Result[S
     named = {_key_of(path): _size(path, files, disk) for path in paths if path not in folders}
 
     def shipment(whole: Mapping[str, bytes]) -> Shipment:
-        notes = tuple(_notes(whole, named, code, folders))
+        notes = (*_notes(whole, named, code, folders), *_relative_import(source))
         return Shipment(whole, tuple(folders), main, source, notes)
 
     return _within_limits(files, named, code, disk).map(shipment)
@@ -112,6 +113,9 @@ def _read(paths: Mapping[str, str], disk: Disk) -> tuple[dict[str, bytes], list[
     for path, field in paths.items():
         name, room = _key_of(path), max(MOST_UNPACKED - sum(map(len, files.values())), 0)
         match disk.read(path, min(room, MOST_BYTES) + 1):
+            case Failure(_) if (entry := disk.entry(path)) and entry.kind == "folder":
+                why = "is a folder; zip it for --archives, or if it is code give it to --py-files"
+                problems.append(Problem(field, f"{path}: {why}"))
             case Failure(why):
                 problems.append(Problem(field, f"{path}: {why}"))
             case Success(_) if not _KEY.fullmatch(name):
@@ -178,6 +182,11 @@ def _notes(
         yield "to ship what is left out, name it in --files or --py-files (spec.deps)"
     if folders and not code.files:
         yield f"{', '.join(folders)} has no file to ship"
+
+
+def _relative_import(main: bytes) -> Iterator[str]:
+    if _RELATIVE_IMPORT.search(main):
+        yield "warning: Spark runs it as a script, so write `from PACKAGE import`, not `from .`"
 
 
 def with_shipped_files(spec: Json, config_map: str, shipment: Shipment) -> Json:

@@ -1,12 +1,13 @@
 """Reads requirements from a requirements file, a `pyproject.toml` or a script's PEP 723 block."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import dropwhile, takewhile
-from posixpath import dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 from typing import TypeVar
 
-from msgspec import MsgspecError, Struct, toml
+from msgspec import MsgspecError, Struct, field, toml
+from packaging.utils import canonicalize_name
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
@@ -28,23 +29,39 @@ _THE_PROJECT = re.compile(r"(?:-e ?|--editable[ =])?\./?(?:\[[\w, -]*])?")
 _IN_REPOSITORY = re.compile(r"\+(?:https?|ssh)://")
 # The time and the memory that tomllib takes grow with the square of a key's parts.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[-\w]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
+_NAME = re.compile(r"[-\w.]+")
+_OWN_INDEX = re.compile(r"^\[\[tool\.(?:uv\.index|poetry\.source|pdm\.source)]]|^index-url\b", re.M)
+_OF_OTHER_TOOLS = (".lock", ".yml", ".yaml", "Pipfile", "setup.py", "setup.cfg")
 _OPENS, _CLOSES = "# /// script", "# ///"
 _Shape = TypeVar("_Shape")
+
+
+class _Uv(Struct, frozen=True):
+    sources: dict[str, object] = {}
+
+
+class _Tools(Struct, frozen=True):
+    uv: _Uv = field(default_factory=_Uv)
 
 
 class _Dependencies(Struct):
     dependencies: tuple[str, ...] = ()
     dynamic: tuple[str, ...] = ()
+    tool: _Tools = field(default_factory=_Tools)
+    """Only a script's block has this beside its dependencies."""
 
 
 class _PyProject(Struct):
     project: _Dependencies | None = None
+    tool: _Tools = field(default_factory=_Tools)
 
 
 def requirements_of_files(paths: tuple[str, ...], disk: Disk) -> Result[list[str], str]:
     """The project itself, as in `-e .`, is left out, since its code is shipped."""
     lines, todo = dict[str, None](), [normpath(each) for each in paths]
     for path in todo:
+        if basename(path).endswith(_OF_OTHER_TOOLS) and "requirements" not in basename(path):
+            return Failure(f"{path}: is another tool's; have that export a requirements file")
         read = disk.read(path, MOST_BYTES + 1).alt(lambda why: f"cannot be read: {why}")
         if len(read.value_or(b"")) > MOST_BYTES:
             return Failure(f"{path}: has over {MOST_BYTES:,} bytes")
@@ -89,7 +106,7 @@ def parse_pyproject(text: str) -> Result[Iterable[tuple[str, str]], str]:
     project = read.unwrap().project
     if project is None or "dependencies" in project.dynamic:
         return Failure("lists no project.dependencies; export them to a requirements file")
-    return Success(list(_placed("project.dependencies", project)))
+    return _placed("project.dependencies", project, read.unwrap().tool)
 
 
 def has_unclosed_block(text: str) -> bool:
@@ -111,7 +128,7 @@ def parse_script_block(text: str) -> Result[list[tuple[str, str]], str]:
     block = comments[: len(comments) - 1 - comments[::-1].index(_CLOSES)]
     return (
         _toml("\n".join(line[1:] for line in block), _Dependencies)
-        .map(lambda found: list(_placed("dependencies", found)))
+        .bind(lambda found: _placed("dependencies", found, found.tool))
         .alt(lambda why: f"its `{_OPENS}` block: {why}")
     )
 
@@ -127,9 +144,24 @@ def _toml(text: str, shape: type[_Shape]) -> Result[_Shape, str]:
         return Failure(str(error))
 
 
-def _placed(field: str, found: _Dependencies) -> Iterator[tuple[str, str]]:
-    for index, line in enumerate(found.dependencies):
-        yield f"{field}[{index}]", " ".join(line.split())
+def _placed(path: str, found: _Dependencies, tools: _Tools) -> Result[list[tuple[str, str]], str]:
+    """pip would look for a package that uv takes from elsewhere in the index, where a stranger may
+    have taken its name."""
+    lines = [" ".join(each.split()) for each in found.dependencies]
+    names = {canonicalize_name(name[0]) for name in map(_NAME.match, lines) if name}
+    for name in tools.uv.sources:
+        if canonicalize_name(name) in names:
+            return Failure(
+                f"tool.uv.sources has {name[:100]}, which pip would look for in the index; give "
+                "what `uv export` prints, and ship local packages with --py-files"
+            )
+    return Success([(f"{path}[{index}]", line) for index, line in enumerate(lines)])
+
+
+def names_an_index(path: str, disk: Disk) -> bool:
+    """Whether a `pyproject.toml` has an index for uv, Poetry or PDM, which pip ignores."""
+    content = disk.read(path, MOST_BYTES).value_or(b"") if path.endswith(".toml") else b""
+    return bool(_OWN_INDEX.search(disk.text(content)))
 
 
 def _numbered(text: str) -> Result[Iterable[tuple[str, str]], str]:
@@ -141,5 +173,8 @@ def _objection(line: str) -> str:
     url = (parsed.unwrap().url or "") if is_successful(parsed) else ""
     is_editable = line.startswith(("-e", "--editable")) and not _IN_REPOSITORY.search(line)
     if is_editable or line.startswith((".", "/")) or url.startswith(("file:", ".", "/")):
-        return "names a local file, which the job cannot see; ship it with --py-files"
+        return (
+            "names a local file, which the job cannot see; remove the line and ship your own code "
+            "with --py-files, or list versions with `pip list --format=freeze`"
+        )
     return "" if is_successful(parsed) else parsed.failure()

@@ -122,3 +122,51 @@ def test_a_mistake_is_told_and_nothing_is_printed(line, code, why):
     result = submit(line)
     assert (result.exit_code, result.stdout) == (code, "")
     assert why in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("main", "others", "shipped"),
+    [
+        ("jobs/a.py", ["common/__init__.py", "types.py"], "a.py, common/ (1 file)"),
+        ("a.py", ["src/common/__init__.py", "src/types.py"], "a.py, common/ (1 file)"),
+        ("jobs/a.py", ["jobs/common.py", "common/__init__.py"], "a.py, common.py"),
+        ("../elsewhere/a.py", ["common/__init__.py"], "a.py"),
+    ],
+)
+def test_imports_are_also_found_at_the_top_of_the_project_and_in_src(main, others, shipped):
+    write(Path(), {main: "import common, types"} | dict.fromkeys(others, ""))
+    assert f"ships {shipped}: " in submit(f"{main} --image i --dry-run").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "said"),
+    [
+        ("--date 2025", 2, "Put `--` before any flag that is for the job"),
+        ("--output /data", 2, "Put `--` before any flag that is for the job"),
+        ("report --name alice", 0, "The job's arguments are: report. Put `--` before"),
+        ("--master k8s://a", 2, "--master: leave it out"),
+        ("--update", 2, "cannot preview --update"),
+        ("--conf spark.files=s3a://b/c,b.csv", 2, "give those to --files"),
+        ("--files shop", 1, "shop: is a folder; zip it"),
+        ("--requirements uv.lock", 1, "uv.lock: is another tool's"),
+        ("--requirements own.toml", 1, "tool.uv.sources has my_lib, which pip would look for"),
+        ("--requirements index.toml", 0, "does not use the index in index.toml"),
+    ],
+)
+def test_habits_from_other_tools_get_advice(line, code, said):
+    start = "[project]\ndependencies = ['My.Lib>1']\n[tool.uv.sources]\nother = {path = 'a'}\n"
+    own, index = "my_lib = {workspace = true}", "[[tool.uv.index]]\nurl = 'https://a'"
+    write(Path(), {"own.toml": start + own, "index.toml": start + index})
+    result = submit(f"etl.py --image i --dry-run {line}")
+    assert (result.exit_code, said in result.stderr) == (code, True), result.stderr
+
+
+def test_the_image_and_the_account_may_be_given_as_to_spark_submit():
+    image, account = "container.image=i", "authenticate.driver.serviceAccountName=a"
+    as_conf = printed(f"etl.py -c spark.kubernetes.{image} -c spark.kubernetes.{account}")
+    assert as_conf == printed("etl.py --image i --service-account a")
+
+
+def test_a_main_file_with_a_relative_import_gets_a_warning():
+    write(Path(), {"shop/run.py": "from .prices import tax"})
+    assert "write `from PACKAGE import`" in submit("shop/run.py --image i --dry-run").stderr

@@ -47,7 +47,10 @@ def test_pip_gets_each_line_without_comments_or_sparks_own_packages():
         "deep markers": ("a;" + "(" * 990, MALFORMED),
         "an index": ("-i https://u:hunter2@host", INDEX),
         "another index": ("--extra-index-url=https://host", INDEX),
-        "an option": ("-r other.txt", "is an option of pip, and only --hash is supported"),
+        "an option": (
+            "-r other.txt",
+            "is an option of pip that Stoker does not pass on; list only packages",
+        ),
         "a password": ("a @ https://u:hunter2@host/a.whl", CREDENTIAL),
         "a token": ("a @ git+https://hunter2@host/a.git", CREDENTIAL),
         "a password for ssh": ("a @ git+ssh://git:hunter2@host/a.git", CREDENTIAL),

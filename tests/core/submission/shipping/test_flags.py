@@ -50,7 +50,7 @@ def test_the_account_is_guessed_only_where_it_is_plain():
     ("file", "flags", "why"),
     [
         ("a.yaml", {}, ""),
-        ("a.yaml", {"retries": 0}, "give one file or folder; only a .py file or a jar takes"),
+        ("a.yaml", {"retries": 0}, "only a .py file or a jar takes"),
         ("a.py", {"time_zone": "UTC"}, "--time-zone goes only with --schedule"),
         ("a.py", {"time_zone": "UTC", "schedule": "@daily", "requirements": ("r",)}, ""),
         ("a.py", {"main_class": "A"}, "--class goes only with a jar"),

@@ -44,7 +44,8 @@ def test_each_file_that_cannot_be_shipped_is_named(tmp_path):
         "spec.deps.pyFiles[1]: b/a.py: another file is named a.py too",
         "spec.deps.files[0]: a b: a shipped file's name may have only "
         "letters, digits, '-', '_' and '.'",
-        "spec.deps.files[1]: lib: Is a directory",
+        "spec.deps.files[1]: lib: is a folder; zip it for --archives, "
+        "or if it is code give it to --py-files",
         "spec.deps.files[2]: ../outside: is outside the manifest's folder",
         "spec.deps.files[3]: link: is outside the manifest's folder",
     ]

@@ -11,7 +11,7 @@ from stoker.core.submission.shipping.requirement_files import (
 from tests.core.submission.shipping.projects import write
 from tests.support.tables import cases
 
-LOCAL = "names a local file, which the job cannot see; ship it with --py-files"
+LOCAL = "names a local file, which the job cannot see; remove the line"
 NO_LIST = "lists no project.dependencies; export them to a requirements file"
 BLOCK = '# /// script\n# dependencies = [\n#   "a>=1",\n#\n#   "b",\n# ]\n# ///\n'
 

@@ -164,16 +164,16 @@ ROWS = (
         Fault.DEPENDENCY,
         "Python cannot find a module",
         r"^(?:ModuleNotFound|Import)Error: No module named '?(?P<module>[\w.]{1,160}+)",
-        "Name its package in the annotation stoker.dev/python-requirements "
-        "(`--requirements`), or install it in {image}, for the executors too. List your own "
-        "code in {spec.deps.pyFiles} (`--py-files`).",
+        "If it is your own code, list it in {spec.deps.pyFiles} (`--py-files`). If it is a "
+        "library, name it in the annotation stoker.dev/python-requirements (`--requirements`), or "
+        "install it in {image}, for the executors too.",
         class_=CauseClass.MISSING_MODULE,
         if_set=(
             r"pyFiles",
-            "Name its package in the annotation stoker.dev/python-requirements "
-            "(`--requirements`), or install it in {image}, for the executors too. If "
-            "{spec.deps.pyFiles} should have it, check that the package is at the top of its zip, "
-            "and that `stoker submit` did not leave it out. Native code cannot load from a zip.",
+            "If {spec.deps.pyFiles} should have it, check that the package is at the top of its "
+            "zip, has no native code, and was not left out when it was shipped. If it is a "
+            "library, name it in the annotation stoker.dev/python-requirements (`--requirements`), "
+            "or install it in {image}, for the executors too.",
         ),
     ),
     KnownFailure(
