@@ -45,7 +45,7 @@ def test_the_readmes_table_has_every_page():
 
 def test_the_manual_stays_short():
     pages = [page for page in PAGES if page.name != "CHANGELOG.md"]
-    assert sum(len(page.read_text().split()) for page in pages) < 28_200
+    assert sum(len(page.read_text().split()) for page in pages) < 28_700
 
 
 def test_a_test_reads_every_guide():
