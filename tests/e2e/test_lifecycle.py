@@ -132,7 +132,7 @@ def test_kubectl_shows_the_state_and_the_executors_and_can_wait_for_readiness(ns
     ns.create(application(executor={"instances": 2}))
     assert ns.kubectl("wait", "--for=condition=PodsReady", "sparkapp/job").returncode == 0
     heading, row = ns.kubectl("get", "sparkapp").stdout.splitlines()
-    assert heading.split()[-2:] == ["EXECUTORS", "PENDING"]
+    assert heading.split()[-4:] == ["EXECUTORS", "PENDING", "COMPLETED-TASKS", "TOTAL-TASKS"]
     assert (row.split()[1], row.split()[-2:]) == ("RUNNING", ["2", "0"])
 
 

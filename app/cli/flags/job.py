@@ -12,6 +12,7 @@ from stoker.app.cli.printing import say
 from stoker.core.submission.shipping.flags import INSTEAD_OF, JobFlags
 
 _SEPARATE = "Put `--` before any flag that is for the job itself."
+_MAPS = ("conf", "env", "label", "annotation")
 _COUNT = click.IntRange(1, 2**31 - 1)
 
 
@@ -49,10 +50,10 @@ def _paths(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -
     return tuple(map(local_or_uri, _items(ctx, param, lists)))
 
 
-def _pairs(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def _pairs(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> tuple[str, ...]:
     if malformed := [each for each in pairs if "=" not in each[1:]]:
         raise click.BadParameter(f"{malformed[0]!r} is not KEY=VALUE")
-    return dict(each.split("=", 1) for each in pairs)
+    return pairs
 
 
 def _listed(flag: str, metavar: str, help: str, callback: Any = _paths) -> Callable[[Any], Any]:
@@ -103,6 +104,7 @@ def job_options(function: Callable[..., None]) -> Callable[..., None]:
         given = {
             each.name: values.pop(each.name) for each in fields(JobFlags) if each.name in values
         }
+        given |= {name: dict(each.split("=", 1) for each in given[name]) for name in _MAPS}
         function(flags=JobFlags(**given), **values)
 
     for add in reversed(_OPTIONS):
