@@ -60,10 +60,15 @@ class NextSize(Stored, frozen=True, kw_only=True):
     message: str
 
 
-def combined(choose: Callable[..., int], *sizes: RunSize) -> RunSize:
-    """The size in which each field is `choose` of that field of these sizes."""
-    names = RunSize.__struct_fields__
-    return RunSize(**{name: choose(*(getattr(each, name) for each in sizes)) for name in names})
+def combined(choose: Callable[[int, int], int], one: RunSize, other: RunSize) -> RunSize:
+    """The size in which each field is `choose` of that field of the two sizes."""
+    return RunSize(
+        driver_heap=choose(one.driver_heap, other.driver_heap),
+        driver_overhead=choose(one.driver_overhead, other.driver_overhead),
+        executor_heap=choose(one.executor_heap, other.executor_heap),
+        executor_overhead=choose(one.executor_overhead, other.executor_overhead),
+        executors=choose(one.executors, other.executors),
+    )
 
 
 def total_memory(size: RunSize) -> int:

@@ -2,16 +2,17 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stoker.core.api.measured import JobHistory, Measured
 from stoker.core.api.record import RecordedRun, day_of
 from stoker.core.api.run_size import RunSize, combined, total_memory
 from stoker.core.api.status import Outcome
-from stoker.core.application.reports.measurement import Advice, advice_from
+from stoker.core.application.reports.measurement import Advice, advice_from, advised_size
 from stoker.core.application.sizing.advice import is_enough
 from stoker.core.reports.job_runs import all_runs
 from stoker.core.reports.records import History
@@ -30,42 +31,43 @@ class Waste(Struct, frozen=True, kw_only=True, rename="camel"):
     job: str
     spare_memory_gib_seconds: float
     idle_core_seconds: float
-    advice: Advice | None
+    advice: Advice | None = None
 
 
 def waste_ranking(
     histories: Sequence[History], report: UsageReport, most: int | None = None
 ) -> list[Waste]:
     """The most spare memory comes first. A job with no well measured success is left out."""
-    jobs = dict(each for history in histories for each in _measured_jobs(history, report.first_day))
+    known = {each.namespace: (each.of_jobs(), _by_job(each)) for each in histories}
     ranking: list[Waste] = []
-    for total in sorted(report.jobs if jobs else (), key=size_by("memory"), reverse=True):
+    for total in sorted(report.jobs, key=size_by("memory"), reverse=True):
         # Advice is slow to work out, and no job has more to spare than it used.
         if len(ranking) == most and ranking[-1].spare_memory_gib_seconds > total.memory_gib_seconds:
             break
-        known = jobs.get((total.namespace, total.job))
-        if known and (waste := _of_job(total, *known)):
-            insort(ranking, waste, key=_rank)
-            del ranking[most or len(ranking) :]
-    return ranking
+        jobs, runs = known[total.namespace]
+        if (history := jobs.get(total.job)) and history.highest:
+            listed = [run for run in runs[total.job] if _is_listed(run, report.first_day)]
+            if waste := _of_job(total, history, listed):
+                insort(ranking, waste, key=_rank)
+                del ranking[most or len(ranking) :]
+    return [replace(w, advice=advice_from(known[w.namespace][0][w.job])) for w in ranking]
 
 
 def _rank(waste: Waste) -> tuple[float, float, str]:
     return -waste.spare_memory_gib_seconds, -waste.idle_core_seconds, waste.job
 
 
-def _measured_jobs(
-    history: History, first: date
-) -> Iterator[tuple[tuple[str, str], tuple[JobHistory, list[RecordedRun]]]]:
-    """By namespace and job, its history and its runs since that day."""
-    measured = {job: each for job, each in history.of_jobs().items() if each.highest}
-    runs: dict[str, list[RecordedRun]] = defaultdict(list)
-    for run in all_runs(history) if measured else ():
-        # A full record drops what was measured of its oldest runs. They count as unlisted.
-        is_bare = run.outcome == Outcome.SUCCEEDED and run.measured is None
-        if run.job in measured and day_of(run.end) >= first and not is_bare:
-            runs[run.job].append(run)
-    return (((history.namespace, job), (each, runs[job])) for job, each in measured.items())
+def _by_job(history: History) -> defaultdict[str, list[RecordedRun]]:
+    runs = defaultdict(list)
+    for run in all_runs(history) if history.of_jobs() else ():
+        runs[run.job].append(run)
+    return runs
+
+
+def _is_listed(run: RecordedRun, first: date) -> bool:
+    """A full record drops what was measured of its oldest runs. They count as unlisted."""
+    is_bare = run.measured is None and run.outcome == Outcome.SUCCEEDED
+    return not is_bare and day_of(run.end) >= first
 
 
 def _of_job(total: Used, history: JobHistory, runs: Sequence[RecordedRun]) -> Waste | None:
@@ -82,8 +84,8 @@ def _of_job(total: Used, history: JobHistory, runs: Sequence[RecordedRun]) -> Wa
         parts.append((history.highest, unlisted, max(memory, 0), max(cores, 0)))
     if not parts:
         return None
-    advice = advice_from(history)
-    spare = sum(_spare(each, n, memory, advice.size) for each, n, memory, _ in parts if advice)
+    size = advised_size(history)
+    spare = sum(_spare(each, n, memory, size) for each, n, memory, _ in parts) if size else 0
     idle = sum(_idle(each, n, cores) for each, n, _, cores in parts)
     return Waste(
         namespace=total.namespace,
@@ -91,7 +93,6 @@ def _of_job(total: Used, history: JobHistory, runs: Sequence[RecordedRun]) -> Wa
         # A run may have begun before the first day.
         spare_memory_gib_seconds=round(min(spare, total.memory_gib_seconds), 3),
         idle_core_seconds=round(min(idle, total.core_seconds), 3),
-        advice=advice,
     )
 
 

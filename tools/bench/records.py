@@ -5,7 +5,9 @@ import re
 from datetime import UTC, datetime
 
 from msgspec import json
+from msgspec.structs import replace
 
+from stoker.core.api.measured import JobHistory, Peaks
 from stoker.core.api.record import FORMAT, NAME, Counted, Days, Record, RecordedRun, record_body
 from stoker.core.api.usage import Usage
 from stoker.core.application.stopping.record_wait import short_key
@@ -14,13 +16,18 @@ from stoker.core.kube.times import after, before, stamp
 from stoker.core.namespace.record_days import KEPT_DAYS
 from stoker.core.namespace.record_entries import LONGEST_MESSAGE
 from stoker.core.namespace.record_keeping import KEPT_JOBS, KEPT_RUNS, MOST_LISTED
+from stoker.core.namespace.record_size import fitted
+from tests.support.measurements import LARGE, measured
 from tools.bench.arena import STOKER, arena, each, megabytes, names
 
 _NAMESPACE = re.compile(rb'"namespace":"([^"]+)"')
+_FAILED = {"outcome": "Failed", "cause": "TaskFailed", "message": "x" * LONGEST_MESSAGE}
 
 
 def full_record(now):
-    """Every job ran on every day, and every run failed with the longest message."""
+    """Every job ran on every day and has advice. Every run was measured, and every other one
+    failed with the longest message. All jobs are about as large, which is the worst for a ranking.
+    """
     chance = random.Random(0)
 
     def amounts():
@@ -40,9 +47,8 @@ def full_record(now):
             number=1,
             start=before(now, 900 + KEPT_RUNS - number),
             end=before(now, KEPT_RUNS - number),
-            outcome="Failed",
-            cause="TaskFailed",
-            message="x" * LONGEST_MESSAGE,
+            **(_FAILED if number % 2 else {"outcome": "Succeeded"}),
+            measured=_measured(chance),
             usage=Usage(core_seconds=1234.567, memory_gib_seconds=12345.678, peak_executors=10),
             spark_application_id=f"spark-{number:032}",
             key=short_key(f"run {number}"),
@@ -52,9 +58,19 @@ def full_record(now):
     # The operator keeps these in memory, and does so for as long as their time is recent.
     ended = {short_key(str(number)): after(now, 3600) for number in range(MOST_LISTED - 1)}
     counted = Counted(before=before(now, 3600), ended=ended)
-    return Record(
-        format=FORMAT, day=now.date(), total=days(), jobs=jobs, runs=runs, counted=counted
-    )
+    history = {
+        job: JobHistory(
+            last=now, seconds=(900,) * 5, asked=LARGE, successes=700, highest=_measured(chance)
+        )
+        for job in jobs
+    }
+    record = Record(format=FORMAT, day=now.date(), total=days(), jobs=jobs, runs=runs)
+    return fitted(replace(record, counted=counted, history=history), now)
+
+
+def _measured(chance):
+    executor = Peaks(heap=chance.randint(500, 4000), outside_heap=chance.randint(200, 400))
+    return measured(LARGE, executor=executor, busy=round(chance.uniform(0.1, 1), 3))
 
 
 async def full_records(count):

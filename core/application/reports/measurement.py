@@ -118,16 +118,18 @@ def measurement_of(app: Application) -> Measurement | None:
     return measurement_of_run(last.number, last.outcome.value, last.measured, last.resized)
 
 
-def advice_from(history: JobHistory | None) -> Advice | None:
+def advised_size(history: JobHistory) -> RunSize | None:
     """A job's first success gives it a history, so a job that runs only once has one too. With
     too few successes for a job's advice, their highest figures count as one run's."""
-    if not (history and history.asked and history.highest):
-        return None
     if history.successes >= SUCCESSES:
-        size = advice_for_job(history)
-    else:
-        size = None if history.floor else advice_for_run(history.highest)
-    return _advice(history.asked, size, history.successes)
+        return advice_for_job(history)
+    return advice_for_run(history.highest) if history.highest and not history.floor else None
+
+
+def advice_from(history: JobHistory | None) -> Advice | None:
+    if not (history and history.asked):
+        return None
+    return _advice(history.asked, advised_size(history), history.successes)
 
 
 def advice_after(run: Measurement | None, history: JobHistory | None = None) -> Advice | None:
