@@ -17,7 +17,7 @@ FAILURES = {
     "BuildFailed": "it has no wheel for this image, and could not be built",
     "HashMismatch": "its file does not have the hash that is asked for",
     "HashMissing": "it lacks a hash or an exact version, which all need once one has a hash",
-    "NativeCode": "it has native code, and the driver's and the executors' images differ",
+    "NativeCode": "it has native code, and the executors have another image or architecture",
     "BadArchive": "its wheel or archive cannot be unpacked",
     "NoPip": "the image has no pip",
     "NoPython": "the image has no python3",

@@ -21,8 +21,8 @@ _CURES = {
     "HashMismatch": "Lock the requirements again, and check who changed that file in the index.",
     "HashMissing": "Lock the requirements again, for the image's Linux and Python.",
     "NativeCode": (
-        "Give the driver and the executors one image, or install the package in both images and "
-        "remove it from the requirements."
+        "Give the driver and the executors one image and one kubernetes.io/arch, or install the "
+        "package in both images and remove it from the requirements."
     ),
     "BadArchive": "Build that file of {spec.deps.pyFiles} again, and submit it with --update.",
     "NoPip": "Add pip to {image}, or use a Spark image whose tag has python3.",

@@ -22,7 +22,7 @@ from stoker.core.submission.pods.properties_file import with_writer
 from stoker.core.submission.python.index import index_for
 from stoker.core.submission.python.installer import SCRIPT
 from stoker.core.submission.python.requirements import OF_SPARK, requirements_in, skipped_extras
-from stoker.core.submission.spark.executors import makes_executors
+from stoker.core.submission.spark.executors import executor_probe, makes_executors
 from stoker.core.submission.spark.features import PYTHON_ARCHIVE, PYTHON_DIR, SHIPPED_DIR
 from stoker.core.submission.spark.settings import K8S, listed
 from stoker.core.submission.spark.submit_arguments import (
@@ -40,6 +40,7 @@ _SITE = f"{PYTHON_DIR}/{PYTHON_CONTAINER}"
 _PY_FILES = "spark.submit.pyFiles"
 _SHIPPED = f"file://{SHIPPED_DIR}/"
 _PATH = "PYTHONPATH"
+_ARCH = "kubernetes.io/arch"
 _VERSION = re.compile(r"\d+(\.\d+)*")
 # An interpreter from `spark.archives` does not exist yet.
 _START = 'python=${PYSPARK_DRIVER_PYTHON:-${PYSPARK_PYTHON:-python3}}; command -v "$python" '
@@ -133,7 +134,7 @@ def with_installer(
         "ofSpark": OF_SPARK,
         "unpack": [each.removeprefix("file://") for each in environment.shipped],
         "beside": SHIPPED_DIR if submit.main_resource.startswith(f"local://{_SITE}/") else "",
-        "oneImage": _has_one_image(submit),
+        "oneImage": _has_one_image(pod, submit),
         "path": _executors_path(environment),
         "ownPath": _executors_own_path(submit),
     }
@@ -182,14 +183,21 @@ def _executors_own_path(submit: SubmitArguments) -> str:
     return submit.conf.get(EXECUTOR_ENV + _PATH) or (f"$({_PATH})" if has_variable else "")
 
 
-def _has_one_image(submit: SubmitArguments) -> bool:
-    """Code that was compiled for one image's Python and C library may crash in another."""
+def _has_one_image(pod: Json, submit: SubmitArguments) -> bool:
+    """Code that was compiled for one image's Python and C library may crash in another.
+
+    One tag stands for another image on each architecture.
+    """
     conf = submit.conf
+    if not makes_executors(conf):
+        return True
+    selectors = (each["spec"].get("nodeSelector") or {} for each in (pod, executor_probe(submit)))
+    architectures = {str(each[_ARCH]) for each in selectors if _ARCH in each}
     driver, executor = (
         conf.get(f"{K8S}{role}.container.image") or conf.get(K8S + "container.image")
         for role in ("driver", "executor")
     )
-    return driver == executor or not makes_executors(conf)
+    return driver == executor and len(architectures) < 2
 
 
 def _executors_container(submit: SubmitArguments) -> tuple[Json, list[Json]]:

@@ -91,11 +91,11 @@ cures: {NotFound: 'Correct its line in the annotation stoker.dev/python-requirem
     (`stoker submit --requirements`), or install it in spec.driver.image (own). `stoker logs -n team job` has pip''s output while the pod lasts.', HashMismatch: 'Lock
     the requirements again, and check who changed that file in the index. `stoker logs -n team job` has pip''s output while the pod lasts.', HashMissing: 'Lock
     the requirements again, for the image''s Linux and Python. `stoker logs -n team job` has pip''s output while the pod lasts.', NativeCode: 'Give the
-    driver and the executors one image, or install the package in both images and remove it from the requirements. `stoker logs -n team job` has pip''s
-    output while the pod lasts.', BadArchive: 'Build that file of spec.deps.pyFiles (not set) again, and submit it with --update. `stoker logs -n team job`
-    has pip''s output while the pod lasts.', NoPip: 'Add pip to spec.driver.image (own), or use a Spark image whose tag has python3. `stoker logs -n team
-    job` has pip''s output while the pod lasts.', NoPython: 'Use an image that has Python, such as one whose tag has python3, for spec.driver.image (own).
-    `stoker logs -n team job` has pip''s output while the pod lasts.', OutOfMemory: 'Raise spec.driver.memoryOverhead (2g), since the install has the driver''s
-    memory limit. `stoker logs -n team job` has pip''s output while the pod lasts.', NoSpace: 'Free space on the node, or install the largest packages in
-    spec.driver.image (own). `stoker logs -n team job` has pip''s output while the pod lasts.', Failed: Check its line in the annotation stoker.dev/python-requirements
+    driver and the executors one image and one kubernetes.io/arch, or install the package in both images and remove it from the requirements. `stoker logs
+    -n team job` has pip''s output while the pod lasts.', BadArchive: 'Build that file of spec.deps.pyFiles (not set) again, and submit it with --update.
+    `stoker logs -n team job` has pip''s output while the pod lasts.', NoPip: 'Add pip to spec.driver.image (own), or use a Spark image whose tag has python3.
+    `stoker logs -n team job` has pip''s output while the pod lasts.', NoPython: 'Use an image that has Python, such as one whose tag has python3, for spec.driver.image
+    (own). `stoker logs -n team job` has pip''s output while the pod lasts.', OutOfMemory: 'Raise spec.driver.memoryOverhead (2g), since the install has
+    the driver''s memory limit. `stoker logs -n team job` has pip''s output while the pod lasts.', NoSpace: 'Free space on the node, or install the largest
+    packages in spec.driver.image (own). `stoker logs -n team job` has pip''s output while the pod lasts.', Failed: Check its line in the annotation stoker.dev/python-requirements
     (`stoker submit --requirements`). `stoker logs -n team job` has pip's output while the pod lasts.}

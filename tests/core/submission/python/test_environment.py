@@ -24,6 +24,8 @@ OWN_PATH = {"env": [{"name": "PYTHONPATH", "value": "/own"}]}
 CONF_PATH = {"sparkConf": {"spark.executorEnv.PYTHONPATH": "/conf"}}
 READ_ONLY = {"securityContext": {"readOnlyRootFilesystem": True}}
 WORK = "/var/cache/stoker-work"
+AMD, ARM = ({"nodeSelector": {"kubernetes.io/arch": each}} for each in ("amd64", "arm64"))
+DRIVERS_ARCH = "spark.kubernetes.driver.node.selector.kubernetes.io/arch"
 
 
 def test_the_drivers_pod():
@@ -142,6 +144,17 @@ def test_the_installer_is_told_the_manifests_spark_version(given, told):
         "the driver's own": ({"driver": {"image": "other"}}, False),
         "the executors' own": ({"executor": {"image": "other"}}, False),
         "both their own": ({"driver": {"image": "a"}, "executor": {"image": "a"}}, True),
+        "one architecture": ({"driver": ARM, "executor": ARM}, True),
+        "only the executors select one": ({"executor": ARM}, True),
+        "two architectures": ({"driver": AMD, "executor": ARM}, False),
+        "the executors' in a template": (
+            {"driver": AMD, "executor": {"template": {"spec": ARM}}},
+            False,
+        ),
+        "the driver's in a property": (
+            {"sparkConf": {DRIVERS_ARCH: "amd64"}, "executor": ARM},
+            False,
+        ),
     },
 )
 def test_the_installer_is_told_whether_the_roles_share_an_image(spec, is_one):
