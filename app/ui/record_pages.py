@@ -26,7 +26,7 @@ from stoker.core.reports.job_runs import job_runs
 from stoker.core.reports.overview import PAGE_SIZE, page_of
 from stoker.core.reports.records import histories_of, record_warnings
 from stoker.core.reports.usage_totals import UsageReport, size_by, usage_report
-from stoker.core.reports.waste import waste_ranking
+from stoker.core.reports.waste import page_notes, waste_ranking
 
 
 async def usage_page(request: web.Request) -> web.Response:
@@ -38,7 +38,7 @@ async def usage_page(request: web.Request) -> web.Response:
     report = usage_report(histories, time_range(visit, values), visit.now, choice.sort)
     rows = page_of(report.jobs, choice.page)
     values["waste"] = waste_ranking(histories, report, PAGE_SIZE)
-    values["has_more_waste"] = len(values["waste"]) == PAGE_SIZE
+    values["waste_notes"] = page_notes(values["waste"], report, PAGE_SIZE)
     return visit.page("usage", rows=rows, **_by_day(report, choice.sort), **values)
 
 

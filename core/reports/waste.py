@@ -1,7 +1,6 @@
 """Ranks jobs by the memory that their advice would have saved, and by their idle cores."""
 
 from bisect import insort
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
@@ -22,6 +21,8 @@ ABOUT_WASTE = (
     "Spare is the memory that the job's advice would have saved. Idle is the time in which an "
     "executor's core ran no task. Both are estimates, from successful runs that were measured."
 )
+MOST_COMPARED = 1000
+"""A page compares only this many jobs, those that used the most memory, as advice takes time."""
 
 
 class Waste(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -37,31 +38,40 @@ class Waste(Struct, frozen=True, kw_only=True, rename="camel"):
 def waste_ranking(
     histories: Sequence[History], report: UsageReport, most: int | None = None
 ) -> list[Waste]:
-    """The most spare memory comes first. A job with no well measured success is left out."""
-    known = {each.namespace: (each.of_jobs(), _by_job(each)) for each in histories}
+    """The most spare memory comes first. A job with no well measured success is left out.
+
+    `most` is the length of a page. Without it, every job is ranked.
+    """
+    known = {each.namespace: (each.of_jobs(), all_runs(each)) for each in histories}
+    largest = sorted(report.jobs, key=size_by("memory"), reverse=True)
     ranking: list[Waste] = []
-    for total in sorted(report.jobs, key=size_by("memory"), reverse=True):
-        # Advice is slow to work out, and no job has more to spare than it used.
+    for total in largest[:MOST_COMPARED] if most else largest:
+        # No job has more to spare than it used.
         if len(ranking) == most and ranking[-1].spare_memory_gib_seconds > total.memory_gib_seconds:
             break
         jobs, runs = known[total.namespace]
         if (history := jobs.get(total.job)) and history.highest:
-            listed = [run for run in runs[total.job] if _is_listed(run, report.first_day)]
+            job, first = total.job, report.first_day
+            listed = [run for run in runs if run.job == job and _is_listed(run, first)]
             if waste := _of_job(total, history, listed):
                 insort(ranking, waste, key=_rank)
                 del ranking[most or len(ranking) :]
     return [replace(w, advice=advice_from(known[w.namespace][0][w.job])) for w in ranking]
 
 
+def page_notes(ranking: Sequence[Waste], report: UsageReport, most: int) -> list[str]:
+    """What a page of the ranking leaves out."""
+    if len(report.jobs) > MOST_COMPARED:
+        left = f"Only the {MOST_COMPARED:,} jobs that used the most memory are compared here."
+    elif len(ranking) == most:
+        left = f"These are the first {most} jobs."
+    else:
+        return []
+    return [f"{left} The command stoker usage lists them all."]
+
+
 def _rank(waste: Waste) -> tuple[float, float, str]:
     return -waste.spare_memory_gib_seconds, -waste.idle_core_seconds, waste.job
-
-
-def _by_job(history: History) -> defaultdict[str, list[RecordedRun]]:
-    runs = defaultdict(list)
-    for run in all_runs(history) if history.of_jobs() else ():
-        runs[run.job].append(run)
-    return runs
 
 
 def _is_listed(run: RecordedRun, first: date) -> bool:

@@ -11,7 +11,7 @@ from stoker.core.reports.deleted import deleted_applications, explain_deleted
 from stoker.core.reports.job_history import job_histories, with_history
 from stoker.core.reports.records import histories_of, records_of
 from stoker.core.reports.usage_totals import usage_report
-from stoker.core.reports.waste import waste_ranking
+from stoker.core.reports.waste import page_notes, waste_ranking
 from stoker.core.schedule.reports import explain_schedule
 from tests.core.reports.test_explain import said
 from tests.core.reports.test_records import DAY, NOW, ago, stored
@@ -69,6 +69,24 @@ def test_a_page_has_the_first_of_the_whole_ranking_though_they_are_not_the_large
     assert [job for job, *_ in ranking(record)] == ["a", "b", "c", "largest"]
     for most in range(1, 6):
         assert ranking(record, most=most) == ranking(record)[:most]
+
+
+def test_a_page_compares_only_the_largest_jobs_and_says_what_it_leaves_out(monkeypatch):
+    record = stored(*runs("largest", 12, size=FITTING), *runs("a"), *runs("b", 1))
+    histories = histories_of(records_of([record]), (), lambda _: Observed(), NOW)
+    report = usage_report(histories, 7 * DAY, NOW)
+
+    def page(most):
+        found = waste_ranking(histories, report, most)
+        return [each.job for each in found], page_notes(found, report, most)
+
+    rest = "The command stoker usage lists them all."
+    assert page(4) == (["a", "b", "largest"], [])
+    assert page(2) == (["a", "b"], [f"These are the first 2 jobs. {rest}"])
+    monkeypatch.setattr("stoker.core.reports.waste.MOST_COMPARED", 2)
+    only = "Only the 2 jobs that used the most memory are compared here."
+    assert page(4) == (["a", "largest"], [f"{only} {rest}"])
+    assert [job for job, *_ in ranking(record)] == ["a", "b", "largest"]
 
 
 def test_only_the_days_of_the_report_count():
