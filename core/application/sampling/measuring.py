@@ -36,7 +36,8 @@ def measured_by(status: Status, in_memory: Sampled | None, end: datetime) -> Mea
         driver=sampled.driver,
         executor=sampled.executor,
         busy=share(task_time, sampled.slot_time),
-        gc=share(stages.gc_time + active.gc_time, run_time),
+        # Each heartbeat reports the GC of the running tasks, whose time `run_time` still lacks.
+        gc=share(stages.gc_time + active.gc_time, max(run_time, task_time)),
         driver_gc=sampled.driver_gc,
         spill=mebibytes(stages.spilled_bytes + active.spilled_bytes),
         task_seconds=task_time // 1000,

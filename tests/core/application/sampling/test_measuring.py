@@ -79,6 +79,24 @@ def test_a_stage_that_never_ended_counts_by_its_active_tasks(busy_time, seconds,
     assert (found.task_seconds, found.busy, found.most_tasks) == (seconds, busy, 3)
 
 
+@cases(
+    ("ended", "busy_time", "gc"),
+    {
+        "no task has ended": (0, 100_000, 0.05),
+        "short tasks have ended and long ones run": (10_000, 100_000, 0.05),
+        "sampling missed most tasks": (50_000, 10_000, 0.1),
+    },
+)
+def test_the_gc_of_running_tasks_is_a_share_of_their_time_too(ended, busy_time, gc):
+    active = ActiveStages(run_time=ended, gc_time=5000)
+    assert measured(active_stages=active, busy_time=busy_time, slot_time=200_000).gc == gc
+
+
+def test_the_time_of_executors_that_spark_has_forgotten_counts_for_gc():
+    stages = EndedStages(run_time=50_000, gc_time=5000)
+    assert measured(stages=stages, slot_time=10_000).gc == 0.1
+
+
 @pytest.mark.parametrize(
     ("activity", "expected"),
     [(Activity.TASKS, (70, 0)), (Activity.IDLE, (0, 70)), (Activity.REFUSING, (0, 0))],
