@@ -1,6 +1,7 @@
 """Ranks jobs by the memory that their advice would have saved, and by their idle cores."""
 
 from bisect import insort
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
@@ -42,7 +43,7 @@ def waste_ranking(
 
     `most` is the length of a page. Without it, every job is ranked.
     """
-    known = {each.namespace: (each.of_jobs(), all_runs(each)) for each in histories}
+    known = {each.namespace: (each.of_jobs(), _runs_by_job(each)) for each in histories}
     largest = sorted(report.jobs, key=size_by("memory"), reverse=True)
     ranking: list[Waste] = []
     for total in largest[:MOST_COMPARED] if most else largest:
@@ -51,8 +52,7 @@ def waste_ranking(
             break
         jobs, runs = known[total.namespace]
         if (history := jobs.get(total.job)) and history.highest:
-            job, first = total.job, report.first_day
-            listed = [run for run in runs if run.job == job and _is_listed(run, first)]
+            listed = [run for run in runs[total.job] if _is_listed(run, report.first_day)]
             if waste := _of_job(total, history, listed):
                 insort(ranking, waste, key=_rank)
                 del ranking[most or len(ranking) :]
@@ -68,6 +68,13 @@ def page_notes(ranking: Sequence[Waste], report: UsageReport, most: int) -> list
     else:
         return []
     return [f"{left} The command stoker usage lists them all."]
+
+
+def _runs_by_job(history: History) -> defaultdict[str, list[RecordedRun]]:
+    found = defaultdict(list)
+    for run in all_runs(history):
+        found[run.job].append(run)
+    return found
 
 
 def _rank(waste: Waste) -> tuple[float, float, str]:
