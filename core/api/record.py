@@ -116,6 +116,7 @@ class Recording(Struct, frozen=True):
     since: datetime
     """When this leader began to keep the record."""
     history: Mapping[str, JobHistory] = EMPTY
+    """How long each job and its tasks take. It has no sizes."""
 
     def __post_init__(self) -> None:
         freeze(self, "history")

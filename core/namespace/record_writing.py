@@ -16,6 +16,7 @@ from returns.pipeline import is_successful
 from stoker.core.api.application import Application
 from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import Counted, Recording, decode_record, record_body
+from stoker.core.application.sizing.history import without_sizes
 from stoker.core.effects.http import Response
 from stoker.core.effects.passes import KubeObject
 from stoker.core.effects.replies import UPDATE_CRDS
@@ -56,6 +57,7 @@ class Keeping(Struct, frozen=True, kw_only=True):
     """When it was first able to write the record."""
     counted: Counted = Counted()
     history: Mapping[str, JobHistory] = EMPTY
+    """Only the times, to save memory. Right-sizing reads the record itself."""
     is_open: bool = False
     is_inherited: bool = True
     """If the record is open, then an earlier leader left it so."""
@@ -125,7 +127,7 @@ def attempt(
     after = Keeping(
         since=keeping.since,
         counted=new.record.counted,
-        history=new.record.history,
+        history={job: without_sizes(each) for job, each in new.record.history.items()},
         is_open=new.is_open,
         is_inherited=False,
     )

@@ -28,6 +28,10 @@ def usual_seconds(history: JobHistory | None) -> int:
     return seconds[len(seconds) // 2] if seconds else 0
 
 
+def without_sizes(history: JobHistory) -> JobHistory:
+    return replace(history, asked=None, successes=0, highest=None, floor=None)
+
+
 def history_after(
     history: JobHistory | None, run: RecordedRun, resized: Resized | None
 ) -> JobHistory | None:
@@ -39,7 +43,7 @@ def history_after(
     size = resized.given if resized else measured and measured.sizing and measured.sizing.size
     asked = resized.asked if resized else size
     if asked and asked != history.asked:
-        history = replace(history, asked=asked, successes=0, highest=None, floor=None)
+        history = replace(without_sizes(history), asked=asked)
     if size and _was_too_small(history, run, resized):
         floor = resized.fallback if resized else size
         history = replace(history, floor=combined(max, floor, history.floor or RunSize()))

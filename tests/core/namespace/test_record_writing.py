@@ -5,9 +5,10 @@ import random
 from collections import Counter
 
 import pytest
-from msgspec import json
+from msgspec import json, to_builtins
 from msgspec.structs import replace
 
+from stoker.core.api.measured import JobHistory
 from stoker.core.api.record import OPEN, Counted, Recording
 from stoker.core.effects.http import Response
 from stoker.core.effects.observed import Observed
@@ -17,6 +18,7 @@ from stoker.core.namespace.record_entries import of_deleted, pushed_out
 from stoker.core.namespace.record_keeping import MOST_LIVE
 from stoker.core.namespace.record_writing import Attempt, Keeping, Reason
 from tests.support.builders import app, at, when
+from tests.support.measurements import measured
 from tests.support.recorded import DAY, StoredRecords, driver_of, job, past, refusal, server_pod
 
 NEW = Keeping(since=at(0))
@@ -45,6 +47,15 @@ def test_the_first_run_creates_the_record_and_nothing_new_writes_nothing():
     assert (server.labels, server.record.total.runs) == ({OPEN: "true"}, (1,))
     assert not write(server, keeping, ENDED, is_last=True).is_open
     assert (server.labels, server.version, server.record.incomplete) == ({}, 2, ())
+
+
+def test_the_leader_remembers_the_times_of_a_job_and_leaves_its_sizes_in_the_record():
+    server, used = StoredRecords(), measured(longest_task=7, longest_idle=8)
+    keeping = write(server, NEW, job(past(1, 0, 5, measured=to_builtins(used))))
+    times = JobHistory(last=at(5), seconds=(5,), longest_task=7, longest_idle=8)
+    assert (keeping.history, server.record.history["job"].highest) == ({"job": times}, used)
+    with pytest.raises(TypeError):
+        keeping.history["another"] = times
 
 
 def test_live_runs_that_are_left_to_the_next_leader_can_be_found_by_the_label():
