@@ -232,7 +232,7 @@ def _with_servers_exit(run: RecordedRun, pod: Pod) -> RecordedRun:
     """Stoker deletes a server that has exited, so what counts is how it stood before that."""
     pod, usual = pod.before_deletion or pod, labels.DRIVER_CONTAINER
     names = [each.name for each in pod.containers]
-    spark = usual if usual in names else next(iter(names), usual)
+    spark = names[0] if names and usual not in names else usual
     phase = phase_of(pod, spark)
     if is_terminating(pod.meta) or not has_exited(phase):
         return replace(run, outcome=DELETED)

@@ -75,6 +75,15 @@ def test_a_schedules_history_limit_waits():
     assert deletion in cron.talk(133)
 
 
+def test_the_history_limit_holds_while_a_replacement_waits():
+    cron = Cron(concurrencyPolicy="Replace").ticked(60).run(60, "COMPLETED")
+    oldest = cron.get(name(60), "SparkApplication")
+    cron.ticked(120).run(120, "COMPLETED").ticked(180).run(180, "RUNNING").put(oldest)
+    with_status(cron, 180, sparkApplicationId="job-1", lastSubmissionAttemptTime=when(239))
+    deleted = [line for line in cron.talk(240) if line.startswith("delete")]
+    assert deleted == [f"delete SparkApplication {name(60)}"]
+
+
 def test_a_replacement_waits_and_says_so():
     cron = Cron(concurrencyPolicy="Replace").ticked(60).run(60, "RUNNING")
     with_status(cron, 60, sparkApplicationId="job-1", lastSubmissionAttemptTime=when(119))

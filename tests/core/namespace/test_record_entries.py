@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from stoker.core.api.measured import Peaks
 from stoker.core.api.record import DELETED, Counted, RecordedRun
 from stoker.core.api.usage import Usage
 from stoker.core.application.stopping.record_wait import short_key
@@ -19,8 +20,9 @@ from stoker.core.namespace.record_entries import (
     of_driver,
     pushed_out,
 )
-from tests.support.builders import app, at, when
+from tests.support.builders import app, at, pod, when
 from tests.support.conversation import Job
+from tests.support.measurements import running, sample
 from tests.support.recorded import driver_of, job, past, server_pod
 
 NONE = Counted()
@@ -201,6 +203,17 @@ def test_a_driver_that_exited_just_before_the_deletion_gives_the_outcome():
     assert outcome("Failed", job(past(1, 0, 40, "Restarted"))) == ("Restarted", "", 40)
 
 
+def test_a_run_that_ended_just_before_the_deletion_keeps_its_measurements_and_its_size():
+    sized = sample(running({"annotations": {"stoker.dev/right-size": "true"}}))
+    sized.drive("Succeeded", started=1, finished=610)
+    observed = Observed(
+        pods=(pod(sized.get("job-driver")),), sampled=replace(sized.sampled, driver=Peaks(heap=7))
+    )
+    entry, *_ = of_deleted(sized.subject, lambda _: observed, NONE, at(650), is_current=True)
+    assert (entry.run.measured.driver, entry.run.measured.seconds) == (Peaks(heap=7), 609)
+    assert entry.resized.asked == entry.run.measured.sizing.size
+
+
 UNRECORDED = run(0, 100, number=0, outcome=DELETED, usage=used(100, lower_bound=True))
 
 
@@ -260,8 +273,14 @@ def test_a_server_that_failed_before_its_deletion_has_failed():
     assert end(failed) == end(beside(sidecar, spark)) == crashed
     assert end(beside(replace(spark, name="own"), sidecar)) == crashed
     assert end(replace(failed, containers=())) == ("Failed", "the server failed: no reason given")
+    assert len(end(replace(failed, cause="x" * 300, containers=()))[1]) == 200
     only_sidecar_failed = beside(replace(spark, name="proxy"), replace(spark, exit=None))
     assert end(server_pod()) == end(only_sidecar_failed) == (DELETED, "")
+
+
+def test_a_connect_pods_run_ends_when_its_container_exits():
+    pods = (server_pod(name, phase="Succeeded", finished=50) for name in ("sc-server", "sc-exec-1"))
+    assert [each.run.end for each in entries(*pods)] == [at(50), at(50)]
 
 
 def test_a_connect_pods_end_is_always_at_the_same_time():

@@ -152,6 +152,21 @@ def test_a_schedule_names_its_stalled_run():
     assert [each.cause for each in told.causes] == ["NoTaskFinished"]
 
 
+def test_a_schedule_names_only_one_of_several_stalled_runs():
+    cron = Cron().ticked(60, 120)
+    for run in [*cron.objects.values()]:
+        cron.put(run | {"status": stalled("NoTaskFinished").status})
+    told = explain_schedule(cron.subject, observed(cron), (), at(121))
+    assert (len(cron.objects), told.why.count("has stalled"), len(told.causes)) == (2, 1, 1)
+
+
+def test_a_server_tells_of_both_its_ends():
+    marks = {"stoker.dev/idle-timeout": "10m", "stoker.dev/run-deadline": "1h"}
+    server = Connect().edit({"annotations": marks}).ready()
+    told = explain_server(server.subject, Observed(), (), at(2))
+    assert told.next.endswith(", its run-deadline, or after 10m with no job, its idle-timeout")
+
+
 def test_a_server_tells_of_its_idle_timeout_and_of_time_that_does_not_count():
     marks = {"annotations": {"stoker.dev/idle-timeout": "10m"}}
     server = Connect(sparkConf={"spark.ui.enabled": "false"}).edit(marks).ready()

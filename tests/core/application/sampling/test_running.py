@@ -252,6 +252,26 @@ def test_settings_that_need_samples_say_so_when_there_will_be_none():
     assert "no effect" not in "\n".join(Job(TIMEOUT).talk(0))
 
 
+def test_a_driver_on_its_nodes_network_is_not_sized_and_says_so():
+    job = Job({"annotations": {"stoker.dev/right-size": "true"}}, driver={"hostNetwork": True})
+    said = "\n".join(job.talk(0))
+    assert ": right-size has no effect, since the driver is on its node's network" in said
+
+
+def test_a_sample_with_no_write_of_its_own_goes_with_the_next_write():
+    job = Job().running()
+    assert writes(watch(job, hung, 80, every=20)) == [60]
+    job.put(executor(1)).talk(81)
+    assert job.ledger["sampled"]["at"] == when(80)
+
+
+def test_a_run_is_measured_up_to_its_last_sample_even_if_that_was_never_stored():
+    job = Job().running()
+    assert writes(watch(job, hung, 120)) == [60]
+    job.drive("Succeeded", finished=126).talk(126)
+    assert job.status["runs"][0]["measured"]["seen"] == 0.872
+
+
 def test_a_run_keeps_what_was_measured_with_the_size_that_it_had():
     job = Job(driver={"memory": "4g"}).running()
     job.rules = rules({}, limit_range(min={"memory": "1408Mi"}))
