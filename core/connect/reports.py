@@ -21,7 +21,7 @@ from stoker.core.kube import labels
 from stoker.core.kube.conditions import Condition, find_condition
 from stoker.core.kube.decoding import decode
 from stoker.core.kube.events import Event
-from stoker.core.kube.pods import Pod
+from stoker.core.kube.pods import Pod, spark_container_name
 from stoker.core.kube.times import format_duration, format_time, seconds_between
 from stoker.core.submission.spark.settings import PORT
 
@@ -120,7 +120,5 @@ def server_log_source(
         is_server = pod.meta.name == server_name(connect)
         if is_server if executor is None else pod.meta.labels.executor_id == str(executor):
             usual = labels.DRIVER_CONTAINER if is_server else labels.EXECUTOR_CONTAINER
-            names = [each.name for each in pod.containers]
-            spark = usual if usual in names or not names else names[0]
-            return pod, failing_container(pod, spark).name
+            return pod, failing_container(pod, spark_container_name(pod, usual)).name
     return None

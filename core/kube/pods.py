@@ -149,6 +149,12 @@ def container_of(pod: Pod, name: str) -> Container:
     return Container(name=name)
 
 
+def spark_container_name(pod: Pod, usual: str) -> str:
+    """The usual name, or the first container's if the pod has none of that name."""
+    names = [each.name for each in pod.containers]
+    return names[0] if names and usual not in names else usual
+
+
 def phase_of(pod: Pod, container: str) -> Phase:
     """The Spark container decides, not the pod: a sidecar may outlive it, or start before it."""
     spark = container_of(pod, container)

@@ -25,7 +25,7 @@ from stoker.core.effects.observed import Observed
 from stoker.core.effects.passes import KubeObject
 from stoker.core.kube import labels
 from stoker.core.kube.objects import is_owned_by, is_terminating
-from stoker.core.kube.pods import Phase, Pod, has_ended, has_exited, phase_of
+from stoker.core.kube.pods import Phase, Pod, has_ended, has_exited, phase_of, spark_container_name
 from stoker.core.kube.times import before, stamp
 
 LONGEST_MESSAGE = 200
@@ -230,9 +230,8 @@ def _of_server_pod(pod: Pod, now: datetime) -> Entry:
 
 def _with_servers_exit(run: RecordedRun, pod: Pod) -> RecordedRun:
     """Stoker deletes a server that has exited, so what counts is how it stood before that."""
-    pod, usual = pod.before_deletion or pod, labels.DRIVER_CONTAINER
-    names = [each.name for each in pod.containers]
-    spark = names[0] if names and usual not in names else usual
+    pod = pod.before_deletion or pod
+    spark = spark_container_name(pod, labels.DRIVER_CONTAINER)
     phase = phase_of(pod, spark)
     if is_terminating(pod.meta) or not has_exited(phase):
         return replace(run, outcome=DELETED)
