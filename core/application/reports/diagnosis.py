@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from msgspec import json
 from msgspec.structs import replace
 
 from stoker.core.api.annotations import SECRET_CONF
@@ -52,19 +51,15 @@ from stoker.core.application.reports.stall_cures import cure_for_stall, of_stall
 from stoker.core.application.retries.memory_growth import grew_after, has_grown_for
 from stoker.core.application.starting.ownership import Owned, existing_pods, owned_by
 from stoker.core.application.status.restore import AWAITING_STATUS, lacks_restored_status
-from stoker.core.application.status.status_repair import CLOCK_SLACK
 from stoker.core.effects.observed import Observed
 from stoker.core.effects.steps import ReadLog, list_events, step_key
 from stoker.core.kube import labels
 from stoker.core.kube.conditions import find_condition
-from stoker.core.kube.decoding import Time, decode
+from stoker.core.kube.decoding import decode
 from stoker.core.kube.kinds import Json
-from stoker.core.kube.leases import NAMESPACES, Lease
 from stoker.core.kube.objects import Meta
 from stoker.core.kube.pods import Phase, Pod, has_ended, has_no_grace, is_held, phase_of, stays
-from stoker.core.kube.times import seconds_between
 
-NOT_TAKEN = "NotTakenYet"
 _UNPULLABLE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _CONTAINER_OOM = (CauseClass.DRIVER_CONTAINER_OOM, CauseClass.EXECUTOR_CONTAINER_OOM)
 _VAGUE = (
@@ -83,14 +78,6 @@ _JSON_NAMES = dict.fromkeys(map(str, _CONTAINER_OOM), OUT_OF_MEMORY) | {
 _NOTHING_READ = Observed()
 _GROWN_ALREADY = "Nothing yet: Stoker has raised that memory for the next run."
 _GROWN_TOO_LITTLE = "Stoker had already raised it to this size, so choose a larger one."
-_CHECK = (
-    "Check that Stoker is running and holds its Lease, and that --namespaces or "
-    "--namespace-selector includes this namespace."
-)
-_BEHIND = (
-    "It may be behind (stoker_queue_depth), or unable to serve this namespace, as when its rights "
-    "here were revoked (stoker_unserved). Its log says which."
-)
 
 
 def diagnose(
@@ -417,36 +404,3 @@ def _of_missing_objects(texts: Sequence[str], spec: Json) -> Iterator[Diagnosis]
         else:
             cure = f"Create the {kind} {name}, or correct {field_naming(spec, name, kind.lower())}."
         yield Diagnosis(f"Missing{kind}", words, cure)
-
-
-def why_not_taken(namespace: str, leases: Sequence[Lease], now: datetime) -> Diagnosis:
-    """`leases` are Stoker's. There are none if it elects no leader, or if they may not be read."""
-    serving = [each for each in leases if _includes(each, namespace)]
-    if leases and not serving:
-        return Diagnosis("NoOperator", f"no Stoker Lease lists namespace {namespace}", _CHECK)
-    if lapsed := lapsed_lease(namespace, leases, now):
-        return lapsed
-    if serving:
-        return Diagnosis(NOT_TAKEN, "a step is due, and the operator holds its Lease", _BEHIND)
-    evidence = "a step is due, and no Lease that you can read says if an operator runs"
-    return Diagnosis(NOT_TAKEN, evidence, f"The operator may be busy. If this lasts: {_CHECK}")
-
-
-def lapsed_lease(namespace: str, leases: Sequence[Lease], now: datetime) -> Diagnosis | None:
-    """None unless this namespace's operator has a Lease, and nobody holds it."""
-    serving = [each for each in leases if _includes(each, namespace)]
-    if not serving or any(_is_held(each, now) for each in serving):
-        return None
-    name = "{namespace}/{name}".format_map(serving[0].metadata)
-    return Diagnosis("NoOperator", f"nobody is renewing the Lease {name}", _CHECK)
-
-
-def _includes(lease: Lease, namespace: str) -> bool:
-    listed = lease.metadata.get("annotations", {}).get(NAMESPACES)
-    return not listed or namespace in listed.split(",")
-
-
-def _is_held(lease: Lease, now: datetime) -> bool:
-    claim = lease.spec
-    renewed = decode(json.encode(claim.renewed), Time).value_or(now)
-    return bool(claim.holder) and seconds_between(renewed, now) < claim.duration + CLOCK_SLACK

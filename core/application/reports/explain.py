@@ -34,12 +34,8 @@ from stoker.core.api.status import (
 from stoker.core.api.usage import GrownMemory, Usage, format_usage
 from stoker.core.application.embedding import decider
 from stoker.core.application.policy import policy_for, recorded_flags
-from stoker.core.application.reports.diagnosis import (
-    NOT_TAKEN,
-    diagnose,
-    lapsed_lease,
-    why_not_taken,
-)
+from stoker.core.application.reports.diagnosis import diagnose
+from stoker.core.application.reports.leases import NOT_TAKEN, lapsed_lease, why_not_taken
 from stoker.core.application.reports.links import RunLinks, links_of, spark_ui_of
 from stoker.core.application.reports.measurement import (
     Advice,

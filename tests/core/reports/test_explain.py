@@ -9,8 +9,9 @@ from stoker.core.application.embedding import decider
 from stoker.core.application.kueue import QUEUE
 from stoker.core.application.lifecycle import decide
 from stoker.core.application.policy import Policy, policy_for, recorded_flags
-from stoker.core.application.reports.diagnosis import why_not_taken, with_json_names
+from stoker.core.application.reports.diagnosis import with_json_names
 from stoker.core.application.reports.explain import explain, is_due, reads_first
+from stoker.core.application.reports.leases import why_not_taken
 from stoker.core.application.reports.progress import exit_code, log_source
 from stoker.core.effects.pass_results import FailedCall, failing_event, short_message, step_name
 from stoker.core.effects.passes import Pass
