@@ -43,20 +43,21 @@ def waste_ranking(
 
     `most` is the length of a page. Without it, every job is ranked.
     """
-    known = {each.namespace: (each.of_jobs(), _runs_by_job(each)) for each in histories}
+    jobs = {each.namespace: each.of_jobs() for each in histories}
+    runs = {each.namespace: _runs_by_job(each) for each in histories}
     largest = sorted(report.jobs, key=size_by("memory"), reverse=True)
     ranking: list[Waste] = []
     for total in largest[:MOST_COMPARED] if most else largest:
         # No job has more to spare than it used.
         if len(ranking) == most and ranking[-1].spare_memory_gib_seconds > total.memory_gib_seconds:
             break
-        jobs, runs = known[total.namespace]
-        if (history := jobs.get(total.job)) and history.highest:
-            listed = [run for run in runs[total.job] if _is_listed(run, report.first_day)]
+        if (history := jobs[total.namespace].get(total.job)) and history.highest:
+            its_runs = runs[total.namespace][total.job]
+            listed = [run for run in its_runs if _is_listed(run, report.first_day)]
             if waste := _of_job(total, history, listed):
                 insort(ranking, waste, key=_rank)
                 del ranking[most or len(ranking) :]
-    return [replace(w, advice=advice_from(known[w.namespace][0][w.job])) for w in ranking]
+    return [replace(w, advice=advice_from(jobs[w.namespace][w.job])) for w in ranking]
 
 
 def page_notes(ranking: Sequence[Waste], report: UsageReport, most: int) -> list[str]:
