@@ -26,7 +26,7 @@ buildah commit --quiet "$container" docker-archive:preview.tar:localhost/stoker:
 
 def load(node, source, scratch):
     """Give the node `localhost/stoker:preview`, from the preview's unpacked source."""
-    socket = f"/proc/{node.pid}/root/run/containerd/containerd.sock"
+    socket = node.containerd_socket
     env = os.environ | {"CONTAINERD": socket, "SOURCE": str(source), "TMPDIR": str(scratch)}
     # The namespace takes buildah's mounts with it.
     command = ["unshare", "--mount", "bash", "-euc", _SCRIPT]

@@ -41,6 +41,11 @@ class Node:
     def pid(self):
         return int((self.folder / "pid").read_text())
 
+    @property
+    def containerd_socket(self):
+        """The node has mounts of its own, which /proc shows under its process's root."""
+        return f"/proc/{self.pid}/root/run/containerd/containerd.sock"
+
     def load(self, archive):
         self._images("import", archive)
 
@@ -49,7 +54,7 @@ class Node:
         self._images("tag", "--force", image, name)
 
     def _images(self, *arguments):
-        ctr = ["ctr", f"--address=/proc/{self.pid}/root/run/containerd/containerd.sock"]
+        ctr = ["ctr", f"--address={self.containerd_socket}"]
         command = [*ctr, "--namespace=k8s.io", "images", *arguments]
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
